@@ -1,0 +1,1 @@
+"""The memory itself: ledger, writeback, extraction, recall, exposure and fragments."""

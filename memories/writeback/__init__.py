@@ -1,0 +1,1 @@
+"""From messages to memories: intake, extraction, grounding and admission."""

@@ -1,0 +1,50 @@
+"""What the extractors read, and what they hand to admission."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal, TypedDict
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: int
+    role: str
+    text: str
+    sent_at: datetime  # in the sender's own offset, so that "yesterday" is their yesterday
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A span of one turn. Offsets, so that quoted words are stored only once."""
+
+    turn_id: int
+    start: int
+    end: int
+
+
+class Entity(TypedDict):
+    """An edge of the graph: `name` is the `relation` of `of`, or of the member if that is empty."""
+
+    name: str
+    type: Literal["person", "pet", "place", "thing"]
+    relation: str
+    of: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    kind: str
+    text: str
+    quotes: tuple[Quote, ...] = ()
+    slot: str = ""
+    value: str = ""  # the telling words, which erasure and the pre-send check look for
+    entities: tuple[Entity, ...] = ()
+    importance: float = 0.5
+    confidence: float = 0.9
+    inferred: bool = False
+    third_party: bool = False
+    occurred_on: date | None = None
+    due_at: datetime | None = None
+    replaces: str = ""  # the earlier value that this one corrects, in a slot that holds many
+    retracts: bool = False  # `value` no longer holds in `slot`; nothing new is stored
+    closes: bool = False  # the promise or activity that `value` describes is done
