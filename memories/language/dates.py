@@ -1,0 +1,58 @@
+"""Resolve the dates that people say, from the moment they said them."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+
+from memories.language.calendar_words import MONTHS, SEASON_STARTS, WEEKDAYS
+from memories.language.date_phrases import Phrase, phrases
+from memories.language.periods import Lean
+
+END_OF_DAY = time(23, 59, 59)
+TOKEN = re.compile(r"[a-z]+|\d{4}")
+UNITS = ("day", "week", "weekend", "fortnight", "month", "year")
+DATE_WORDS = frozenset(
+    {
+        *MONTHS,
+        *WEEKDAYS,
+        *SEASON_STARTS,
+        *UNITS,
+        *(f"{unit}s" for unit in UNITS),
+        *("yesterday", "today", "tonight", "tomorrow", "tmrw"),
+        *("night", "morning", "afternoon", "evening"),
+    }
+)
+ABOUT_THE_FUTURE = re.compile(r"['’]ll\b|\b(?:will|going to|gonna|planning|upcoming|next)\b")
+
+
+def date_said(text: str, sent_at: datetime) -> date | None:
+    """The day of a past event. "Last week" gives its middle; "last year" is too rough for one."""
+    today = sent_at.date()
+    for (first, last), is_rough in _phrases(text, today, Lean.PAST):
+        if first <= today and not is_rough:
+            return first + (min(last, today) - first) // 2
+    return None
+
+
+def due_said(text: str, sent_at: datetime) -> datetime | None:
+    """The end of the last day of the first coming period named, in the sender's offset."""
+    today = sent_at.date()
+    for (_, last), _ in _phrases(text, today, Lean.FUTURE):
+        if last >= today:
+            return datetime.combine(last, END_OF_DAY, sent_at.tzinfo)
+    return None
+
+
+def periods_named(text: str, now: datetime) -> list[tuple[date, date]]:
+    """Inclusive ranges, in the order named. "In June" is past unless the text looks ahead."""
+    found = _phrases(text, now.date(), None)
+    return list(dict.fromkeys((first, last) for (first, last), _ in found))
+
+
+def _phrases(text: str, today: date, lean: Lean | None) -> Iterator[Phrase]:
+    lowered = text.lower()
+    tokens = TOKEN.findall(lowered)
+    # Digits sort before letters, so the least token tells whether there is a year.
+    if tokens and (min(tokens).isdigit() or not DATE_WORDS.isdisjoint(tokens)):
+        lean = lean or (Lean.FUTURE if ABOUT_THE_FUTURE.search(lowered) else Lean.PAST)
+        yield from phrases(" ".join(lowered.split()), today, lean)
