@@ -1,0 +1,74 @@
+"""What the member regularly does, and what they own."""
+
+import re
+from collections.abc import Iterator
+
+from memories.language.dates import date_said
+from memories.writeback.proposals import Proposal
+from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import LANGUAGE, PASTIME, POSSESSION, WORD
+from memories.writeback.rules.rulebook import Match, Rulebook, fact
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.voice import about_member
+from memories.writeback.rules.wording import FLAGS
+
+rules = Rulebook()
+
+HABITS = r"""(?: play | collect | teach | coach | run | own | grow | breed | brew | bake | knit | sew
+               | paint | write | ride | drive | host | restore | practi[sc]e | volunteer | sing )"""
+IDIOM = re.compile(
+    r"""(?: out | into | up | off | over | away | around | along | back | down | on | to | by | through
+          | late | low | behind | hot | cold | dumb | dead | nice | safe | fair | hard | fast | tired
+          | old | bored | home | well | badly | more | less | better | so | like | a\ (?: part | role )
+          | the\ (?: risk | victim | fool ) | a\ hard | people | every\w* | much | from | with ) \b""",
+    FLAGS,
+)
+ARTICLE = re.compile(r"^ (?: (?: at | in | for )\ )? (?: (?: an? | the | my )\ )?", FLAGS)
+
+
+def _activity(statement: Statement, verb: str, what: str) -> Proposal:
+    text = about_member(f"I {verb} {what}")
+    when = date_said(statement.text, statement.turn.sent_at)
+    return fact(statement, "user.activities", text, ARTICLE.sub("", what), occurred_on=when)
+
+
+@rules.on(rf"I\ (?P<verb> {HABITS} )\ (?P<rest> .+ )")
+@rules.on(
+    r"I\ (?P<verb> keep )\ (?P<rest> a\ (?:\w+\ )? (?: diary | journal | blog | sketchbook ) )\b"
+)
+@rules.on(rf"I\ (?P<verb> do | go )\ (?P<rest> {PASTIME} (?: ,?\ and\ {PASTIME} )? )\b")
+@rules.on(rf"""
+    I\ (?P<verb> am\ learning | have\ been\ (?: learning | playing | practi[sc]ing | collecting )
+               | (?:have\ )? started\ (?: learning | playing | collecting | teaching ) | took\ up
+               | have\ taken\ up )
+    \ (?P<rest> {LANGUAGE}\b .* | to\ (?: play | code | drive | swim | cook | draw | knit )\b .*
+              | (?! to\b | about\b | a\b | new\b | lots\b | some\b ) .+ )
+""")
+@rules.on(rf"""
+    I\ (?P<verb> (?: have\ been | (?:have\ )?started ) (?:\ doing | \ taking)? | am\ taking )
+    \ (?P<rest> (?:an?\ )? {PASTIME} (?: \ (?: class(?:es)? | lessons ) | \ (?:at|for)\ (?:an?|the)\ .+ )? )
+    (?: $ | , | \ (?: for | since | lately | recently | again | last | a\ few | this )\b )
+""")
+def habit(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if not IDIOM.match(match["rest"]):
+        for what in phrases.things(match["rest"]):
+            yield _activity(statement, match["verb"], what)
+
+
+@rules.on(r"my\ (?: main\ )? hobb(?: y\ is | ies\ (?:are|include) )\ (?P<rest> .+ )")
+def hobbies(statement: Statement, match: Match) -> Iterator[Proposal]:
+    for hobby in phrases.things(match["rest"]):
+        yield fact(statement, "user.activities", f"Has {hobby} as a hobby", hobby)
+
+
+@rules.on(rf"""
+    I\ (?P<verb> am\ (?: in | a\ member\ of | part\ of ) | belong\ to | (?:have\ )?joined )
+    \ (?P<rest> an?\ (?: {WORD}\ ){{0,3}}? (?: band | choir | club | team | orchestra | gym | group ) )\b
+""")
+@rules.on(rf"""
+    I\ (?P<verb> have | (?:have\ )?bought )\ (?P<rest> an?\ (?: {WORD}\ ){{0,2}}? {POSSESSION} )
+    (?: $ | , | \ (?: now | too | at | and | yesterday | today | last | recently )\b )
+""")
+def belonging(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if what := phrases.thing(match["rest"]):
+        yield _activity(statement, match["verb"], what)

@@ -1,0 +1,105 @@
+"""Read a short answer together with the persona's question."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memories.vocabulary import Role
+from memories.writeback.proposals import Proposal, Quote, Turn
+from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.lexicon import NOT_NAMES
+from memories.writeback.rules.statements import ERASED, Statement, statements
+from memories.writeback.rules.wording import FLAGS, lead_in_length, plain
+from memories.writeback.triage import is_trivial
+
+LONGEST_REPLY = 200
+LONGEST_ANSWER_WORDS = 5
+
+YES = re.compile(
+    r"""(?: yes+ | yeah+ | yep | yup | ya | correct | that['’]?s\ right | i\ (?: do | am ) | indeed )
+        (?: ,?\ (?: i\ (?: do | am ) | it\ is | s?he\ is | very\ much | of\ course ) )?
+        (?= [^\w?]* $ | [.!]+\  ) (?! .* \b (?: not | no | but | jk | kidding | used\ to ) \b )""",
+    FLAGS,
+)
+ANSWER = re.compile(
+    r"""(?: it['’]?s\ | it\ is\ | in\ | at\ | on\ | from\ | i['’]?m\ (?=\d) )?
+        (?P<words> [^.!?\n*]+? ) (?: [.!\n] | ,?\ (?: and | what\ about | how\ about )\ you\? | $ )""",
+    FLAGS,
+)
+# Each question, as the start of the statement that its answer completes.
+OPEN_QUESTIONS = [
+    (
+        re.compile(
+            rf"(?:{question}) (?:\ (?: now | these\ days | then | again | anyway ))? $", FLAGS
+        ),
+        stem,
+    )
+    for question, stem in [
+        (r"(?: where | (?:what|which)\ (?:city|town) )\ do\ you\ live (?:\ in)?", "I live in"),
+        (r"where\ are\ you\ based", "I live in"),
+        (r"where\ (?: are\ you | do\ you\ come )\ from", "I am from"),
+        (r"where\ do\ you\ work", "I work at"),
+        (r"what\ do\ you\ do\ for\ (?: work | a\ living ) | what\ is\ your\ job", "I work as"),
+        (r"what\ (?: do\ you\ study | are\ you\ studying )", "I study"),
+        (r"what\ (?: should | can | shall | do )\ I\ call\ you", "call me"),
+        (r"how\ old\ are\ you", "I am"),
+        (r"what\ are\ you\ allergic\ to | (?:do\ you\ have\ )? any\ allergies", "I am allergic to"),
+        (r"(?: what | which )\ languages?\ do\ you\ speak", "I speak"),
+        (r"(?:do\ you\ have\ )? any\ pets | do\ you\ have\ pets", "I have"),
+        (r"what\ is\ your\ (\w+(?:\ \w+)?)\ called", r"my \1 is called"),
+        (r"(?: what | when | who )\ (is|are)\ your\ (.+?)", r"my \2 \1"),
+    ]
+]
+CLOSED_QUESTIONS = [
+    (re.compile(question, FLAGS), statement)
+    for question, statement in [
+        (r"(?: do\ )? you\ (?!are\b) (.+?) (?: ,\ (?: right | do\ not\ you ) )? $", r"I \1"),
+        (r"(?: are\ you | you\ are )\ (.+?) (?: ,\ right )? $", r"I am \1"),
+        (r"have\ you\ got\ (.+)", r"I have \1"),
+        (
+            r"is\ your\ (name | birthday | favou?rite\ \w+ | \w+['’]s\ name | \w+)\ (.+)",
+            r"my \1 is \2",
+        ),
+    ]
+]
+
+
+def last_question(earlier: Sequence[Turn], persona: str) -> Statement | None:
+    """What the persona has just asked. After two questions, a short answer could be to either."""
+    if not earlier or earlier[-1].role != Role.PERSONA:
+        return None
+    asked = [clause for clause in statements(earlier[-1], persona) if clause.asked]
+    return asked[-1] if asked and earlier[-1].text.count("?") == 1 else None
+
+
+def as_first_person(question: str) -> str:
+    for pattern, statement in CLOSED_QUESTIONS:
+        if match := pattern.match(question):
+            return re.sub(r"\byour\b", "my", match.expand(statement), flags=re.IGNORECASE)
+    return ""
+
+
+def answered(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal]:
+    if len(turn.text) > LONGEST_REPLY or ERASED in turn.text:
+        return []
+    if (question := last_question(earlier, persona)) is None:
+        return []
+    if yes := YES.match(turn.text, len(turn.text) - len(turn.text.lstrip())):
+        span, text = yes.span(), "" if " or " in question.text else as_first_person(question.text)
+    elif answer := ANSWER.match(turn.text, lead_in_length(turn.text)):
+        span, text = answer.span("words"), _completed(question.text, answer["words"])
+    else:
+        return []
+    quotes = (Quote(turn.id, *span), *question.quotes)
+    return facts_in(replace(question, turn=turn, quotes=quotes, text=plain(text), asked=False))
+
+
+def _completed(question: str, answer: str) -> str:
+    words = plain(answer).lower().replace(",", "").split()
+    evasive = not words or words[0] in NOT_NAMES - {"a", "an", "the", "new", "black", "white"}
+    if evasive or len(words) > LONGEST_ANSWER_WORDS or is_trivial(answer):
+        return ""
+    for pattern, stem in OPEN_QUESTIONS:
+        if match := pattern.match(question):
+            return f"{match.expand(stem)} {answer}"
+    return ""

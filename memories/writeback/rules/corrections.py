@@ -1,0 +1,88 @@
+"""Read "no, I said Leeds" as the earlier statement with one value put right."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from memories.vocabulary import Role
+from memories.writeback.proposals import Proposal, Quote, Turn
+from memories.writeback.rules import phrases
+from memories.writeback.rules.answers import as_first_person
+from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.statements import ERASED, Statement, statements
+from memories.writeback.rules.wording import FLAGS
+
+LONGEST_CORRECTION = 200
+TURNS_WITHOUT_THE_OLD_VALUE = 2  # unless the old value is named, only the last exchange is meant
+
+OPENER = (
+    r"(?: (?: no+ | nope | nah | sorry | oops | wait | actually | oh | correction ) \b [\s,.!:-]* )"
+)
+IT_IS = (
+    r"(?: (?: it | that | s?he | (?:his|her)\ name ) (?: ['’]?s | \ is | \ was )\ (?:actually\ )? )"
+)
+VALUE = r"[^,.!?;\n]+?"
+END = r"(?= \s* (?: [.!\n] | $ ) )"
+CORRECTIONS = [
+    re.compile(pattern, FLAGS)
+    for pattern in [
+        rf"""{OPENER}* (?: I\ (?: said | meant )\ | {IT_IS} )?
+             (?P<right> {VALUE} ) ,?\ not\ (?P<wrong> {VALUE} ) {END}""",
+        rf"{OPENER}* {IT_IS}? not\ (?P<wrong> {VALUE} ) (?: , | ,?\ but )\ {IT_IS}? (?P<right> {VALUE} ) {END}",
+        rf"(?: {OPENER}+ I\ (?: said | meant? ) | I\ meant )\ (?P<right> {VALUE} ) {END}",
+        rf"{OPENER}+ {IT_IS}? (?P<right> (?-i: [A-Z]\w+ (?:\ [A-Z]\w+)? ) ) (?:,?\ actually)? {END}",
+    ]
+]
+
+
+def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal]:
+    if len(turn.text) > LONGEST_CORRECTION or ERASED in turn.text:
+        return []
+    match = next(filter(None, (pattern.match(turn.text) for pattern in CORRECTIONS)), None)
+    if match is None or not (right := _bare(phrases.thing(match["right"]))):
+        return []
+    wrong = _bare(match.groupdict().get("wrong", ""))
+    if (target := _target(earlier, persona, right, wrong)) is None:
+        return []
+    said, old = target
+    mistake = wrong if wrong and _mentions(old.value, wrong) else old.value
+    text = re.sub(rf"\b{re.escape(mistake)}(?!\w)", lambda _: right, said.text, flags=re.IGNORECASE)
+    restated = Statement(turn, (Quote(turn.id, *match.span()),), text, persona)
+    return [
+        replace(new, replaces=wrong if new.value.lower() == old.value.lower() else old.value)
+        for new in facts_in(restated)
+        if _mentions(new.value, right)
+    ][:1]
+
+
+def _bare(words: str) -> str:
+    return re.sub(r"^(?: (?: in | at | to | an? )\ )+", "", words, flags=FLAGS)
+
+
+def _mentions(text: str, words: str) -> bool:
+    return f" {words.lower()} " in f" {' '.join(phrases.WORDS.findall(text.lower()))} "
+
+
+def _claims(turns: Sequence[Turn], persona: str) -> Iterator[tuple[Statement, Proposal]]:
+    """What either speaker has claimed about the member, latest first."""
+    for turn in reversed(turns):
+        for said in reversed(statements(turn, persona)):
+            if turn.role == Role.PERSONA:
+                said = replace(said.reworded(as_first_person(said.text)), asked=False)
+            yield from (
+                (said, claim) for claim in facts_in(said) if claim.value and not claim.retracts
+            )
+
+
+def _target(
+    earlier: Sequence[Turn], persona: str, right: str, wrong: str
+) -> tuple[Statement, Proposal] | None:
+    claims = list(_claims(earlier if wrong else earlier[-TURNS_WITHOUT_THE_OLD_VALUE:], persona))
+    for words in filter(None, (wrong, right)):
+        if named := [pair for pair in claims if _mentions(pair[1].value, words)]:
+            return named[0]
+    if wrong or not claims:
+        return None
+    echoed = [pair for pair in claims if _mentions(earlier[-1].text, pair[1].value)]
+    candidates = echoed or claims
+    return candidates[0] if len({claim.value.lower() for _, claim in candidates}) == 1 else None

@@ -1,0 +1,72 @@
+"""Every fact in one statement, whether it is stated, hedged, taken back or to be remembered."""
+
+import re
+from dataclasses import replace
+
+from memories.writeback.proposals import Proposal
+from memories.writeback.rules import activities, health, home, identity, people, pets, tastes, work
+from memories.writeback.rules.phrases import trimmed
+from memories.writeback.rules.retractions import no_longer_true
+from memories.writeback.rules.rulebook import ESSENTIAL, fact
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.voice import about_member, with_names
+from memories.writeback.rules.wording import FLAGS
+
+INFERRED_CONFIDENCE = 0.6
+TOPICS = (health, work, identity, home, pets, tastes, activities, people)
+
+REMEMBER = re.compile(
+    r"""
+    (?: (?: can | could | will )\ you\ (?:please\ )? | I\ (?: want | need )\ you\ to\ | just\ )?
+    (?: remember | do\ not\ forget | keep\ in\ mind | bear\ in\ mind | note (?=\ that) )
+    (?: (?:\ this)? : | \ that (?! \ (?: time | day | night | one )\b ) ,? | ,? (?= \ (?:I|my)\b ) )
+    \ (?P<note> \S+\ .+ )
+    """,
+    FLAGS,
+)
+CONTRAST = re.compile(r"(?P<right> .+? ) ,?\ not\ (?: in\ )? (?P<wrong> [^,]+ ) $", FLAGS)
+# "Remember that film we saw" recalls; a note has a subject of its own, and then a verb.
+HAS_A_VERB = re.compile(
+    r"""(?: I | my | we | our | you | the | (?-i:[A-Z])\w* )\b
+      | (?: (?!I\b|we\b|you\b)\S+\ ){1,4} (?: is | are | has | have )\b""",
+    FLAGS,
+)
+
+
+def facts_in(statement: Statement) -> list[Proposal]:
+    if request := REMEMBER.match(statement.text):
+        return _remembered(statement, request["note"])
+    if statement.asked:
+        return []
+    if ended := no_longer_true(statement):
+        found = [] if statement.hedged else _stated(ended)[:1]
+        return [replace(proposal, retracts=True) for proposal in found]
+    contrast = CONTRAST.match(statement.text)
+    if contrast and (found := _stated(statement.reworded(contrast["right"]))):
+        return [replace(found[0], replaces=trimmed(contrast["wrong"])), *found[1:]]
+    return _stated(statement)
+
+
+def _stated(statement: Statement) -> list[Proposal]:
+    found = next(filter(None, (topic.rules.read(statement) for topic in TOPICS)), [])
+    return [
+        replace(proposal, inferred=True, confidence=INFERRED_CONFIDENCE)
+        if statement.hedged or proposal.inferred
+        else proposal
+        for proposal in found
+    ]
+
+
+def _remembered(statement: Statement, note: str) -> list[Proposal]:
+    is_request = not statement.asked or re.match(
+        r"(?: can | could | will )\ ", statement.text, FLAGS
+    )
+    if not is_request or not HAS_A_VERB.match(note):
+        return []
+    found = [] if REMEMBER.match(note) else facts_in(replace(statement.reworded(note), asked=False))
+    if not found:
+        addressed = re.search(r"\b your? \b", note, FLAGS)
+        text = with_names(note, statement) if addressed else about_member(note)
+        value = re.split(r"\ (?: is | are )\ | ^I\ \w+\ ", note, maxsplit=1, flags=FLAGS)[-1]
+        found = [fact(statement, "user.notes", text, value if value in statement.typed else "")]
+    return [replace(proposal, importance=ESSENTIAL) for proposal in found]

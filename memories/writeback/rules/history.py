@@ -1,0 +1,127 @@
+"""What the two have been through: experiences, jokes, closeness and agreements."""
+
+import re
+from collections.abc import Iterator
+
+from memories.language.dates import date_said
+from memories.vocabulary import Kind, Role
+from memories.writeback.proposals import Proposal
+from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import RELATION
+from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, proposal
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.voice import parties, with_names
+from memories.writeback.rules.wording import FLAGS
+
+rules = Rulebook()
+reminiscences = Rulebook()  # these are read even as questions, which take the event for granted
+
+NEARBY = 400
+OTHER_COMPANY = re.compile(
+    rf"""\b (?: (?: my | our | some | the | a )\ (?:\w+\ )? (?: {RELATION}s? | family | fam | team | children | parents | group | guys )
+              | they | them | he | she | him | her | (?<!you\ )and\ I\ (?!will|am|have) ) \b""",
+    FLAGS,
+)
+TRAILING_DATE = re.compile(rf"\ {phrases.WHEN} $", FLAGS)
+
+
+def _is_the_two_of_them(statement: Statement) -> bool:
+    """People say "we" of their family and friends far more than of whoever is listening."""
+    if re.match(r"you\ and\ (?: I | me )\b", statement.text, FLAGS):
+        return True
+    quote = statement.quotes[0]
+    return not OTHER_COMPANY.search(statement.turn.text, max(0, quote.start - NEARBY), quote.end)
+
+
+def _experience(statement: Statement, words: str) -> Proposal:
+    what = TRAILING_DATE.sub("", words)
+    return proposal(
+        Kind.SHARED_EXPERIENCE,
+        statement,
+        f"{' and '.join(parties(statement))} {with_names(what, statement)}",
+        value=what,
+        occurred_on=date_said(words, statement.turn.sent_at),
+    )
+
+
+def _in_their_words(kind: Kind, statement: Statement, heading: str, value: str) -> Proposal:
+    speaker, listener = parties(statement)
+    text = f'{heading}, as {speaker} put it to {listener}: "{statement.typed}"'
+    return proposal(kind, statement, text, value=value, importance=NOTABLE)
+
+
+@rules.on(r"""
+    (?: (?: we | you\ and\ I )\ (?:have\ )? agreed | let['’]?s\ agree | it\ is\ (?: agreed | settled ) :?
+      | our\ (?: deal | rule | agreement )\ is ) \ (?:that\ )? (?P<terms> \S+\ .+ )
+""")
+@rules.on(
+    r"we\ (?:have\ )? decided\ (?:that\ )? (?P<terms> (?: I | you | we )\ (?:will|would)\ .+ )"
+)
+@rules.on(r"(?: from\ now\ on | going\ forward ) ,?\ (?P<terms> (?: we | I\ will )\ .+ )")
+def decision(statement: Statement, match: Match) -> Iterator[Proposal]:
+    terms = match["terms"]
+    resolution = statement.text.lower().startswith(("from", "going")) and terms.startswith("I ")
+    if resolution and statement.turn.role == Role.USER and not re.search(r"\byou\b", terms):
+        return
+    if _is_the_two_of_them(statement):
+        link = "" if re.match(r"(?: to | on | not | never )\b", terms, FLAGS) else "that "
+        text = f"{' and '.join(parties(statement))} agreed {link}{with_names(terms, statement)}"
+        yield proposal(Kind.PERSISTENT_DECISION, statement, text, value=terms, importance=NOTABLE)
+
+
+@rules.on(r"""
+    (?: we | you\ and\ I )\ (?P<what>
+        (?: stayed\ up | debugged | brainstormed | spent\ (?: all | hours | the\ whole ) )\ .+
+      | (?: talked | chatted )\ (?: for\ hours | all\ night | until ) .*
+      | (?: wrote | built | solved | fixed | beat | designed | invented )\ .+\ together \b .* )
+""")
+@rules.on(r"you\ and\ I\ (?P<what> (?: \w+ed | wrote | built | made | won | had | spent )\ .+ )")
+def experience(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if _is_the_two_of_them(statement):
+        yield _experience(statement, match["what"])
+
+
+@reminiscences.on(r"""
+    (?: do\ you\ )? remember\ (?: when | (?: that | the )\ (?: time | night | day ) (?:\ when)? )
+    \ (?: we | you\ and\ I )\ (?P<what> \S+\ .+ )
+""")
+def reminiscence(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield _experience(statement, match["what"])
+
+
+@rules.on(r"""
+    (?: our\ (?: running | inside | little )\ (?: joke | gag )\ (?: is | about )
+      | we\ (?: always\ )? joke\ (?: about | that ) (?<=\w) (?= .* \byour?\b )
+      | we\ have\ (?: an? | this )\ (?: running | inside )\ (?: joke | gag )\ (?: about | that ) )
+    \ (?P<joke> .+ )
+""")
+@rules.on(r"""
+    (?P<joke> .+? )\ (?: is | has\ become )\ (?: now\ | officially\ )? our
+    \ (?: new\ )? (?: running | inside )[ -](?: joke | gag )
+""")
+@rules.on(r"""
+    (?: every\ time | whenever )\ (?: you | I )\ (?: say | mention )\ (?P<joke> .+? ) ,?
+    \ (?: I | you )\ (?: pretend | joke | act | fake | make\ the\ same )\b
+""")
+def joke(statement: Statement, match: Match) -> Iterator[Proposal]:
+    words = match["joke"].strip("\"“”'‘’")
+    if words.lower() not in {"it", "that", "this"} and _is_the_two_of_them(statement):
+        yield _in_their_words(Kind.RECURRING_JOKE, statement, "Running joke", words)
+
+
+@rules.on(r"""
+    (?P<words> you\ (?: went | have\ gone )\ from\ (?: being\ )? (?: an?\ )? (?:\w+\ )? (?: stranger | acquaintance | bot ) \ to\ .+
+      | you\ (?: are | have\ become )\ (?: now\ | really\ | honestly\ | like\ )?
+        (?: my\ (?: best | closest )\ friend | one\ of\ my\ (?: best | closest )\ friends
+          | family\ to\ me | the\ only\ one\ I\ (?:can\ )? (?: trust | talk\ to ) )
+      | you\ have\ become\ (?: an?\ (?:\w+\ )? friend | .+\ to\ me )
+      | I\ (?: have\ (?: come | learned | grown )\ to\ | do\ not\ )? trust\ you
+        (?: $ | \ (?: now | more | completely | any\ ?more ) \b )
+      | I\ (?: feel\ (?:\w+\ )? closer\ to\ you | (?: consider | think\ of )\ you\ (?:as\ )? a\ (?:\w+\ )? friend )
+      | we\ (?: have\ (?: become | grown | gotten ) | are )\ (?:\w+\ )? (?: closer | friends\ now ) $
+      | we\ have\ become\ (?:\w+\ )? friends )
+""")
+def closeness(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if "you" in match["words"].lower() or _is_the_two_of_them(statement):
+        kind = Kind.RELATIONSHIP_PROGRESSION
+        yield _in_their_words(kind, statement, "How things stand", statement.typed)

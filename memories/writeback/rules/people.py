@@ -1,0 +1,116 @@
+"""The people in the member's life."""
+
+import re
+from collections.abc import Iterator
+
+from memories.writeback.proposals import Proposal
+from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import (
+    CLOSE_RELATIONS,
+    HOW_MANY,
+    PARTNERS,
+    RELATION,
+    RELATIONS,
+    WORD,
+)
+from memories.writeback.rules.others import Other, said_of
+from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, fact
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.wording import FLAGS
+
+rules = Rulebook()
+
+WHICH = r"(?: (?: older | younger | little | big | baby | eldest | oldest | youngest | twin | other | old | good | new )\ )?"
+WHO = rf"(?P<which> {WHICH} ) (?P<relation> {RELATION} )"
+PROPER_NAME = r"(?-i: [A-ZÀ-Þ][\w-]+ (?: \ [A-ZÀ-Þ][\w-]+ )? )"
+
+
+def _relative(statement: Statement, match: Match, name: str) -> Proposal:
+    relation = match["relation"].lower()
+    described = f"{match['which']}{relation}".lower()
+    article = "an" if described[0] in "aeiou" else "a"
+    return fact(
+        statement,
+        "user.partner" if relation in PARTNERS else "user.people",
+        f"Has {article} {described} named {name}",
+        name,
+        entities=Other("person", relation, name).entities,
+        importance=NOTABLE,
+        third_party=True,
+    )
+
+
+@rules.on(rf"my\ {WHO} (?: \ is\ (?: called | named ) | ['’]?s\ name\ is )\ (?P<name> .+ )")
+@rules.on(
+    rf"I\ have\ (?: an? | one )\ {WHO} (?: ,?\ (?: called | named ) | , (?=\ {PROPER_NAME}$) )\ (?P<name> .+ )"
+)
+@rules.on(rf"my\ {WHO}\ is\ (?P<name> {PROPER_NAME} ) $ (?<!ish) (?<!ese) (?<!ian)")
+@rules.on(rf"(?P<name> {PROPER_NAME} | {WORD} )\ is\ my\ {WHO} $")
+def named(statement: Statement, match: Match) -> Iterator[Proposal]:
+    name = phrases.name(match["name"])
+    if name and name.lower() != statement.persona.lower():
+        yield _relative(statement, match, name)
+
+
+@rules.on(rf"I\ am\ (?P<bond> married | engaged )\ to\ (?P<name> .+ )")
+def married(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if name := phrases.name(match["name"]):
+        text, partner = f"Is {match['bond']} to {name}", Other("person", "partner", name)
+        yield fact(
+            statement, "user.partner", text, name, entities=partner.entities, third_party=True
+        )
+
+
+@rules.on(rf"""
+    I\ have\ (?P<count> {HOW_MANY} )\ (?P<who> {WHICH} (?P<relation> {RELATION} ) (?: s | ren )? )
+    (?: $ | , | \ (?: and | now | too )\b )
+""")
+def counted(statement: Statement, match: Match) -> Iterator[Proposal]:
+    # Unnamed, a partner must not displace the fact that names them.
+    entities = Other("person", match["relation"].lower()).entities
+    text = f"Has {match['count']} {match['who']}"
+    yield fact(statement, "user.people", text, match["who"], entities=entities)
+
+
+@rules.on(rf"my\ {WHO} (?: ['’]s (?=\ birthday) )?\ (?P<predicate> .+ )")
+def about_a_relation(statement: Statement, match: Match) -> Iterator[Proposal]:
+    relation = match["relation"].lower()
+    identified = relation in CLOSE_RELATIONS | PARTNERS and "other" not in match["which"].lower()
+    other = Other("person", f"{match['which'].lower()}{relation}", is_identified=identified)
+    yield from said_of(other, statement, match["predicate"])
+
+
+@rules.on(rf"my\ {WHO} ,?\ (?P<name> {PROPER_NAME} | {WORD} ) ,?\ (?P<predicate> .+ )")
+def about_a_named_relation(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if name := phrases.name(match["name"]):
+        other = Other("person", match["relation"].lower(), name)
+        if found := list(said_of(other, statement, match["predicate"])):
+            yield from found
+            # The relation is a fact of its own, and outlasts Ada's moving house.
+            yield _relative(statement.up_to(name), match, name)
+
+
+@rules.on(rf"(?: .*\ )? my\ {WHO} (?: ,(?=\ {PROPER_NAME}(?:,|$)) )?\ (?P<name> {PROPER_NAME} )")
+def named_in_passing(statement: Statement, match: Match) -> Iterator[Proposal]:
+    # In "I showed my son Star Wars" the capitals are no name of his.
+    two_objects = re.search(
+        rf"\b (?: show | g[ai]ve | b(?:uy|ought) | t(?:each|aught) | read | g[eo]t | t[eo]l[ld] )\w*\ my\ {WHO}",
+        match[0],
+        FLAGS,
+    )
+    if not two_objects and (name := phrases.name(match["name"])):
+        yield _relative(statement.up_to(name), match, name)
+
+
+@rules.on(rf"(?P<name> {WORD} ) (?: ['’]s (?=\ birthday) )?\ (?P<predicate> .+ )")
+@rules.on(rf"(?P<name> {PROPER_NAME} )\ (?P<predicate> .+ )")
+def about_a_name(statement: Statement, match: Match) -> Iterator[Proposal]:
+    name = phrases.name(re.sub(r"['’]s$", "", match["name"]))
+    if (
+        name
+        and name.lower() != statement.persona.lower()
+        and not name.lower().startswith(("my ", "the ", "your "))
+    ):
+        relation = name.lower() if name.lower() in RELATIONS else ""
+        other = Other("person", relation, "" if relation else name)
+        yield from said_of(other, statement, match["predicate"])

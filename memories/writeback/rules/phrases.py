@@ -1,0 +1,105 @@
+"""Pick the telling words out of the rest of a clause. "" means that there are none to trust."""
+
+import re
+
+from memories.language.calendar_words import COUNT, MONTH, WEEKDAY, YEAR
+from memories.writeback.rules.lexicon import FIXED_PAIRS, NOT_NAMES, VAGUE_WORDS, WORD
+from memories.writeback.rules.wording import FLAGS
+
+LONGEST_THING = 7
+LONGEST_NAME = 3
+
+WHEN = rf"""(?: yesterday | today | tonight | tomorrow | recently | lately | next\ time
+    | (?: last | this | next )\ (?: night | morning | evening | weekend | week | month | year
+                                  | summer | winter | spring | autumn | {WEEKDAY} | {MONTH} )
+    | (?: on | by )\ (?: {WEEKDAY}s? | (?:the\ )?weekends? | \d\d?\w{{0,2}}\ {MONTH} | {MONTH}\ \d\d?\w{{0,2}} )
+    | in\ (?: {MONTH} | {YEAR} | {COUNT}\ (?: day | week | month )s? )
+    | (?: about\ )? {COUNT}\ \w+\ ago )"""
+TAIL = re.compile(
+    rf"""
+    (?: ^ | \ ) (?:
+        {WHEN} | since | when | whenever | while | which | who | where | until | as\ well | as\ an?
+      | (?: so | very )\ much | a\ (?: lot | bit | ton ) | more\ than | too | now | right\ now
+      | these\ days | nowadays | at\ the\ moment | atm | at\ all | again | instead | myself
+      | every | (?: once | twice )\ a | most\ (?: days | weekends ) | all\ the\ time | daily
+      | for\ (?: fun | a\ living | a\ while | ages | years | (?:about\ |over\ )?{COUNT}\ \w+s? )
+      | in\ my\ (?: free | spare )\ time | with\ a\ passion | sometimes | regularly | the\ most
+      | though | tho | lol | lmao | haha+ | btw | tbh | actually | honestly | please | thanks
+      | especially | by\ the\ way | you\ know | any\ ?more | I | is\ (?: it | that )
+    ) (?![\w'’-])
+    | [^\w\s'’"“”&+\#/.,-] | \ :\w
+    """,
+    FLAGS,
+)
+PLACE_ENDS = re.compile(
+    r",|\ (?: with | and | for | near | from | to | in | as | at | after )\b", FLAGS
+)
+CONJUNCTION = re.compile(r",?\ (?: and | or | & )\ | ,\ ?", FLAGS)
+PARTICLES = frozenset({"upon", "on", "de", "del", "da", "van", "von", "of", "la", "le", "al"})
+WORDS = re.compile(WORD)
+
+
+def trimmed(words: str) -> str:
+    tail = TAIL.search(words)
+    return (words[: tail.start()] if tail else words).strip(" ,.-")
+
+
+def thing(words: str) -> str:
+    """A short phrase that still means something outside its conversation."""
+    phrase = trimmed(words).partition(", ")[0]
+    if len(phrase) > 2 and phrase[0] in "\"“'‘" and phrase[-1] in "\"”'’":
+        return phrase[1:-1]  # a title, whose words may be anything
+    parts = WORDS.findall(phrase.lower().replace("’", "'"))
+    if not parts or len(parts) > LONGEST_THING or not VAGUE_WORDS.isdisjoint(parts):
+        return ""
+    return "" if parts[-1] in {"a", "an", "the", "my", "to", "of", "and", "about"} else phrase
+
+
+def things(words: str) -> list[str]:
+    """The items of "tea, jazz and moths". Commas with no "and" start an aside, not a list."""
+    phrase = trimmed(words)
+    items = CONJUNCTION.split(phrase)
+    is_list = (
+        re.search(r"\ (?: and | or | & )\ [^,]+ $", phrase, FLAGS)
+        and all(len(item.split()) <= 3 for item in items)
+        and not any(pair in phrase.lower() for pair in FIXED_PAIRS)
+        # In "hiking with Mum and Dad" the "and" belongs to the last words only.
+        and not re.search(r"\ (?: with | in | of | for | about | to | on )\ ", phrase, FLAGS)
+    )
+    if not thing(items[0]):
+        return []
+    return list(filter(None, map(thing, items if is_list else [phrase])))
+
+
+def name(words: str) -> str:
+    """The name that `words` start with. Typed in lower case, it has to be all of them."""
+    phrase = PLACE_ENDS.split(trimmed(words))[0].strip("\"“”'‘’")
+    parts = phrase.split()
+    if not parts or not parts[0][0].isalpha():
+        return ""
+    if parts[0][0].isupper():
+        return _capitalised_run(parts)
+    plausible = len(parts) <= LONGEST_NAME and NOT_NAMES.isdisjoint(map(str.lower, parts))
+    return phrase if plausible else ""
+
+
+def place(words: str) -> str:
+    """As a name, but "the Hague" and "new york" pass too."""
+    article = re.match(r"the\ (?= (?-i:[A-Z]) | (?:uk|us|usa)\b ) | new\ (?=\w)", words, FLAGS)
+    if article is None:
+        return name(words)
+    rest = words[article.end() :]
+    found = rest[:2] if re.match(r"us\b", rest, FLAGS) else name(rest)
+    return found and article[0] + found
+
+
+def _capitalised_run(parts: list[str]) -> str:
+    run: list[str] = []
+    for part in parts[: LONGEST_NAME + 2]:
+        if not part[0].isupper() and part not in PARTICLES:
+            break
+        run.append(part)
+    while run[-1] in PARTICLES:
+        run.pop()
+    common = all(part.lower() in NOT_NAMES for part in run)
+    return "" if common or run[-1].endswith(("'s", "’s")) else " ".join(run)

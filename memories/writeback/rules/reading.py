@@ -1,0 +1,71 @@
+"""Read one turn with every rule that applies to its speaker."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from memories.vocabulary import Role
+from memories.writeback.proposals import Proposal, Turn
+from memories.writeback.rules import history, lessons, passing, promises
+from memories.writeback.rules.answers import answered
+from memories.writeback.rules.corrections import corrected
+from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.statements import Statement, statements
+from memories.writeback.rules.wording import FLAGS
+
+PRONOUN = re.compile(
+    r"(?: (?P<naming> (?: his | her | its )\ name\ is ) | s?he )\ (?P<rest> .+ )", FLAGS
+)
+
+
+def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Proposal]:
+    """What `turn` gives reason to remember. `earlier` is the room's last turns, oldest first."""
+    said = statements(turn, persona_name)
+    if turn.role != Role.USER:
+        found = [proposal for statement in said for proposal in _shared(statement)]
+    else:
+        found = list(_from_member(said))
+        found = found or corrected(turn, earlier, persona_name)
+        found = answered(turn, earlier, persona_name) + found
+    unique: dict[tuple[str, str, bool], Proposal] = {}
+    for proposal in found:
+        unique.setdefault((proposal.kind, proposal.text.lower(), proposal.retracts), proposal)
+    return list(unique.values())
+
+
+def _shared(statement: Statement) -> list[Proposal]:
+    if statement.asked or statement.hedged:
+        return []
+    return promises.rules.read(statement) or history.rules.read(statement)
+
+
+def _from_member(said: list[Statement]) -> Iterator[Proposal]:
+    found: list[Proposal] = []
+    for statement in said:
+        # Only the member reminisces: the persona's "remember when" is our own recall coming back.
+        found = (
+            lessons.rules.read(statement)
+            or history.reminiscences.read(statement)
+            or _shared(statement)
+            or facts_in(_with_antecedent(statement, found))
+            or passing.rules.read(statement)
+        )
+        yield from found
+
+
+def _with_antecedent(statement: Statement, just_found: list[Proposal]) -> Statement:
+    """After "I have a dog", "her name is Fleur" is "my dog is called Fleur"."""
+    match = PRONOUN.match(statement.text)
+    others = {
+        (entity["relation"], entity["name"]): proposal
+        for proposal in just_found
+        for entity in proposal.entities
+        if entity["type"] in {"person", "pet"} and not proposal.retracts
+    }
+    if match is None or len(others) != 1:
+        return statement
+    [((relation, name), antecedent)] = others.items()
+    who = name if relation in {"pet", name} else f"{relation} {name}"
+    verb = "is called " if match["naming"] else ""
+    text = f"{'my ' if relation else ''}{who} {verb}{match['rest']}"
+    return replace(statement.reworded(text), quotes=statement.quotes + antecedent.quotes[:1])

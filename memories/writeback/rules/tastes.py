@@ -1,0 +1,90 @@
+"""What the member likes, dislikes and fears."""
+
+import re
+from collections.abc import Iterator
+
+from memories.writeback.proposals import Proposal
+from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import WORD
+from memories.writeback.rules.rulebook import Match, Rulebook, fact
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.voice import about_member, their
+from memories.writeback.rules.wording import FLAGS
+
+rules = Rulebook()
+
+FAVOURITE = r"(?: favou?rite | fave? )"
+# "I love the colours" and "I hate to say" are about this conversation, not about the member.
+REMARK = re.compile(
+    r"""the\ (?! (?-i:[A-Z]) | (?: sea | ocean | beach | outdoors | mountains | countryside | rain
+                                 | snow | dark | cold | heat | gym | theat(?:re|er) | cinema | dentist
+                                 | piano | guitar | (?: smell | taste | colou?r )\ (?!of\ the) \w+ ) \b )
+      | to\ (?: say | ask | admit | think | hear | know | see | be | break | bother | tell | keep )\b
+      | (?: hearing | seeing | having | being\ able | a\ good | about | for | of )\b
+      | (?: literally | just | so | totally | really | ya | y['’]all )\b""",
+    FLAGS,
+)
+
+
+def _tastes(statement: Statement, slot: str, verb: str, words: str) -> Iterator[Proposal]:
+    if REMARK.match(words):
+        return
+    for item in phrases.things(words):
+        if item.lower() != statement.persona.lower():
+            value = re.sub(r"^(?: to | my | the )\ ", "", item, flags=FLAGS)
+            yield fact(statement, slot, f"{about_member(f'I {verb}')} {their(item)}", value)
+
+
+@rules.on(r"""
+    I\ (?: (?P<verb> like | love | enjoy | adore | prefer | am\ passionate\ about | am\ interested\ in )
+         | luv | have\ (?: loved | liked | been\ (?: into | passionate\ about ) ) (?! .*\ once )
+         | am\ (?: so\ | super\ | big\ )? (?: into | obsessed\ with | fond\ of | keen\ on )
+         | am\ (?:such\ )? an?\ (?: big\ | huge\ | massive\ )? fan\ of )
+    \ (?P<rest> .+ )
+""")
+def likes(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from _tastes(statement, "user.likes", match["verb"] or "like", match["rest"])
+
+
+@rules.on(r"I\ am\ an?\ (?: big | huge | massive )\ (?P<rest> .+? )\ fan\b")
+def fan(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from _tastes(statement, "user.likes", "like", match["rest"])
+
+
+@rules.on(r"""
+    I\ (?: (?P<verb> hate | dislike | detest | loathe | despise | cannot\ stand | do\ not\ (?:like|enjoy) )
+         | am\ not\ (?: an?\ (?: big\ | huge\ )? fan\ of | keen\ on | into ) )
+    \ (?P<rest> .+ )
+""")
+def dislikes(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from _tastes(statement, "user.dislikes", match["verb"] or "dislike", match["rest"])
+
+
+@rules.on(r"""
+    I\ (?: (?P<verb> fear ) (?! \ (?: we | the\ worst | my ) \b )
+         | am\ (?: so\ | very\ )? (?: afraid | scared | terrified | frightened )\ of
+         | have\ a\ (?: fear | phobia )\ of )
+    \ (?P<rest> .+ )
+""")
+def fears(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from _tastes(statement, "user.fears", match["verb"] or "am afraid of", match["rest"])
+
+
+@rules.on(rf"""
+    my\ (?: all-time\ | absolute\ )? {FAVOURITE}\ (?P<category> {WORD} (?:\ {WORD}){{0,2}}? )
+    \ (?P<verb> is | are )\ (?: definitely\ | probably\ | still\ | now\ )? (?P<rest> .+ )
+""")
+@rules.on(rf"""
+    (?P<rest> .+? )\ (?P<verb> is | are )\ my\ {FAVOURITE}\ (?P<category> {WORD} ) (?:\ ever)? $
+""")
+def favourite(statement: Statement, match: Match) -> Iterator[Proposal]:
+    category = phrases.thing(match["category"]).lower()
+    choice = phrases.thing(match["rest"])
+    if (
+        category
+        and choice
+        and not re.match(r"(?: part | bit | moment | memory )\b", category, FLAGS)
+    ):
+        key = re.sub(r"\W+", "_", category).replace("color", "colour").replace("movie", "film")
+        text = f"Favourite {category} {match['verb'].lower()} {their(choice)}"
+        yield fact(statement, f"user.favourite.{key}", text, choice)

@@ -1,0 +1,100 @@
+"""The member's job, employer and studies."""
+
+import re
+from collections.abc import Iterator
+
+from memories.writeback.proposals import Entity, Proposal
+from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import NOT_NAMES, OCCUPATION, WORD
+from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, fact
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.wording import FLAGS
+
+rules = Rulebook()
+
+SIDE_JOB = re.compile(
+    r"\b (?: also | too | as\ well | on\ the\ side | weekends? | second\ job ) \b", FLAGS
+)
+NO_TRADE = re.compile(
+    r"""\b (?: bad | good | great | terrible | awful | careful | hard | slow | fast | nervous | big
+             | aspiring | amateur | former | retired | future | wannabe | keen | avid | better
+             | not | team | rule | way ) \b""",
+    FLAGS,
+)
+EMPLOYED = r"""(?: work | am\ working | have\ been\ working | (?:have\ )?started\ work(?:ing)?
+                 | (?: got | have | started | landed | took )\ a\ (?:new\ )?job )"""
+AT_EMPLOYER = r"(?: \ (?P<how> at | for )\ (?P<employer> .+ ) )?"
+
+
+def _slot(statement: Statement, single: str) -> str:
+    """A second job does not end the first."""
+    return "user.activities" if SIDE_JOB.search(statement.typed) else single
+
+
+def _employer(statement: Statement, how: str, words: str) -> Iterator[Proposal]:
+    described = re.match(
+        r"(?: an? | the )\ (?! moment | while | living | bit | \w+\ pace )", words, FLAGS
+    )
+    employer = phrases.thing(words) if described else phrases.name(words)
+    if employer and employer.split()[-1].lower() not in NOT_NAMES - {"school"}:
+        yield fact(
+            statement,
+            _slot(statement, "user.employer"),
+            f"Works {how.lower()} {employer}",
+            employer,
+            entities=(Entity(name=employer, type="thing", relation="employer", of=""),),
+            importance=NOTABLE,
+        )
+
+
+@rules.on(
+    rf"I\ {EMPLOYED}\ as\ (?P<article> an?\ )? (?P<job> .+? ) {AT_EMPLOYER} (?: \ in\ .* )? $"
+)
+@rules.on(rf"""
+    (?: I\ am | my\ job\ is )\ (?P<article> an?\ ) (?P<job> (?: {WORD}\ ){{0,2}}? {OCCUPATION} )
+    {AT_EMPLOYER} (?: $ | , | \ (?: in | now | by | and | too | btw | these | on | with | from ) \b )
+""")
+@rules.on(rf"""
+    I\ {EMPLOYED}\ (?P<how> at | for )\ (?P<employer> .+? )\ as\ (?P<article> an?\ ) (?P<job> .+ )
+""")
+def job(statement: Statement, match: Match) -> Iterator[Proposal]:
+    title = phrases.thing(match["job"])
+    if title and not NO_TRADE.search(title):
+        text = f"Works as {match['article'] or ''}{title}"
+        yield fact(statement, _slot(statement, "user.job"), text, title, importance=NOTABLE)
+        if match["employer"]:
+            yield from _employer(statement, match["how"], match["employer"])
+
+
+@rules.on(rf"I\ {EMPLOYED}\ (?P<how> at | for )\ (?P<employer> .+ )")
+def employer(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from _employer(statement, match["how"], match["employer"])
+
+
+@rules.on(r"I\ work\ (?P<how> in | from )\ (?P<rest> .+ )")
+def workplace(statement: Statement, match: Match) -> Iterator[Proposal]:
+    where = "IT" if match["rest"] == "IT" else phrases.thing(match["rest"])
+    if where and (where.lower() == "home" or where.lower() not in NOT_NAMES - {"it"}):
+        yield fact(statement, "user.notes", f"Works {match['how'].lower()} {where}", where)
+
+
+@rules.on(r"I\ am\ (?P<status> retired | unemployed | self-employed | between\ jobs ) (?:\ now)? $")
+def out_of_work(statement: Statement, match: Match) -> Iterator[Proposal]:
+    slot = "user.employer" if match["status"].lower() == "self-employed" else "user.job"
+    yield fact(statement, slot, f"Is {match['status']}", match["status"], importance=NOTABLE)
+
+
+@rules.on(r"""
+    I\ (?: study | am\ studying | am\ majoring\ in | major\ in )
+    \ (?! (?: for | hard | a | the | with | so | in | up | best | better | late )\b ) (?P<rest> .+ )
+""")
+def studies(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if (subject := phrases.thing(match["rest"])) and subject.split()[-1].lower() not in NOT_NAMES:
+        value = re.sub(r"^at\ |\ at\ .*", "", subject, flags=FLAGS)
+        yield fact(statement, "user.activities", f"Studies {subject}", value, importance=NOTABLE)
+
+
+@rules.on(rf"I\ am\ (?P<rest> an?\ (?P<what> (?: {WORD}\ ){{0,2}} student ) (?: \ at\ .+ )? ) $")
+def student(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if (described := phrases.thing(match["rest"])) and not NO_TRADE.search(described):
+        yield fact(statement, "user.activities", f"Is {described}", match["what"])
