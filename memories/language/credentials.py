@@ -14,17 +14,24 @@ LABELLED = re.compile(
     r"""
     (?<![a-z]) (?:
         (?P<phrase> pass\ ?phrase | (?: seed | recovery )\ phrase )
-      | (?P<password> pass(?: word | wd | code ) | pwd? | (?:wi-?fi|my)\ pass )
+      | (?P<password> pass(?: words? | wd | code ) | pwd? | (?:wi-?fi|my)\ pass )
       | (?P<digits> pin (?:\ (?:number|code))? | cv[vc] | otp
-          | (?: 2fa | door | gate | alarm | security | verification | backup | recovery )\ code )
+          | (?: 2fa | door | gate | alarm | locker | safe | unlock | security | verification
+              | backup | recovery )\ code )
       | (?P<key> (?: api | access | secret | private | licen[cs]e | wi-?fi )[ _-]?key
           | token | secret )
     ) \b ["']?
     (?: \ (?: for | to | on | of ) (?: \ [\w.'’@-]{1,30} ){1,4}? )?
-    (?P<link> \ {0,3} [:=] | \ (?: is | was | to ) (?:\ (?:now|still|just))? \b :? | ['’]s | (?=\ ) )
+    (?P<link> \ {0,3} [:=] | \ -(?=\ ) | ['’]s
+      | \ (?: is | was | to ) (?:\ (?:now|still|just))? \b [:,]? | (?=\ ) )
     \s{0,3}
     (?= ["“'`] (?P<quoted> [^"”'`\n]{1,200} ) ["”'`] | (?P<bare> \S{1,2000} ) )
     """,
+    re.VERBOSE | re.IGNORECASE,
+)
+LABELLED_AFTER = re.compile(
+    r"""(?<!\S) (?= [^\s\d]{0,60}\d ) (?P<secret> \S{4,200} )
+        \ is\ (?: my | the | our )\ (?:\w{1,20}\ )? (?: password | passcode | pin ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
 SELF_EVIDENT = re.compile(
@@ -56,6 +63,7 @@ FOUR_DIGITS = re.compile(r"\d{4}")
 PHRASE_WORDS = re.compile(r"[^.,;!?\n]{1,300}")
 PIN = re.compile(r"\d(?:[ -]?\d){2,11}\b")
 SHORTEST_TOKEN = 16
+SHORTEST_PHRASE = 3
 
 
 def credential_spans(text: str) -> list[Span]:
@@ -64,6 +72,7 @@ def credential_spans(text: str) -> list[Span]:
     lowered = text.lower()
     if any(hint in lowered for hint in LABEL_HINTS):
         spans += _labelled(text)
+        spans += (match.span("secret") for match in LABELLED_AFTER.finditer(text))
     if "://" in text or "-----" in text or max(map(len, text.split()), default=0) > SHORTEST_TOKEN:
         spans += (match.span(match.lastgroup or 0) for match in SELF_EVIDENT.finditer(text))
     if FOUR_DIGITS.search(text):
@@ -94,8 +103,12 @@ def _looks_secret(secret: str, match: re.Match[str]) -> bool:
         return len(secret) >= 8 and (mixed or (link == "=" and "(" not in secret))
     if not link:  # "password manager", but "password hunter2"
         return mixed and len(word) >= 6
-    if match["quoted"] or (match["phrase"] and word != "not"):
+    if match["quoted"]:
         return True
+    if match["phrase"]:  # any words may start one, but a single everyday word is a remark
+        words = PHRASE_WORDS.match(match.string, match.start("bare"))
+        is_several = words is not None and len(words[0].split()) >= SHORTEST_PHRASE
+        return word != "not" and (is_several or word not in NOT_PASSWORDS)
     if link == "to":  # "changed my password to hunter2", but "a password to enter"
         return not word.isalpha() and len(word) >= 4
     return len(word) >= 3 and word not in NOT_PASSWORDS and any(map(str.isalnum, word))

@@ -31,7 +31,6 @@ DAYS_FROM_TODAY = {
     "this afternoon": 0,
     "this evening": 0,
     "tomorrow": 1,
-    "tmrw": 1,
     "day after tomorrow": 2,
 }
 STEPS = {"last": -1, "this past": -1, "previous": -1, "this": 0, "next": 1, "this coming": 1}
@@ -54,14 +53,15 @@ PHRASE = re.compile(
       | (?: (?P<name_step> {STEP} )\ )? (?P<name> {MONTH} | {SEASON} | {WEEKDAY} )
         (?: ,?\ (?:of\ )? (?: (?P<name_year> {YEAR} ) | (?P<year_step> {STEP} )\ year ) )?
       | (?P<near> {"|".join(DAYS_FROM_TODAY).replace(" ", "[ ]")} )
-      | (?P<ago> {COUNT} )\ (?P<ago_unit> {UNIT} ) s?\ (?: ago | back )
+      | (?P<ago> {COUNT} )\ (?P<ago_unit> {UNIT} ) s?\ (?: ago | back ) (?:\ today)?
       | (?: in | within )\ (?P<ahead> {COUNT} )\ (?P<ahead_unit> {UNIT} ) s?
       | (?P<hence> {COUNT} )\ (?P<hence_unit> {UNIT} ) s?\ from\ (?: now | today )
       | (?: last | past )\ (?P<recent> {COUNT} )\ (?P<recent_unit> {UNIT} ) s
       | (?: the\ past )\ (?P<past_unit> week | month | year )
-      | (?P<step> {STEP} | (?: over | at | on )\ the (?=\ weekend) )
+      | (?P<step> {STEP} | (?: over | at | on )\ the (?=\ weekend) | (?<=end\ of\ ) the )
         \ (?P<step_unit> weekend | week | month | year )
-      | (?P<year> {YEAR} ) (?! [.,:/-]\d | \ (?: points | words | dollars | pounds | people ) )
+      | (?: on | by )\ the\ (?P<day_alone> \d\d? ) {ORDINAL} (?! \ (?! at\b | and\b | i\b ) \w )
+      | (?P<year> {YEAR} ) (?! [.,:/-]\d | \ (?: people | [a-z]{{2,20}}[^isu\W]s ) \b )
     ) \b
     """,
     re.VERBOSE,
@@ -101,6 +101,9 @@ def _period(match: re.Match[str], today: date, lean: Lean) -> Period | None:
         return periods.day(date.fromisoformat(match["iso"].replace("/", "-")))
     if match["day_first"] or match["day_second"]:
         return _calendar_day(match, today, lean)
+    if match["day_alone"]:
+        monthly = _monthly(today, int(match["day_alone"]))
+        return periods.nearest(monthly, today, lean, strictly=False)
     if match["name"]:
         return _named(match, today, lean)
     if match["near"]:
@@ -108,7 +111,8 @@ def _period(match: re.Match[str], today: date, lean: Lean) -> Period | None:
     if match["year"]:
         return periods.months(int(match["year"]), 1, 12)
     if unit := match["step_unit"]:
-        step = STEPS.get(match["step"], -1 if lean is Lean.PAST and today.weekday() < 5 else 0)
+        is_weekend_ahead = unit == "weekend" and today.weekday() < 5
+        step = STEPS.get(match["step"], -1 if lean is Lean.PAST and is_weekend_ahead else 0)
         return periods.around(periods.shifted(today, unit, step), unit)
     return _counted(match, today)
 
@@ -179,3 +183,9 @@ def _yearly(today: date, in_year: Callable[[int], Period]) -> Iterator[Period]:
     for year in range(today.year - LEAP_CYCLE, today.year + LEAP_CYCLE + 1):
         with suppress(ValueError, OverflowError):
             yield in_year(year)
+
+
+def _monthly(today: date, number: int) -> Iterator[Period]:
+    for step in range(-2, 3):  # two months always hold a 31st
+        with suppress(ValueError, OverflowError):
+            yield periods.day(periods.shifted(today, "month", step).replace(day=number))

@@ -2,15 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 
-from memories.language.calendar_words import MONTHS, SEASON_STARTS, WEEKDAYS
+from memories.language.calendar_words import COUNT, COUNTS, MONTHS, SEASON_STARTS, WEEKDAYS
 from memories.language.date_phrases import Phrase, phrases
 from memories.language.periods import Lean
 
 END_OF_DAY = time(23, 59, 59)
 TOKEN = re.compile(r"[a-z]+|\d{4}")
 UNITS = ("day", "week", "weekend", "fortnight", "month", "year")
+SHORT_WEEKDAYS = {day[:length]: day for day in WEEKDAYS for length in (3, 4, 5)}
+MISSPELLED = {"tonite": "tonight"} | dict.fromkeys(
+    ("tmr", "tmrw", "tomorow", "tommorow", "tommorrow"), "tomorrow"
+)
+# "Sat" and "sun" are days only after a word that introduces one.
+SHORTHAND = re.compile(
+    rf"""\b (?: (?P<before> (?: on | by | last | next | until )\ )
+                (?P<weekday> {"|".join(SHORT_WEEKDAYS)} )
+              | {"|".join(MISSPELLED)} ) \b""",
+    re.VERBOSE,
+)
+SOON = re.compile(rf"\bin (?P<count>{COUNT}) (?P<unit>hour|hr|minute|min)s?\b")
 DATE_WORDS = frozenset(
     {
         *MONTHS,
@@ -18,7 +31,10 @@ DATE_WORDS = frozenset(
         *SEASON_STARTS,
         *UNITS,
         *(f"{unit}s" for unit in UNITS),
-        *("yesterday", "today", "tonight", "tomorrow", "tmrw"),
+        *("yesterday", "today", "tonight", "tomorrow"),
+        *SHORT_WEEKDAYS,
+        *MISSPELLED,
+        *("st", "nd", "rd", "th"),
         *("night", "morning", "afternoon", "evening"),
     }
 )
@@ -35,7 +51,11 @@ def date_said(text: str, sent_at: datetime) -> date | None:
 
 
 def due_said(text: str, sent_at: datetime) -> datetime | None:
-    """The end of the last day of the first coming period named, in the sender's offset."""
+    """The end of the first coming period named, in the sender's offset."""
+    if soon := SOON.search(text.lower()):
+        count = COUNTS.get(soon["count"]) or int(soon["count"])
+        with suppress(OverflowError):
+            return sent_at + timedelta(minutes=count * (60 if soon["unit"][0] == "h" else 1))
     today = sent_at.date()
     for (_, last), _ in _phrases(text, today, Lean.FUTURE):
         if last >= today:
@@ -55,4 +75,10 @@ def _phrases(text: str, today: date, lean: Lean | None) -> Iterator[Phrase]:
     # Digits sort before letters, so the least token tells whether there is a year.
     if tokens and (min(tokens).isdigit() or not DATE_WORDS.isdisjoint(tokens)):
         lean = lean or (Lean.FUTURE if ABOUT_THE_FUTURE.search(lowered) else Lean.PAST)
-        yield from phrases(" ".join(lowered.split()), today, lean)
+        yield from phrases(SHORTHAND.sub(_in_full, " ".join(lowered.split())), today, lean)
+
+
+def _in_full(match: re.Match[str]) -> str:
+    if match["weekday"]:
+        return match["before"] + SHORT_WEEKDAYS[match["weekday"]]
+    return MISSPELLED[match[0]]

@@ -10,6 +10,11 @@ from memories.language.lists import read_lines
 __all__ = ["credential_spans", "sensitive_topic"]
 
 WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)?")
+# Skipped, so that "i'm so depressed" is found by "i'm depressed".
+INTENSIFIERS = frozenset(
+    {"so", "really", "very", "super", "also", "just", "actually", "still", "kinda", "pretty"}
+    | {"totally", "literally", "probably", "currently", "now", "quite", "lowkey", "openly"}
+)
 DIGIT_OR_AT = re.compile(r"[\d@]")
 FIGURES = re.compile(
     r"""
@@ -27,8 +32,9 @@ FIGURES = re.compile(
         | 0\d{2,4}\ ?\d{3,4}\ ?\d{3,4} \b )
     | (?P<minors>
           (?: i['’]?m | i\ am | i\ (?:just\ )?turned | (?:son|daughter|kid|child)\ is )
-          \ (?:only\ )? (?: 1[0-7] | [1-9] )
-          (?= \ ?(?: years?\ old | y/?o\b ) | \ (?:and|btw|but|lol|now|today)\b | [.,!]?(?:\ ?$) | [.,!]\ )
+          \ (?: (?: only | a | an | just | like )\ )? (?: 1[0-7] | [1-9] )
+          (?= [ -]?(?: years?[ -]old | y/?o\b | [fm]\b ) | [.,!]?\ ?$ | [.,!]\s | \n
+            | \ (?: and | btw | but | lol | now | today | so | i | im | my | from ) \b )
         | (?: is | my )\ (?: 1[0-7] | [1-9] ) [ -] years? [ -] old
         | in\ (?: year\ (?:[7-9]|1[0-2]) | \d{1,2}th\ grade ) \b )
     | (?P<money>
@@ -43,7 +49,7 @@ FIGURES = re.compile(
 
 def _padded(words: list[str]) -> str:
     """Each word gets spaces of its own, so that neighbouring phrases can both match."""
-    return f" {'  '.join(words)} "
+    return f" {'  '.join([word for word in words if word not in INTENSIFIERS])} "
 
 
 def _read_phrases() -> dict[str, str]:

@@ -24,7 +24,7 @@ PICTURE = regex.compile(
     regex.VERBOSE,
 )
 WORD = regex.compile(r"[\p{L}\p{N}] [\p{L}\p{N}\p{M}]* (?: ['’] \p{L}+ )?", regex.VERBOSE)
-LAUGHTER = regex.compile(r"a? (?: h[aei] ){2,} h? | (?: lo ){2,} l? | (?: ja ){2,}", regex.VERBOSE)
+LAUGHTER = r"a*+(?:h++[aei]++){2,}+h*+|(?:l++o++){2,}+l*+|(?:j++a++){2,}+"
 UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 )
@@ -49,12 +49,12 @@ class Tier(Enum):
     BORDERLINE = "borderline"
 
 
-def _unstretched(word: str) -> str:
-    return "".join(letter for letter, _ in groupby(word.casefold()))
+def _stretchable(word: str) -> str:
+    """Stretching only adds letters, so "coool" is "cool" and "col" is not."""
+    return "".join(f"{letter}{{{len(list(run))},}}+" for letter, run in groupby(word))
 
 
-FILLERS = read_words("fillers")
-STRETCHABLE = frozenset(map(_unstretched, FILLERS))
+FILLER = regex.compile("|".join([*map(_stretchable, sorted(read_words("fillers"))), LAUGHTER]))
 
 
 def is_trivial(text: str) -> bool:
@@ -62,7 +62,7 @@ def is_trivial(text: str) -> bool:
     first, second = next(words, None), next(words, None)
     if first is None:
         return True
-    return second is None and (len(first[0]) == 1 or _is_filler(first[0].casefold()))
+    return second is None and (len(first[0]) == 1 or bool(FILLER.fullmatch(first[0].casefold())))
 
 
 def tier(text: str) -> Tier:
@@ -81,12 +81,3 @@ def tier(text: str) -> Tier:
 
 def _spoken(text: str) -> str:
     return PICTURE.sub(" ", SPEAKER_LABEL.sub("", text))
-
-
-def _is_filler(word: str) -> bool:
-    if word in FILLERS:
-        return True
-    bare = _unstretched(word)
-    # Stretching only adds letters, so "col" is not "cool".
-    stretched = len(bare) < len(word) and bare in STRETCHABLE
-    return stretched or LAUGHTER.fullmatch(bare) is not None
