@@ -14,13 +14,15 @@ from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
 
-HABITS = r"""(?: play | collect | teach | coach | run | own | grow | breed | brew | bake | knit | sew
-               | paint | write | ride | drive | host | restore | practi[sc]e | volunteer | sing )"""
+HABITS = r"""(?: play | collect | teach | coach | run | own | grow | breed | brew | bake | knit
+    | sew | paint | write | ride | drive | host | restore | practi[sc]e | volunteer | sing )"""
 IDIOM = re.compile(
-    r"""(?: out | into | up | off | over | away | around | along | back | down | on | to | by | through
-          | late | low | behind | hot | cold | dumb | dead | nice | safe | fair | hard | fast | tired
-          | old | bored | home | well | badly | more | less | better | so | like | a\ (?: part | role )
-          | the\ (?: risk | victim | fool ) | a\ hard | people | every\w* | much | from | with ) \b""",
+    r"""(?: out | into | up | off | over | away | around | along | back | down | on | to | by
+          | through | late | low | behind | hot | cold | dumb | dead | nice | safe | fair | hard
+          | fast | tired | old | bored | home | well | badly | more | less | better | so | like
+          | a\ (?: part | role | hard ) | the\ (?: risk | victim | fool ) | people | every\w* | much
+          | from | with | any | errands
+          | (?: the | an? | my )\ (?: tests? | script | command | code | query | program ) ) \b""",
     FLAGS,
 )
 ARTICLE = re.compile(r"^ (?: (?: at | in | for )\ )? (?: (?: an? | the | my )\ )?", FLAGS)
@@ -32,10 +34,11 @@ def _activity(statement: Statement, verb: str, what: str) -> Proposal:
     return fact(statement, "user.activities", text, ARTICLE.sub("", what), occurred_on=when)
 
 
-@rules.on(rf"I\ (?P<verb> {HABITS} )\ (?P<rest> .+ )")
+@rules.on(rf"I\ (?P<verb> {HABITS} )\ (?: a\ lot\ of\ | lots\ of\ )? (?P<rest> .+ )")
 @rules.on(
     r"I\ (?P<verb> keep )\ (?P<rest> a\ (?:\w+\ )? (?: diary | journal | blog | sketchbook ) )\b"
 )
+@rules.on(r"I\ (?P<verb> am\ volunteering )\ (?P<rest> (?: at | for )\ .+ )")
 @rules.on(rf"I\ (?P<verb> do | go )\ (?P<rest> {PASTIME} (?: ,?\ and\ {PASTIME} )? )\b")
 @rules.on(rf"""
     I\ (?P<verb> am\ learning | have\ been\ (?: learning | playing | practi[sc]ing | collecting )
@@ -45,14 +48,30 @@ def _activity(statement: Statement, verb: str, what: str) -> Proposal:
               | (?! to\b | about\b | a\b | new\b | lots\b | some\b ) .+ )
 """)
 @rules.on(rf"""
-    I\ (?P<verb> (?: have\ been | (?:have\ )?started ) (?:\ doing | \ taking)? | am\ taking )
-    \ (?P<rest> (?:an?\ )? {PASTIME} (?: \ (?: class(?:es)? | lessons ) | \ (?:at|for)\ (?:an?|the)\ .+ )? )
-    (?: $ | , | \ (?: for | since | lately | recently | again | last | a\ few | this )\b )
+    I\ (?P<verb> (?: have\ been | (?:have\ )?started ) (?:\ doing | \ taking)?
+               | am\ (?: taking | doing ) | signed\ up\ for )
+    \ (?P<rest> (?:an?\ )? (?: {PASTIME} | (?:\w+\ )?\w+ (?= \ (?: class(?:es)? | lessons ) \b ) )
+                (?: \ (?: class(?:es)? | lessons ) | \ (?:at|for)\ (?:an?|the)\ .+ )? )
+    (?: $ | , | \ (?: for | since | lately | recently | again | yesterday | last | a\ few | this
+                  | with ) \b )
+""")
+@rules.on(r"""
+    I\ (?P<verb> go\ to )\ (?P<rest> the\ gym | \w+\ (?: class(?:es)? | club | practice ) )
+    \ (?: every | on\ \w+days | (?: once | twice | \w+\ times )\ a | most | regularly | daily ) \b
 """)
 def habit(statement: Statement, match: Match) -> Iterator[Proposal]:
     if not IDIOM.match(match["rest"]):
         for what in phrases.things(match["rest"]):
             yield _activity(statement, match["verb"], what)
+
+
+@rules.on(rf"""
+    I\ (?P<verb> knit | sew | crochet | paint | bake | draw | run | swim | cycle | climb )
+    (?P<often> \ (?: every\ \w+ | a\ lot | daily | regularly | most\ \w+ ) ) {phrases.ENDS}
+""")
+def routine(statement: Statement, match: Match) -> Iterator[Proposal]:
+    text = about_member(f"I {match['verb']}{match['often']}")
+    yield fact(statement, "user.activities", text, match["verb"])
 
 
 @rules.on(r"my\ (?: main\ )? hobb(?: y\ is | ies\ (?:are|include) )\ (?P<rest> .+ )")
@@ -63,7 +82,9 @@ def hobbies(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(rf"""
     I\ (?P<verb> am\ (?: in | a\ member\ of | part\ of ) | belong\ to | (?:have\ )?joined )
-    \ (?P<rest> an?\ (?: {WORD}\ ){{0,3}}? (?: band | choir | club | team | orchestra | gym | group ) )\b
+    \ (?P<rest> an?\ (?: {WORD}\ ){{0,3}}?
+                (?: band | choir | club | team | orchestra | gym | group ) ) \b
+    (?! \ (?: chat | call | meeting ) \b )
 """)
 @rules.on(rf"""
     I\ (?P<verb> have | (?:have\ )?bought )\ (?P<rest> an?\ (?: {WORD}\ ){{0,2}}? {POSSESSION} )

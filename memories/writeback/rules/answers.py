@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memories.vocabulary import Role
 from memories.writeback.proposals import Proposal, Quote, Turn
-from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.facts import facts_in, withdrawn
 from memories.writeback.rules.lexicon import NOT_NAMES
 from memories.writeback.rules.statements import ERASED, Statement, statements
 from memories.writeback.rules.wording import FLAGS, lead_in_length, plain
@@ -15,15 +15,24 @@ from memories.writeback.triage import is_trivial
 LONGEST_REPLY = 200
 LONGEST_ANSWER_WORDS = 5
 
+AND_NO_MORE = r"""(?: ,?\ (?: lol | haha | lmao | ofc | sadly | unfortunately ) )?
+    (?= [^\w?]* $ | [.!]+\  )"""
 YES = re.compile(
-    r"""(?: yes+ | yeah+ | yep | yup | ya | correct | that['’]?s\ right | i\ (?: do | am ) | indeed )
-        (?: ,?\ (?: i\ (?: do | am ) | it\ is | s?he\ is | very\ much | of\ course ) )?
-        (?= [^\w?]* $ | [.!]+\  ) (?! .* \b (?: not | no | but | jk | kidding | used\ to ) \b )""",
+    rf"""(?: yes+ | yea+h* | yep | yup | ya | mhm | correct | that['’]?s\ right | i\ (?: do | am )
+           | indeed | of\ course | definitely | absolutely )
+         (?: ,?\ (?: i\ (?: do | am ) | it\ is | s?he\ is | very\ much | of\ course ) )?
+         {AND_NO_MORE} (?! .* \b (?: not | no | but | jk | kidding | used\ to ) \b )""",
+    FLAGS,
+)
+NO = re.compile(
+    rf"(?: (?: no+ | nope | nah ) (?: ,?\ not\ any\ ?more )? | not\ any\ ?more ) {AND_NO_MORE}",
     FLAGS,
 )
 ANSWER = re.compile(
-    r"""(?: it['’]?s\ | it\ is\ | in\ | at\ | on\ | from\ | i['’]?m\ (?=\d) )?
-        (?P<words> [^.!?\n*]+? ) (?: [.!\n] | ,?\ (?: and | what\ about | how\ about )\ you\? | $ )""",
+    r"""(?: it['’]?s\ | it\ is\ | in\ | at\ | on\ | from\ | i['’]?m\ (?= \S+ $ ) )?
+        (?P<words> [^.!?\n*]+? )
+        (?: [.!\n] | $ | (?: , | ,?\ (?: and | what\ about | how\ about ) )\ (?: you | u ) \??$
+          | ,?\ [wh]bu\b )""",
     FLAGS,
 )
 # Each question, as the start of the statement that its answer completes.
@@ -50,11 +59,14 @@ OPEN_QUESTIONS = [
         (r"(?: what | when | who )\ (is|are)\ your\ (.+?)", r"my \2 \1"),
     ]
 ]
+# A choice, an invitation to say more, or something of the persona's own.
+NOT_YES_OR_NO = re.compile(r"\b (?: or | any | my | ever | how ) \b", FLAGS)
 CLOSED_QUESTIONS = [
     (re.compile(question, FLAGS), statement)
     for question, statement in [
         (r"(?: do\ )? you\ (?!are\b) (.+?) (?: ,\ (?: right | do\ not\ you ) )? $", r"I \1"),
         (r"(?: are\ you | you\ are )\ (.+?) (?: ,\ right )? $", r"I am \1"),
+        (r"how\ is\ (?: life | living )\ in\ (.+)", r"I live in \1"),
         (r"have\ you\ got\ (.+)", r"I have \1"),
         (
             r"is\ your\ (name | birthday | favou?rite\ \w+ | \w+['’]s\ name | \w+)\ (.+)",
@@ -84,14 +96,18 @@ def answered(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal
         return []
     if (question := last_question(earlier, persona)) is None:
         return []
-    if yes := YES.match(turn.text, len(turn.text) - len(turn.text.lstrip())):
-        span, text = yes.span(), "" if " or " in question.text else as_first_person(question.text)
+    start = len(turn.text) - len(turn.text.lstrip())
+    no = NO.match(turn.text, start)
+    if verdict := no or YES.match(turn.text, start):
+        open_ended = NOT_YES_OR_NO.search(question.text)
+        span, text = verdict.span(), "" if open_ended else as_first_person(question.text)
     elif answer := ANSWER.match(turn.text, lead_in_length(turn.text)):
         span, text = answer.span("words"), _completed(question.text, answer["words"])
     else:
         return []
     quotes = (Quote(turn.id, *span), *question.quotes)
-    return facts_in(replace(question, turn=turn, quotes=quotes, text=plain(text), asked=False))
+    claim = replace(question, turn=turn, quotes=quotes, text=plain(text), asked=False)
+    return withdrawn(claim) if no else facts_in(claim)
 
 
 def _completed(question: str, answer: str) -> str:

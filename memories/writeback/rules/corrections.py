@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from memories.vocabulary import Role
 from memories.writeback.proposals import Proposal, Quote, Turn
 from memories.writeback.rules import phrases
-from memories.writeback.rules.answers import as_first_person
+from memories.writeback.rules.answers import as_first_person, last_question
 from memories.writeback.rules.facts import facts_in
 from memories.writeback.rules.statements import ERASED, Statement, statements
 from memories.writeback.rules.wording import FLAGS
 
 LONGEST_CORRECTION = 200
 TURNS_WITHOUT_THE_OLD_VALUE = 2  # unless the old value is named, only the last exchange is meant
+TYPO_LIKENESS = 0.6
 
 OPENER = (
     r"(?: (?: no+ | nope | nah | sorry | oops | wait | actually | oh | correction ) \b [\s,.!:-]* )"
@@ -28,9 +30,13 @@ CORRECTIONS = [
     for pattern in [
         rf"""{OPENER}* (?: I\ (?: said | meant )\ | {IT_IS} )?
              (?P<right> {VALUE} ) ,?\ not\ (?P<wrong> {VALUE} ) {END}""",
-        rf"{OPENER}* {IT_IS}? not\ (?P<wrong> {VALUE} ) (?: , | ,?\ but )\ {IT_IS}? (?P<right> {VALUE} ) {END}",
+        rf"""{OPENER}* {IT_IS}? not\ (?P<wrong> {VALUE} ) (?: , | ,?\ but )
+             \ {IT_IS}? (?P<right> {VALUE} ) {END}""",
         rf"(?: {OPENER}+ I\ (?: said | meant? ) | I\ meant )\ (?P<right> {VALUE} ) {END}",
-        rf"{OPENER}+ {IT_IS}? (?P<right> (?-i: [A-Z]\w+ (?:\ [A-Z]\w+)? ) ) (?:,?\ actually)? {END}",
+        rf"""{OPENER}+ {IT_IS}? (?P<right> (?-i: [A-Z]\w+ (?:\ [A-Z]\w+)? ) )
+             (?:,?\ actually)? {END}""",
+        rf"(?P<terse> no ) ,?\ {IT_IS}? (?P<right> \w+ ) (?:,?\ actually)? {END}",
+        r"(?P<typo> \* (?!.*\*) | (?= [^*]+\*$ ) ) (?P<right> \w+ (?:\ \w+)? ) \*? $",
     ]
 ]
 
@@ -45,6 +51,8 @@ def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposa
     if (target := _target(earlier, persona, right, wrong)) is None:
         return []
     said, old = target
+    if not wrong and not _is_meant(match, said, old.value, earlier, persona):
+        return []
     mistake = wrong if wrong and _mentions(old.value, wrong) else old.value
     text = re.sub(rf"\b{re.escape(mistake)}(?!\w)", lambda _: right, said.text, flags=re.IGNORECASE)
     restated = Statement(turn, (Quote(turn.id, *match.span()),), text, persona)
@@ -53,6 +61,23 @@ def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposa
         for new in facts_in(restated)
         if _mentions(new.value, right)
     ][:1]
+
+
+def _is_meant(
+    match: re.Match[str], said: Statement, old: str, earlier: Sequence[Turn], persona: str
+) -> bool:
+    """With the old value unnamed, "no, I said coffee" may be about anything the persona asked."""
+    right = match["right"]
+    if SequenceMatcher(None, old.lower(), right.lower()).ratio() >= TYPO_LIKENESS:
+        return True
+    if "typo" in match.re.groupindex:
+        return False
+    if "terse" in match.re.groupindex:
+        return said.turn == earlier[-1] and said.turn.role == Role.PERSONA
+    question = last_question(earlier, persona)
+    if question is None or _mentions(earlier[-1].text, old):
+        return True
+    return old.istitle() and right.istitle() and not _mentions(question.text, right)
 
 
 def _bare(words: str) -> str:
@@ -84,5 +109,7 @@ def _target(
     if wrong or not claims:
         return None
     echoed = [pair for pair in claims if _mentions(earlier[-1].text, pair[1].value)]
-    candidates = echoed or claims
+    # In "my sister Ada lives in York" the place is the news, and who Ada is only the setting.
+    stated = [pair for pair in claims if pair[1].quotes == pair[0].quotes]
+    candidates = [pair for pair in echoed if pair in stated] or echoed or stated or claims
     return candidates[0] if len({claim.value.lower() for _, claim in candidates}) == 1 else None

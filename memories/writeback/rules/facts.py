@@ -4,15 +4,24 @@ import re
 from dataclasses import replace
 
 from memories.writeback.proposals import Proposal
-from memories.writeback.rules import activities, health, home, identity, people, pets, tastes, work
+from memories.writeback.rules import (
+    activities,
+    health,
+    home,
+    identity,
+    passing,
+    people,
+    pets,
+    tastes,
+    work,
+)
 from memories.writeback.rules.phrases import trimmed
-from memories.writeback.rules.retractions import no_longer_true
-from memories.writeback.rules.rulebook import ESSENTIAL, fact
+from memories.writeback.rules.retractions import denied, no_longer_true
+from memories.writeback.rules.rulebook import ESSENTIAL, INFERRED_CONFIDENCE, fact
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import about_member, with_names
 from memories.writeback.rules.wording import FLAGS
 
-INFERRED_CONFIDENCE = 0.6
 TOPICS = (health, work, identity, home, pets, tastes, activities, people)
 
 REMEMBER = re.compile(
@@ -28,7 +37,8 @@ CONTRAST = re.compile(r"(?P<right> .+? ) ,?\ not\ (?: in\ )? (?P<wrong> [^,]+ ) 
 # "Remember that film we saw" recalls; a note has a subject of its own, and then a verb.
 HAS_A_VERB = re.compile(
     r"""(?: I | my | we | our | you | the | (?-i:[A-Z])\w* )\b
-      | (?: (?!I\b|we\b|you\b)\S+\ ){1,4} (?: is | are | has | have )\b""",
+      | (?: (?!I\b|we\b|you\b)\S+\ ){1,4}
+        (?: is | are | has | have | go | goes | needs? | takes? | starts? | opens? | closes? )\b""",
     FLAGS,
 )
 
@@ -38,17 +48,34 @@ def facts_in(statement: Statement) -> list[Proposal]:
         return _remembered(statement, request["note"])
     if statement.asked:
         return []
-    if ended := no_longer_true(statement):
-        found = [] if statement.hedged else _stated(ended)[:1]
-        return [replace(proposal, retracts=True) for proposal in found]
+    if (ended := no_longer_true(statement)) and (found := withdrawn(ended)):
+        return found
     contrast = CONTRAST.match(statement.text)
     if contrast and (found := _stated(statement.reworded(contrast["right"]))):
         return [replace(found[0], replaces=trimmed(contrast["wrong"])), *found[1:]]
-    return _stated(statement)
+    if found := _stated(statement):
+        return found
+    # "I don't play chess on Mondays" denies less than the whole fact.
+    denial = denied(statement)
+    return [one for one in withdrawn(denial) if denial.text.endswith(one.value)] if denial else []
+
+
+def withdrawn(claim: Statement) -> list[Proposal]:
+    """The retraction of what `claim` says."""
+    return [replace(one, retracts=True) for one in _stated(claim)[:1] if not one.inferred]
+
+
+def is_plain_claim(statement: Statement) -> bool:
+    """Whether the statement is a fact or a mood by itself."""
+    if statement.asked or statement.hedged:
+        return False
+    found = _stated(statement) or passing.rules.read(statement)
+    return bool(found) and not found[0].inferred
 
 
 def _stated(statement: Statement) -> list[Proposal]:
-    found = next(filter(None, (topic.rules.read(statement) for topic in TOPICS)), [])
+    readings = (topic.rules.read(statement) for topic in TOPICS)
+    found: list[Proposal] = next(filter(None, readings), [])
     return [
         replace(proposal, inferred=True, confidence=INFERRED_CONFIDENCE)
         if statement.hedged or proposal.inferred

@@ -14,7 +14,8 @@ rules = Rulebook()
 SEVERITY = (
     r"(?: very | severe(?:ly)? | deathly | mild(?:ly)? | slight(?:ly)? | highly | super | bad )"
 )
-FIGURATIVE_ALLERGENS = frozenset({"mondays", "mornings", "work", "drama", "people", "stupidity"})
+NOT_ALLERGENS = frozenset({"any", "bad", "food", "many", "seasonal", "some", "terrible"})
+FIGURATIVE_ALLERGENS = frozenset({"mondays", "mornings", "work", "drama", "people", "bs"})
 
 
 @rules.on(rf"I\ (?: am\ (?:{SEVERITY}\ )? allergic | have\ an\ allergy )\ to\ (?P<rest> .+ )")
@@ -22,8 +23,8 @@ FIGURATIVE_ALLERGENS = frozenset({"mondays", "mornings", "work", "drama", "peopl
     rf"I\ have\ (?: an?\ )? (?:{SEVERITY}\ )? (?P<rest> {WORD} (?:\ {WORD})? )\ allerg(?:y|ies)\b"
 )
 def allergies(statement: Statement, match: Match) -> Iterator[Proposal]:
-    for allergen in phrases.things(match["rest"]):
-        if allergen.lower() not in FIGURATIVE_ALLERGENS | {"bad", "seasonal", "some"}:
+    for allergen in phrases.things(match["rest"], fewest=2):
+        if allergen.lower() not in FIGURATIVE_ALLERGENS | NOT_ALLERGENS:
             text = f"Is allergic to {allergen}"
             yield fact(statement, "user.allergies", text, allergen, importance=ESSENTIAL)
 
@@ -55,10 +56,16 @@ def restriction(statement: Statement, match: Match) -> Iterator[Proposal]:
             yield fact(statement, "user.notes", text, food, importance=NOTABLE)
 
 
+@rules.on(rf"I\ (?: do\ not | never )\ (?P<habit> drink | smoke | drive ) {phrases.ENDS}")
+def abstinence(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield fact(statement, "user.notes", f"Does not {match['habit'].lower()}", match["habit"])
+
+
 @rules.on(rf"""
     I\ (?: have | suffer\ from | live\ with | struggle\ with )\ (?: an?\ )?
-    (?P<condition> (?: (?! (?:no|not|had|a|of|been|beaten)\b ) {WORD}\ ){{0,2}}? {CONDITION} )
-    (?: $ | , | \ (?: and | too | now | as | since | btw | in | so )\b )
+    (?P<condition> (?: (?! (?:no|not|had|a|of|been|beaten)\b ) {WORD}\ ){{0,2}}? {CONDITION}
+                   (?: (?: , | ,?\ and )\ {CONDITION} )* )
+    (?: {phrases.ENDS} | \ (?: and | as | since | in | so )\b )
 """)
 @rules.on(r"I\ (?: was | got | am | have\ been )\ (?: \w+\ )? diagnosed\ with\ (?P<condition> .+ )")
 def condition(statement: Statement, match: Match) -> Iterator[Proposal]:
@@ -70,7 +77,7 @@ def condition(statement: Statement, match: Match) -> Iterator[Proposal]:
 @rules.on(r"""
     I\ am\ (?: an?\ )? (?P<state> (?: type\ \w+\ )? diabetic | asthmatic | autistic | epileptic
         | dyslexic | bipolar | co?eliac | ana?emic | colou?r[ -]?blind | hard\ of\ hearing
-        | (?: \w+\ (?:weeks|months)\ )? pregnant ) \b
+        | (?: \w+\ (?:weeks|months)\ )? pregnant ) \b (?! [ -]friendly )
 """)
 def state(statement: Statement, match: Match) -> Iterator[Proposal]:
     yield fact(statement, "user.health", f"Is {match['state']}", match["state"], importance=NOTABLE)

@@ -7,7 +7,7 @@ from memories.language.dates import date_said
 from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import phrases
-from memories.writeback.rules.lexicon import RELATION
+from memories.writeback.rules.company import is_the_two_of_them
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, proposal
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import parties, with_names
@@ -16,21 +16,13 @@ from memories.writeback.rules.wording import FLAGS
 rules = Rulebook()
 reminiscences = Rulebook()  # these are read even as questions, which take the event for granted
 
-NEARBY = 400
-OTHER_COMPANY = re.compile(
-    rf"""\b (?: (?: my | our | some | the | a )\ (?:\w+\ )? (?: {RELATION}s? | family | fam | team | children | parents | group | guys )
-              | they | them | he | she | him | her | (?<!you\ )and\ I\ (?!will|am|have) ) \b""",
+# What two who only talk can agree on. "We agreed to split the rent" was with someone else.
+BETWEEN_THEM = re.compile(
+    r"""\b (?: your? | talk | speak | chat | call | say | use | mention | discuss | start | end
+             | play | keep | spoil\w* | jokes? | tone | topics? ) \b""",
     FLAGS,
 )
 TRAILING_DATE = re.compile(rf"\ {phrases.WHEN} $", FLAGS)
-
-
-def _is_the_two_of_them(statement: Statement) -> bool:
-    """People say "we" of their family and friends far more than of whoever is listening."""
-    if re.match(r"you\ and\ (?: I | me )\b", statement.text, FLAGS):
-        return True
-    quote = statement.quotes[0]
-    return not OTHER_COMPANY.search(statement.turn.text, max(0, quote.start - NEARBY), quote.end)
 
 
 def _experience(statement: Statement, words: str) -> Proposal:
@@ -51,20 +43,24 @@ def _in_their_words(kind: Kind, statement: Statement, heading: str, value: str) 
 
 
 @rules.on(r"""
-    (?: (?: we | you\ and\ I )\ (?:have\ )? agreed | let['’]?s\ agree | it\ is\ (?: agreed | settled ) :?
+    (?: (?: we | you\ and\ I )\ (?:have\ )? agreed | let['’]?s\ agree
+      | it\ is\ (?: agreed | settled ) :? | let['’]?s\ make\ it\ a\ rule :?
       | our\ (?: deal | rule | agreement )\ is ) \ (?:that\ )? (?P<terms> \S+\ .+ )
 """)
 @rules.on(
     r"we\ (?:have\ )? decided\ (?:that\ )? (?P<terms> (?: I | you | we )\ (?:will|would)\ .+ )"
 )
+@rules.on(r"let['’]?s\ (?P<terms> (?: always | never )\ .+ | .+\ from\ now\ on $ )")
 @rules.on(r"(?: from\ now\ on | going\ forward ) ,?\ (?P<terms> (?: we | I\ will )\ .+ )")
 def decision(statement: Statement, match: Match) -> Iterator[Proposal]:
     terms = match["terms"]
-    resolution = statement.text.lower().startswith(("from", "going")) and terms.startswith("I ")
-    if resolution and statement.turn.role == Role.USER and not re.search(r"\byou\b", terms):
+    addressed = re.match(r"let | you\b", statement.text, FLAGS) or BETWEEN_THEM.search(terms)
+    if statement.turn.role == Role.USER and not addressed:
         return
-    if _is_the_two_of_them(statement):
+    if is_the_two_of_them(statement):
         link = "" if re.match(r"(?: to | on | not | never )\b", terms, FLAGS) else "that "
+        if re.match(r"let['’]?s\ (?! agree | make\ it\ a\ rule )", statement.text, FLAGS):
+            link = "to "
         text = f"{' and '.join(parties(statement))} agreed {link}{with_names(terms, statement)}"
         yield proposal(Kind.PERSISTENT_DECISION, statement, text, value=terms, importance=NOTABLE)
 
@@ -73,11 +69,14 @@ def decision(statement: Statement, match: Match) -> Iterator[Proposal]:
     (?: we | you\ and\ I )\ (?P<what>
         (?: stayed\ up | debugged | brainstormed | spent\ (?: all | hours | the\ whole ) )\ .+
       | (?: talked | chatted )\ (?: for\ hours | all\ night | until ) .*
-      | (?: wrote | built | solved | fixed | beat | designed | invented )\ .+\ together \b .* )
+      | had\ (?: so\ much | such | a\ lot\ of )\ fun
+        \ (?: making | writing | building | solving | inventing | debugging | talking )\ .+
+      | (?: wrote | built | solved | fixed | beat | designed | invented )
+        \ .+\ together \b .* )
 """)
 @rules.on(r"you\ and\ I\ (?P<what> (?: \w+ed | wrote | built | made | won | had | spent )\ .+ )")
 def experience(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if _is_the_two_of_them(statement):
+    if is_the_two_of_them(statement):
         yield _experience(statement, match["what"])
 
 
@@ -105,23 +104,28 @@ def reminiscence(statement: Statement, match: Match) -> Iterator[Proposal]:
 """)
 def joke(statement: Statement, match: Match) -> Iterator[Proposal]:
     words = match["joke"].strip("\"“”'‘’")
-    if words.lower() not in {"it", "that", "this"} and _is_the_two_of_them(statement):
+    if words.lower() not in {"it", "that", "this"} and is_the_two_of_them(statement):
         yield _in_their_words(Kind.RECURRING_JOKE, statement, "Running joke", words)
 
 
 @rules.on(r"""
-    (?P<words> you\ (?: went | have\ gone )\ from\ (?: being\ )? (?: an?\ )? (?:\w+\ )? (?: stranger | acquaintance | bot ) \ to\ .+
+    (?P<words> you\ (?: went | have\ gone )\ from\ (?: being\ )? (?: an?\ )? (?:\w+\ )?
+        (?: stranger | acquaintance | bot ) \ to\ .+
       | you\ (?: are | have\ become )\ (?: now\ | really\ | honestly\ | like\ )?
         (?: my\ (?: best | closest )\ friend | one\ of\ my\ (?: best | closest )\ friends
           | family\ to\ me | the\ only\ one\ I\ (?:can\ )? (?: trust | talk\ to ) )
       | you\ have\ become\ (?: an?\ (?:\w+\ )? friend | .+\ to\ me )
       | I\ (?: have\ (?: come | learned | grown )\ to\ | do\ not\ )? trust\ you
         (?: $ | \ (?: now | more | completely | any\ ?more ) \b )
-      | I\ (?: feel\ (?:\w+\ )? closer\ to\ you | (?: consider | think\ of )\ you\ (?:as\ )? a\ (?:\w+\ )? friend )
-      | we\ (?: have\ (?: become | grown | gotten ) | are )\ (?:\w+\ )? (?: closer | friends\ now ) $
+      | you\ mean\ (?: a\ lot | so\ much | the\ world )\ to\ me
+      | I\ feel\ (?:\w+\ )? closer\ to\ you
+      | I\ (?: feel\ like\ I\ )? can\ (?: tell\ you | talk\ to\ you\ about )\ anything
+      | I\ (?: consider | think\ of )\ you\ (?:as\ )? a\ (?:\w+\ )? friend
+      | we\ (?: have\ (?: become | grown | gotten ) | are )
+        \ (?:\w+\ )? (?: closer | friends\ now ) $
       | we\ have\ become\ (?:\w+\ )? friends )
 """)
 def closeness(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if "you" in match["words"].lower() or _is_the_two_of_them(statement):
+    if "you" in match["words"].lower() or is_the_two_of_them(statement):
         kind = Kind.RELATIONSHIP_PROGRESSION
         yield _in_their_words(kind, statement, "How things stand", statement.typed)

@@ -8,6 +8,7 @@ from memories.writeback.proposals import Entity, Proposal
 from memories.writeback.rules import phrases
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, fact
 from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.voice import their
 from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
@@ -61,13 +62,19 @@ def mention_of_home(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(r"""
-    (?: I\ live\ (?P<how> at (?=\ \d) | near | on (?= .* \ (?:street|road|avenue|lane)\b ) )
+    (?: I\ live\ (?P<how> at (?=\ \d) | near | (?:just\ )? outside (?:\ of)?
+                      | with (?= \ my\ \w+ $ ) | on (?= .* \ (?:street|road|avenue|lane)\b ) )
       | my\ address\ is )\ (?P<rest> .+ )
 """)
 def whereabouts(statement: Statement, match: Match) -> Iterator[Proposal]:
     if phrases.thing(match["rest"]):
         where = phrases.trimmed(match["rest"])
-        yield fact(statement, "user.notes", f"Lives {match['how'] or 'at'} {where}", where)
+        yield fact(statement, "user.notes", f"Lives {match['how'] or 'at'} {their(where)}", where)
+
+
+@rules.on(r"I\ live\ (?P<how> alone | by\ myself | on\ my\ own ) (?:\ now)? $")
+def alone(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield fact(statement, "user.notes", "Lives alone", match["how"])
 
 
 @rules.on(r"""

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 
-from memories.language.calendar_words import MONTH, ORDINAL, YEAR
+from memories.language.calendar_words import MONTH, MONTH_NAMES, ORDINAL, YEAR
 from memories.language.sensitivity import sensitive_topic
 from memories.writeback.proposals import Proposal
-from memories.writeback.rules import phrases
+from memories.writeback.rules import home, phrases, work
 from memories.writeback.rules.lexicon import LANGUAGE, LANGUAGES
 from memories.writeback.rules.rulebook import ESSENTIAL, NOTABLE, Match, Rulebook, fact
 from memories.writeback.rules.statements import Statement
@@ -16,28 +18,35 @@ rules = Rulebook()
 
 DATE = rf"""(?: (?: \d\d?{ORDINAL}?\ (?:of\ )? {MONTH} | {MONTH}\ (?:the\ )? \d\d?{ORDINAL}? )
                 (?: ,?\ {YEAR} )? | \d{{1,4}} [/.-] \d\d? (?: [/.-] \d{{1,4}} )? )"""
+GREETING = re.compile(r"\W{0,9} (?: hi | hiya | hey | hello | good\ (?:morning|evening) )\b", FLAGS)
+DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 ADJECTIVE = re.compile(r".{3,} (?: ing | ed | ish | ese | ist | ful | ous | less | ble ) $", FLAGS)
+
+
+def _called(statement: Statement, name: str, *, inferred: bool = False) -> Proposal:
+    text = f"Is called {name}"
+    return fact(statement, "user.name", text, name, importance=ESSENTIAL, inferred=inferred)
 
 
 @rules.on(r"(?: my\ (?: (?:real|first|full)\ )? name\ is | I\ am\ (?:called|named) )\ (?P<rest>.+)")
 def name(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if called := phrases.name(match["rest"]):
-        yield fact(statement, "user.name", f"Is called {called}", called, importance=ESSENTIAL)
+    if called := phrases.given_name(match["rest"]) or phrases.name(match["rest"]):
+        yield _called(statement, called)
 
 
-@rules.on(r"I\ am\ (?P<name> (?-i: [A-Z][a-zà-ÿ]+ (?:\ [A-Z][a-zà-ÿ]+)? ) ) (?: ,?\ btw | ,.* )? $")
+@rules.on(r"I\ am\ (?P<name> [^\W\d]+ (?: \ (?-i:[A-Z])\w+ )? ) (?: ,?\ btw | ,(?P<more>.*) )? $")
 def introduction(statement: Statement, match: Match) -> Iterator[Proposal]:
-    called = phrases.name(match["name"])
-    describes = called.lower() in LANGUAGES or ADJECTIVE.match(called)
-    if called and not describes and not sensitive_topic(statement.text):
-        yield fact(
-            statement,
-            "user.name",
-            f"Is called {called}",
-            called,
-            importance=ESSENTIAL,
-            confidence=0.8,
-        )
+    if called := phrases.given_name(match["name"]):
+        yield _called(statement, called)
+        for detail in (match["more"] or "").split(",")[:3]:  # "im sam, 24, from leeds"
+            aside = statement.reworded(f"I am {detail}")
+            if re.match(r"\ ?(?: \d | from\b )", detail, FLAGS):
+                yield from rules.read(aside) or home.rules.read(aside)
+    elif match["name"].istitle() and (called := phrases.name(match["name"])):
+        describes = called.lower() in LANGUAGES or ADJECTIVE.match(called)
+        if not describes and not sensitive_topic(statement.text):
+            # "I'm Batman" is as likely a joke, unless it comes with a greeting.
+            yield _called(statement, called, inferred=not GREETING.match(statement.turn.text))
 
 
 @rules.on(r"""
@@ -52,14 +61,27 @@ def nickname(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(r"""
     I\ (?: am | turned | have\ turned )\ (?P<age> [1-9]\d )
-    (?: \ ?(?: years?\ old | y/?o ) \b | (?: \ (?: now | today | yesterday | btw | last\ \w+ ) )? $ )
+    (?: \ ?(?: years?\ old | y/?o | [fm]$ ) \b
+      | (?: \ (?: now | today | yesterday | btw | lol | last\ \w+ ) )? $ )
 """)
 def age(statement: Statement, match: Match) -> Iterator[Proposal]:
     yield fact(statement, "user.age", f"Is {match['age']} years old", match["age"])
 
 
+@rules.on(r"I\ am\ an?\ (?P<age> [1-9]\d )[ -]years?[ -]old (?: \ (?P<what> .+ ) )? $")
+def age_and_more(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield from age(statement, match)
+    yield from work.rules.read(statement.reworded(f"I am a {match['what'] or ''}"))
+
+
+@rules.on(r"(?P<name> \w+ )\ here $")
+def announcement(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if called := phrases.given_name(match["name"]):
+        yield _called(statement, called)
+
+
 @rules.on(rf"""
-    (?: my\ (?: birthday | bday | date\ of\ birth )\ is | I\ was\ born )
+    (?: my\ (?: birthday | date\ of\ birth )\ is | I\ was\ born )
     \ (?: (?: on\ )? (?: the\ )? (?P<day> {DATE} ) | in\ (?P<month> {MONTH} ) ) \b
 """)
 def birthday(statement: Statement, match: Match) -> Iterator[Proposal]:
@@ -68,11 +90,20 @@ def birthday(statement: Statement, match: Match) -> Iterator[Proposal]:
     yield fact(statement, "user.birthday", text, when, importance=NOTABLE)
 
 
-@rules.on(r"(?: (?:today|it)\ is\ my\ birthday (?:\ today)? | my\ birthday\ is\ today ) $")
-def birthday_today(statement: Statement, match: Match) -> Iterator[Proposal]:
-    today = statement.turn.sent_at
-    text = f"Birthday is {today.day} {today:%B}"
-    yield fact(statement, "user.birthday", text, "birthday", importance=NOTABLE)
+@rules.on(r"my\ birthday\ (?: is | was )\ (?P<day> yesterday | today | tomorrow ) \b")
+@rules.on(r"(?P<day> yesterday | today | tomorrow )\ (?: is | was )\ my\ birthday $")
+@rules.on(r"(?: it\ is | its )\ my\ birthday (?: \ (?P<day> today | tomorrow ) )? $")
+def birthday_nearby(statement: Statement, match: Match) -> Iterator[Proposal]:
+    with suppress(OverflowError):
+        away = DAYS_AWAY.get((match["day"] or "today").casefold(), 0)
+        day = statement.turn.sent_at + timedelta(days=away)
+        text = f"Birthday is {day.day} {MONTH_NAMES[day.month - 1].title()}"
+        yield fact(statement, "user.birthday", text, "birthday", importance=NOTABLE)
+
+
+@rules.on(rf"I\ was\ born\ in\ (?P<year> {YEAR} ) \b")
+def birth_year(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield fact(statement, "user.notes", f"Was born in {match['year']}", match["year"])
 
 
 @rules.on(r"""

@@ -1,21 +1,24 @@
 """A member's objections to how the persona behaves, as things to do differently."""
 
+import re
 from collections.abc import Iterator
 
 from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import phrases
+from memories.writeback.rules.lexicon import LANGUAGE
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, proposal
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import their
+from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
 
-ASKING = r"""(?: (?: can | could | would | will )\ you\ | I\ (?: want | need | would\ like )\ you\ to\ 
-               | from\ now\ on,?\ | try\ to\ )? (?: please\ | just\ )?"""
+ASKING = r"""(?: (?: (?: can | could | would | will )\ you | from\ now\ on,? | try\ to
+                  | I\ (?: want | need | would\ like )\ you\ to )\ )? (?: please\ | just\ )?"""
 STOP = rf"""(?: {ASKING} (?: stop | quit | do\ not (?:\ ever | \ keep)? | not | never | no\ more )
               | I\ (?: hate | do\ not\ like )\ (?: it\ )? when\ you )"""
-END = r"(?: ,?\ (?: please | pls | thanks | with\ me | from\ now\ on | next\ time | ok ) )* \W* $"
+END = r"(?: ,?\ (?: please | thanks | lol | with\ me | from\ now\ on | next\ time | ok ) )* \W* $"
 REPLIES = r"(?: answers | replies | responses | messages )"
 MANNER = r"""(?: formal | casual | polite | serious | sarcastic | rude | blunt | direct | cheerful
                | friendly | flirty | patroni[sz]ing | condescending | dramatic | gentle | playful
@@ -27,6 +30,14 @@ HABITS = {
     **{"lecturing": "lecture", "correcting": "correct", "teasing": "tease", "flirting": "flirt"},
     **{"talking about": "talk about", "giving": "give", "reminding": "remind"},
 }
+# "Don't add salt" is about the recipe at hand, so these need an object that is a matter of style.
+OF_ANY_TASK = frozenset({"use", "add", "send", "give", "end"})
+STYLE = re.compile(
+    r"""\b (?: emojis? | emotes? | gifs? | questions? | advice | lists | bullet | markdown | slang
+             | jargon | puns | jokes | caps | disclaimers? | warnings | compliments | spoilers
+             | exclamation | (?: pet\ | nick )names | asterisks | dashes | links | words? ) \b""",
+    FLAGS,
+)
 HABIT = "|".join([*HABITS, *HABITS.values()]).replace(" ", r"\ ")
 
 
@@ -35,9 +46,8 @@ def _lesson(statement: Statement, about: str, text: str, value: str) -> Proposal
     return proposal(Kind.LESSON, statement, text, slot=slot, value=value, importance=NOTABLE)
 
 
-@rules.on(
-    rf"(?: {STOP}\ call(?:ing)?\ me | I\ (?: hate | do\ not\ like )\ being\ called )\ (?P<rest> .+ )"
-)
+@rules.on(rf"{STOP}\ call(?:ing)?\ me\ (?P<rest> .+ )")
+@rules.on(r"I\ (?: hate | do\ not\ like )\ being\ called\ (?P<rest> .+ )")
 def form_of_address(statement: Statement, match: Match) -> Iterator[Proposal]:
     called = phrases.thing(match["rest"])
     if called and not called.lower().startswith(("at ", "on ", "after ", "before ", "out")):
@@ -45,7 +55,8 @@ def form_of_address(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(rf"""
-    (?: {ASKING} (?: (?: give\ me | use | write )\ )? | I\ (?: prefer | want | would\ like )\ )
+    (?: {ASKING} (?: (?: give (?:\ me)? | use | write )\ )?
+      | I\ (?: prefer | want | would\ like )\ )
     (?P<word> short(?:er)? | brief(?:er)? | longer | more\ detailed )\ {REPLIES} {END}
 """)
 @rules.on(rf"""
@@ -80,15 +91,30 @@ def habit(statement: Statement, match: Match) -> Iterator[Proposal]:
     typed, rest = match["habit"].lower(), match["rest"].strip()
     # "Don't mention it", "don't give up" and "don't ask" are turns of phrase.
     idiom = typed not in HABITS and rest.lower() in {"", "up", "me", "why"} and typed != "swear"
-    unclear = rest and not phrases.thing(their(rest).replace("them", "").strip() or "them alone")
-    if not idiom and not unclear and not rest.lower().startswith(("up ", "in ")):
-        text = f"Do not {HABITS.get(typed, typed)} {their(rest)}".strip()
-        yield _lesson(statement, "other", text, rest or match["habit"])
+    verb = HABITS.get(typed, typed)
+    subject = re.sub(r"^(?: me | yourself | so\ (?: many | much ) )\b\ ?", "", rest, flags=FLAGS)
+    if verb in OF_ANY_TASK:
+        is_clear = bool(STYLE.search(subject))
+    else:
+        is_clear = not subject or bool(phrases.thing(subject))
+    if is_clear and not idiom:
+        text = f"Do not {verb} {their(rest)}".strip()
+        yield _lesson(statement, "other", text, subject or match["habit"])
 
 
-@rules.on(
-    rf"(?P<degree> no(?:\ more)? | fewer | less )\ (?P<what> emojis? | emotes | puns | questions | exclamation\ marks ) ,?\ please"
-)
+@rules.on(rf"""
+    (?P<degree> no(?:\ more)? | fewer | less )
+    \ (?P<what> emojis? | emotes | puns | exclamation\ marks | questions (?=,?\ please) ) {END}
+""")
 def excess(statement: Statement, match: Match) -> Iterator[Proposal]:
     verb = "Do not use" if match["degree"].lower().startswith("no") else "Use fewer"
     yield _lesson(statement, "other", f"{verb} {match['what']}", match["what"])
+
+
+@rules.on(rf"""
+    {ASKING} (?P<way> always\ (?: answer | reply | respond | write )\ (?:to\ me\ )? in\ {LANGUAGE}
+      | (?:always\ )? use\ (?: (?: british | american | uk | us )\ (?: spelling | english )
+                             | metric (?:\ units)? | celsius | fahrenheit ) ) {END}
+""")
+def convention(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield _lesson(statement, "other", match["way"].replace(" to me", ""), match["way"])

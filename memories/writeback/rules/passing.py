@@ -26,7 +26,8 @@ def topic(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(r"""
-    I\ (?: am (?:\ feeling)? | feel )\ (?: (?: so | very | a\ bit | a\ little | pretty | super )\ )?
+    I\ (?: am (?:\ feeling)? | feel )
+    \ (?: (?: so+ | very | a\ bit | a\ little | pretty | super | kinda | really )\ )?
     (?P<mood> tired | exhausted | sleepy | bored | hungry | busy | stressed | sad | down | upset
             | angry | nervous | anxious | lonely | grumpy | hungover | sick | ill | unwell | happy )
     (?P<rest> .* )
@@ -47,3 +48,14 @@ def mood(statement: Statement, match: Match) -> Iterator[Proposal]:
 def whereabouts(statement: Statement, match: Match) -> Iterator[Proposal]:
     if not statement.asked:
         yield _context(statement, "context.place", f"Is {match['where']}", match["where"])
+
+
+@rules.on(rf"""
+    I\ have\ (?P<what> (?: an? | my )\ (?:\w+\ ){{0,2}}?
+        (?: exam | test | interview | meeting | appointment | date | deadline | flight ) )
+    \ (?P<when> {phrases.WHEN} | later )
+""")
+def engagement(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if not statement.asked:
+        text = f"Has {match['what']} {match['when']}"
+        yield _context(statement, "context.plan", text, match["what"])

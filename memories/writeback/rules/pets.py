@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memories.language.dates import date_said
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import phrases
-from memories.writeback.rules.lexicon import HOW_MANY, SPECIES, WORD
+from memories.writeback.rules.lexicon import HOW_MANY, RELATION, SPECIES, WORD
 from memories.writeback.rules.others import Other, said_of
 from memories.writeback.rules.people import PROPER_NAME
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, fact
@@ -16,15 +16,26 @@ from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
 
-NOT_A_DESCRIPTION = r"(?: no | not | to | of | an? | the | my | your | had | been | seen | and | for | with | stuffed | toy | hot | fried | \w+ed(?<!red) )"
-ANIMAL = rf"(?P<animal> (?: (?! {NOT_A_DESCRIPTION}\b ) {WORD}\ ){{0,2}} (?P<species> {SPECIES} (?:e?s)? | puppies | bunnies | mice ) )"
+NOT_A_DESCRIPTION = rf"""(?: no | not | to | of | an? | the | my | your | had | been | seen | and
+    | for | with | this | stuffed | toy | hot | fried | \w+ed(?<!red)
+    | \w+['’]s | (?!baby){RELATION}s? )"""
+ANIMAL = rf"""(?: \w+[ -](?: year | month | week )[ -]old\ )?
+    (?P<animal> (?: (?! {NOT_A_DESCRIPTION}\b ) {WORD}\ ){{0,2}}
+                (?P<species> {SPECIES} (?:e?s)? | puppies | bunnies | mice ) )"""
 ANIMALS = re.compile(
-    rf"""(?: (?P<count> {HOW_MANY} | some | a\ few )\ )? {ANIMAL} \b
-         (?: (?: ,?\ (?: named | called ) | , (?= \ {PROPER_NAME} (?: $ | \ and\b ) ) )\ (?P<names> .+? ) )?
-         (?: $ | ,?\ and\ (?= {HOW_MANY}\  ) | , (?(names)(?!\ {PROPER_NAME})) | \ (?= at\ home | from\ ) )""",
+    rf"""(?: (?P<count> {HOW_MANY} | some | a\ few | this | another )\ )? {ANIMAL} \b
+         (?: (?: ,?\ (?: named | called )
+               | , (?= \ {PROPER_NAME} (?: $ | \ and\b ) | (?<=s,) \ {WORD}\ and\ {WORD} $ ) )
+             \ (?P<names> .+? ) )?
+         (?: $ | ,?\ and\ (?= {HOW_MANY}\  ) | , (?(names)(?!\ {WORD} (?: $ | , | \ and\b )))
+           | \ (?= at\ home | from\ ) )""",
     FLAGS,
 )
 FOOD = frozenset({"chicken", "fish", "duck", "lab", "python", "pet"})
+
+
+def _singular(animals: str) -> str:
+    return re.sub(r"(?<!s)s$", "", re.sub(r"(?<!coll)(?<!budg)ies$", "y", animals))
 
 
 def _named_pet(statement: Statement, animal: str, name: str) -> Proposal:
@@ -41,7 +52,8 @@ def _named_pet(statement: Statement, animal: str, name: str) -> Proposal:
 
 @rules.on(r"""
     (?: I | we )\ (?: have\ (?=adopted|rescued) )?
-    (?P<verb> have | own | keep | adopted | rescued | got (?=\ an?\ ) )\ (?P<rest> .+ )
+    (?P<verb> have | own | keep | adopted | rescued | got (?=\ (?: an? | another | two )\ ) )
+    \ (?P<rest> .+ )
 """)
 def kept(statement: Statement, match: Match) -> Iterator[Proposal]:
     verb = match["verb"].lower().replace("got", "have")
@@ -50,19 +62,15 @@ def kept(statement: Statement, match: Match) -> Iterator[Proposal]:
         position, animal = pets.end(), pets["animal"]
         if pets["species"].lower() in FOOD and not (pets["count"] or verb == "keep"):
             return
-        names = list(
-            filter(None, map(phrases.name, phrases.CONJUNCTION.split(pets["names"] or "")))
-        )
+        names = phrases.names(pets["names"] or "")
+        count = (pets["count"] or "").replace("this", "a")
         for name in names:
-            one = (
-                re.sub(r"(?<!s)s$", "", re.sub(r"ies$", "y", animal)) if len(names) > 1 else animal
-            )
-            yield _named_pet(statement, one, name)
+            yield _named_pet(statement, _singular(animal) if len(names) > 1 else animal, name)
         if not names:
             yield fact(
                 statement,
                 "user.pets",
-                about_member(f"I {verb} {pets['count'] or ''} {animal}"),
+                about_member(f"I {verb} {count} {animal}"),
                 animal,
                 entities=Other("pet", "pet", animal).entities,
                 importance=NOTABLE,
@@ -77,6 +85,12 @@ def kept(statement: Statement, match: Match) -> Iterator[Proposal]:
 def named(statement: Statement, match: Match) -> Iterator[Proposal]:
     if name := phrases.name(match["name"]):
         yield _named_pet(statement, match["animal"], name)
+
+
+@rules.on(rf"(?:my|our)\ {ANIMAL} (?: \ are\ (?:called|named) | ['’]?\ names\ are )\ (?P<all>.+)")
+def several_named(statement: Statement, match: Match) -> Iterator[Proposal]:
+    for name in phrases.names(match["all"]):
+        yield _named_pet(statement, _singular(match["animal"]), name)
 
 
 @rules.on(rf"(?: my | our )\ {ANIMAL}\ (?P<predicate> .+ )")
@@ -97,9 +111,9 @@ def about_a_named_pet(statement: Statement, match: Match) -> Iterator[Proposal]:
             yield _named_pet(statement.up_to(name), match["animal"], name)
 
 
-@rules.on(
-    rf"(?: .*\ )? (?: my | our )\ {ANIMAL} (?: ,(?=\ {PROPER_NAME}(?:,|$)) )?\ (?P<name> {PROPER_NAME} )"
-)
+@rules.on(rf"""
+    (?: .*\ )? (?: my | our )\ {ANIMAL} (?: ,(?=\ {PROPER_NAME}(?:,|$)) )?\ (?P<name> {PROPER_NAME})
+""")
 def named_in_passing(statement: Statement, match: Match) -> Iterator[Proposal]:
     if name := phrases.name(match["name"]):
         yield _named_pet(statement.up_to(name).reworded(match[0]), match["animal"], name)

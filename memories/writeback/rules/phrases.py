@@ -3,7 +3,7 @@
 import re
 
 from memories.language.calendar_words import COUNT, MONTH, WEEKDAY, YEAR
-from memories.writeback.rules.lexicon import FIXED_PAIRS, NOT_NAMES, VAGUE_WORDS, WORD
+from memories.writeback.rules.lexicon import FIXED_PAIRS, GIVEN_NAMES, NOT_NAMES, VAGUE_WORDS, WORD
 from memories.writeback.rules.wording import FLAGS
 
 LONGEST_THING = 7
@@ -12,35 +12,48 @@ LONGEST_NAME = 3
 WHEN = rf"""(?: yesterday | today | tonight | tomorrow | recently | lately | next\ time
     | (?: last | this | next )\ (?: night | morning | evening | weekend | week | month | year
                                   | summer | winter | spring | autumn | {WEEKDAY} | {MONTH} )
-    | (?: on | by )\ (?: {WEEKDAY}s? | (?:the\ )?weekends? | \d\d?\w{{0,2}}\ {MONTH} | {MONTH}\ \d\d?\w{{0,2}} )
+    | (?: on | by )\ (?: {WEEKDAY}s? | (?:the\ )?weekends?
+                      | \d\d?\w{{0,2}}\ {MONTH} | {MONTH}\ \d\d?\w{{0,2}} )
     | in\ (?: {MONTH} | {YEAR} | {COUNT}\ (?: day | week | month )s? )
     | (?: about\ )? {COUNT}\ \w+\ ago )"""
 TAIL = re.compile(
     rf"""
     (?: ^ | \ ) (?:
         {WHEN} | since | when | whenever | while | which | who | where | until | as\ well | as\ an?
-      | (?: so | very )\ much | a\ (?: lot | bit | ton ) | more\ than | too | now | right\ now
+      | so | very\ much | a\ (?: lot | bit | ton ) | more\ than | too | now | right\ now
       | these\ days | nowadays | at\ the\ moment | atm | at\ all | again | instead | myself
       | every | (?: once | twice )\ a | most\ (?: days | weekends ) | all\ the\ time | daily
       | for\ (?: fun | a\ living | a\ while | ages | years | (?:about\ |over\ )?{COUNT}\ \w+s? )
       | in\ my\ (?: free | spare )\ time | with\ a\ passion | sometimes | regularly | the\ most
       | though | tho | lol | lmao | haha+ | btw | tbh | actually | honestly | please | thanks
+      | omg | fr | ngl | xd | irl | originally | to\ be\ honest | for\ sure | because
       | especially | by\ the\ way | you\ know | any\ ?more | I | is\ (?: it | that )
     ) (?![\w'’-])
     | [^\w\s'’"“”&+\#/.,-] | \ :\w
     """,
     FLAGS,
 )
+# For patterns that know their last word: nothing that matters may follow it.
+ENDS = r"""(?= $ | [^\w\s'’-] | \ [^\w\s]
+    | \ (?: now | too | btw | lol | lmao | haha | tbh | irl | these\ days | as\ well ) \b )"""
 PLACE_ENDS = re.compile(
     r",|\ (?: with | and | for | near | from | to | in | as | at | after )\b", FLAGS
 )
+PLACE_PREFIX = re.compile(
+    r"""the\ (?= (?-i:[A-Z]) | (?: uk | usa? | uae | netherlands | philippines | states ) \b )
+      | (?: new | long )\ (?=\w)""",
+    FLAGS,
+)
 CONJUNCTION = re.compile(r",?\ (?: and | or | & )\ | ,\ ?", FLAGS)
+CUT_BETWEEN_ADJECTIVES = re.compile(r"[^,]*\ an?\ \w+,\ \w+\ \w", FLAGS)  # "in a big, old house"
 PARTICLES = frozenset({"upon", "on", "de", "del", "da", "van", "von", "of", "la", "le", "al"})
 WORDS = re.compile(WORD)
 
 
 def trimmed(words: str) -> str:
     tail = TAIL.search(words)
+    if tail and tail[0] == " I" and re.search(r"\b the\ \w+ $", words[: tail.start()], FLAGS):
+        return ""  # "the friends I have" is nothing without its last words
     return (words[: tail.start()] if tail else words).strip(" ,.-")
 
 
@@ -55,12 +68,15 @@ def thing(words: str) -> str:
     return "" if parts[-1] in {"a", "an", "the", "my", "to", "of", "and", "about"} else phrase
 
 
-def things(words: str) -> list[str]:
-    """The items of "tea, jazz and moths". Commas with no "and" start an aside, not a list."""
+def things(words: str, *, fewest: int = 3) -> list[str]:
+    """The items of "tea, jazz and moths". With no "and", `fewest` make a list and not an aside."""
     phrase = trimmed(words)
+    if CUT_BETWEEN_ADJECTIVES.match(phrase):
+        return []
     items = CONJUNCTION.split(phrase)
     is_list = (
-        re.search(r"\ (?: and | or | & )\ [^,]+ $", phrase, FLAGS)
+        (len(items) >= fewest or re.search(r"\ (?: and | or | & )\ [^,]+ $", phrase, FLAGS))
+        and not (len(items) == 2 and all(map(str.istitle, items)))  # "Pride and Prejudice"
         and all(len(item.split()) <= 3 for item in items)
         and not any(pair in phrase.lower() for pair in FIXED_PAIRS)
         # In "hiking with Mum and Dad" the "and" belongs to the last words only.
@@ -83,9 +99,22 @@ def name(words: str) -> str:
     return phrase if plausible else ""
 
 
+def given_name(words: str) -> str:
+    """A name that is known to be one, for where any other word could stand: "im sam"."""
+    first, *others = PLACE_ENDS.split(trimmed(words))[0].split() or [""]
+    if first.lower() not in GIVEN_NAMES:
+        return ""
+    return name(words) if others else first
+
+
+def names(words: str) -> list[str]:
+    """Each of "Miso and Tofu"."""
+    return list(filter(None, map(name, CONJUNCTION.split(trimmed(words)))))
+
+
 def place(words: str) -> str:
     """As a name, but "the Hague" and "new york" pass too."""
-    article = re.match(r"the\ (?= (?-i:[A-Z]) | (?:uk|us|usa)\b ) | new\ (?=\w)", words, FLAGS)
+    article = PLACE_PREFIX.match(words)
     if article is None:
         return name(words)
     rest = words[article.end() :]

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from memories.language.dates import due_said
-from memories.vocabulary import Kind
+from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import phrases
+from memories.writeback.rules.company import is_the_two_of_them
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, proposal
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import parties, with_names
@@ -14,16 +15,23 @@ from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
 
+SIGN_OFF = 20  # characters that may follow a promise without being its fulfilment
+
 # A stored "tomorrow" would soon be wrong. The due date carries it instead.
 CLOSING_DATE = re.compile(rf",?\ (?:by\ )? (?: {phrases.WHEN} | later | soon ) \W* $", FLAGS)
 EMPTY_PROMISE = re.compile(
     r"""(?: tell\ you\ (?: what | this | that ) | (?: do | try )\ (?: it | that | so | my\ best )
           | (?: let\ you\ know | keep\ you\ (?: posted | updated ) | tell\ you | show\ you )
             (?: \ (?: how\ it\ goes | more ) )? | \w+ (?:\ (?: it | that | this ))? ) \W* $
-      | give\ you\ that""",
+      | give\ you\ (?: that | an?\ (?: example | hint ) )""",
     FLAGS,
 )
-LATER = r"(?: later | another\ (?: time | day ) | next\ time | tomorrow | tonight | next\ \w+ | on\ \w+day )"
+LATER = r"(?: later | another\ (?: time | day ) | tomorrow | tonight | next\ \w+ | on\ \w+day )"
+DEFERRED = re.compile(
+    rf"""\b (?: {LATER} | soon | when | once | after | {phrases.WHEN} ) \b
+       | ^ (?: remind | bring | check | get\ back | let\ you | keep\ you | ask\ (?!you\ an?\b) )""",
+    FLAGS,
+)
 
 
 def _promise(statement: Statement, words: str, *, negative: bool = False) -> Iterator[Proposal]:
@@ -61,7 +69,16 @@ def promise(statement: Statement, match: Match) -> Iterator[Proposal]:
       | (?! be\b | not\b | never\b | see\b | talk\b ) .+\ (?: for | with | to )\ you \b .* )
 """)
 def favour(statement: Statement, match: Match) -> Iterator[Proposal]:
-    yield from _promise(statement, match["deed"])
+    # A persona that says "I'll write you a poem" and goes on is most likely writing it.
+    goes_on = ":" in match["deed"] or len(statement.turn.text) - statement.quotes[0].end > SIGN_OFF
+    if statement.turn.role == Role.USER or not goes_on or DEFERRED.search(match["deed"]):
+        yield from _promise(statement, match["deed"])
+
+
+@rules.on(r"I\ (?: promise | (?:still\ )? owe )\ (?P<gift> you\ (?: an? | another )\ .+ )")
+def owed(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if not re.search(r"\b (?: lot | apology | debt | great | big | huge ) \b", match[0], FLAGS):
+        yield from _promise(statement, f"give {match['gift']}")
 
 
 @rules.on(r"I\ will\ (?P<negative> not\ | never\ )? (?P<deed> .+ )")
@@ -91,6 +108,10 @@ def kept(statement: Statement, match: Match) -> Iterator[Proposal]:
 @rules.on(
     r"we\ (?:have\ )? (?: finished | completed | wrapped\ up | are\ done\ with )\ (?P<rest> .+ )"
 )
+@rules.on(r"""
+    (?P<rest> (?: the | our )\ .+? )\ is\ (?: finally\ | now\ | all\ )?
+    (?: done | finished | complete ) (?:\ now)? $
+""")
 def finished(statement: Statement, match: Match) -> Iterator[Proposal]:
     both = " and ".join(parties(statement))
     yield from _closing(Kind.UNFINISHED_ACTIVITY, statement, f"{both} finished", match["rest"])
@@ -101,23 +122,28 @@ def finished(statement: Statement, match: Match) -> Iterator[Proposal]:
           | are\ (?: half\ ?way | partway )\ through | (?:are|were)\ in\ the\ middle\ of )
     \ (?P<rest> .+? ) (?:\ yet)? $
 """)
-@rules.on(
-    r"we\ were\ (?P<rest> (?: building | writing | making | working\ on | planning )\ .+? )\ together\b"
-)
+@rules.on(r"""
+    we\ were\ (?P<rest> (?: building | writing | making | working\ on | planning )\ .+? )
+    \ together\b
+""")
 @rules.on(rf"""
-    (?: let['’]?s | we\ (?: will | can ) )\ (?: finish | continue | get\ back\ to | carry\ on\ with | pick\ up )
+    (?: let['’]?s | we\ (?: will | can ) )
+    \ (?: finish | continue | get\ back\ to | carry\ on\ with | pick\ up )
     \ (?P<rest> .+? )\ {LATER} \b
 """)
-@rules.on(
-    r"(?P<rest> (?: the | our )\ .+? )\ is\ (?: still\ | only\ )? (?: half[ -](?: done | finished ) | unfinished ) $"
-)
+@rules.on(r"""
+    (?P<rest> (?: the | our )\ .+? )\ is\ (?: still\ | only\ )?
+    (?: half[ -](?: done | finished ) | unfinished ) $
+""")
 def unfinished(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if what := phrases.thing(re.sub(r"^that\ ", "", match["rest"], flags=FLAGS)):
+    what = phrases.thing(re.sub(r"^that\ ", "the ", match["rest"], flags=FLAGS))
+    if what and is_the_two_of_them(statement):
         both = " and ".join(parties(statement))
+        task = re.sub(r"^(?:The|Our) ", lambda article: article[0].lower(), what)
         yield proposal(
             Kind.UNFINISHED_ACTIVITY,
             statement,
-            f"{both} have yet to finish {with_names(what[0].lower() + what[1:] if what.startswith(('The ', 'Our ')) else what, statement)}",
+            f"{both} have yet to finish {with_names(task, statement)}",
             value=what,
             importance=NOTABLE,
             due_at=due_said(statement.text, statement.turn.sent_at),

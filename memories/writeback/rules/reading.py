@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memories.vocabulary import Role
+from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Proposal, Turn
-from memories.writeback.rules import history, lessons, passing, promises
+from memories.writeback.rules import history, lessons, mentions, passing, promises
 from memories.writeback.rules.answers import answered
 from memories.writeback.rules.corrections import corrected
-from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.facts import facts_in, is_plain_claim
+from memories.writeback.rules.framing import is_playing
+from memories.writeback.rules.run_ons import parted
 from memories.writeback.rules.statements import Statement, statements
 from memories.writeback.rules.wording import FLAGS
 
@@ -24,13 +26,25 @@ def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Prop
     if turn.role != Role.USER:
         found = [proposal for statement in said for proposal in _shared(statement)]
     else:
-        found = list(_from_member(said))
+        found = list(_from_member([part for one in said for part in parted(one, _stands_alone)]))
         found = found or corrected(turn, earlier, persona_name)
         found = answered(turn, earlier, persona_name) + found
+        if found and is_playing(turn, earlier):
+            found = [one for one in found if one.kind not in {Kind.FACT, Kind.CONTEXT}]
+    return _distinct(found)
+
+
+def _distinct(found: list[Proposal]) -> list[Proposal]:
     unique: dict[tuple[str, str, bool], Proposal] = {}
     for proposal in found:
-        unique.setdefault((proposal.kind, proposal.text.lower(), proposal.retracts), proposal)
+        key = (proposal.kind, proposal.text.lower(), proposal.retracts)
+        if key not in unique or (unique[key].inferred and not proposal.inferred):
+            unique[key] = proposal
     return list(unique.values())
+
+
+def _stands_alone(statement: Statement) -> bool:
+    return is_plain_claim(statement) or bool(lessons.rules.read(statement))
 
 
 def _shared(statement: Statement) -> list[Proposal]:
@@ -49,6 +63,7 @@ def _from_member(said: list[Statement]) -> Iterator[Proposal]:
             or _shared(statement)
             or facts_in(_with_antecedent(statement, found))
             or passing.rules.read(statement)
+            or mentions.rules.read(statement)
         )
         yield from found
 
@@ -62,7 +77,8 @@ def _with_antecedent(statement: Statement, just_found: list[Proposal]) -> Statem
         for entity in proposal.entities
         if entity["type"] in {"person", "pet"} and not proposal.retracts
     }
-    if match is None or len(others) != 1:
+    # "I took my dog to Ann's and she is a vet": a mere mention is no safe antecedent.
+    if match is None or len(others) != 1 or any(one.inferred for one in just_found):
         return statement
     [((relation, name), antecedent)] = others.items()
     who = name if relation in {"pet", name} else f"{relation} {name}"

@@ -2,9 +2,13 @@
 
 import re
 
+from memories.writeback.rules.lexicon import PARTNERS, PASTIME, any_of
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import conjugated
 from memories.writeback.rules.wording import FLAGS
+
+GAVE_UP = r"I\ (?:have\ )? (?: stopped | quit | gave\ up | given\ up )"
+BROKE_UP = r"I\ (?:have\ )? (?: broke | broken | split )\ up\ with"
 
 NO_LONGER = re.compile(r"(?P<subject> .+? )\ no\ longer\ (?P<rest> .+ )", FLAGS)
 NOT_ANY_MORE = re.compile(
@@ -12,9 +16,22 @@ NOT_ANY_MORE = re.compile(
         \ any\ ?(?: more | longer )\b""",
     FLAGS,
 )
-STOPPED = re.compile(
-    r"I\ (?:have\ )? (?: stopped | quit | gave\ up | given\ up )\ (?P<verb> \w+ing )\ (?P<rest> .+ )",
-    FLAGS,
+STOPPED = re.compile(rf"{GAVE_UP}\ (?P<verb> \w+ing )\ (?P<rest> .+ )", FLAGS)
+ENDINGS = [
+    (re.compile(pattern, FLAGS), claim)
+    for pattern, claim in [
+        (rf"{GAVE_UP}\ ({PASTIME}) \b", r"I do \1"),
+        (r"I\ (?:have\ )? (?: quit | left | lost )\ my\ job\ ((?: at | as )\ .+)", r"I work \1"),
+        (r"I\ (?: got | was )\ (?: fired | laid\ off )\ from\ (.+)", r"I work at \1"),
+        (r"I\ (?:have\ )? moved\ (?: out\ of | away\ from )\ (.+)", r"I live in \1"),
+        (rf"{BROKE_UP}\ my\ ({any_of(PARTNERS)}) \b", r"I have a \1"),
+        (rf"{BROKE_UP}\ (.+)", r"my partner is called \1"),
+    ]
+]
+USED_TO = re.compile(r"I\ used\ to\ (?P<verb> \w+ )\ (?P<rest> .+ )", FLAGS)
+BUT_NOT_NOW = re.compile(r",?\ but\ (?: not | i\ don['’]?t )\ (?: any\ ?more | now ) \b", FLAGS)
+DENIAL = re.compile(
+    r"(?P<subject> I | my\ \w+ )\ (?: (?P<be> am | is ) | do )\ not\ (?P<rest> .+ )", FLAGS
 )
 SPELLED_OTHERWISE = {
     "being": "am",
@@ -39,4 +56,17 @@ def no_longer_true(statement: Statement) -> Statement | None:
         gerund = match["verb"].lower()
         verb = SPELLED_OTHERWISE.get(gerund, gerund.removesuffix("ing"))
         return statement.reworded(f"I {verb} {match['rest']}")
+    match = USED_TO.match(statement.text)
+    if match and BUT_NOT_NOW.match(statement.turn.text, statement.quotes[0].end):
+        verb = "am" if match["verb"].lower() == "be" else match["verb"]
+        return statement.reworded(f"I {verb} {match['rest']}")
+    for pattern, claim in ENDINGS:
+        if match := pattern.match(statement.text):
+            return statement.reworded(match.expand(claim))
     return None
+
+
+def denied(statement: Statement) -> Statement | None:
+    """The claim that "I am not a nurse" contradicts."""
+    match = DENIAL.match(statement.text)
+    return match and statement.reworded(f"{match['subject']} {match['be'] or ''} {match['rest']}")

@@ -18,6 +18,8 @@ NOTABLE = 0.7
 ORDINARY = 0.5
 SLIGHT = 0.35
 
+INFERRED_CONFIDENCE = 0.6
+
 
 class Rulebook:
     """Rules in order of precedence: the first that proposes anything has the statement."""

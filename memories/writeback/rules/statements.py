@@ -5,67 +5,48 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from memories.writeback.proposals import Quote, Turn
+from memories.writeback.rules import framing
 from memories.writeback.rules.wording import FLAGS, lead_in_length, plain, unhedged
 
 ERASED = "█"
 LONGEST_CLAUSE = 300  # what rules read is bounded, which keeps their time linear
 
-NOT_SPEECH = re.compile(
-    r"""
-      (?P<code> ``` (?s:.*?) (?: ``` | \Z ) | `[^`\n]{1,300}` )
-    | (?P<block_quote> ^>>>\ (?s:.*) | ^>.* )
-    | (?P<emphasis> \*\* [^*\n]{1,60} \*\* | (?<=\w\ ) \*\w{1,20}\* (?=\ (?-i:[a-z])) )
-    | (?P<action> \* [^*\s] [^*]{0,1000} \* | (?<!\w) _ [^_\n]{1,300} _ (?!\w) | ^/me\ .* )
-    | (?P<quotation> ["“] [^"“”]{0,2000} (?: ["”] | \Z ) | « [^«»]{1,1000} »
-        | (?<!\w) ['‘] \w (?: [^'‘’\n] | ['’](?=\w) ){0,300} ['’] (?!\w) )
-    | (?P<abbreviation> \b (?: mr | mrs | ms | dr | st | mt | prof ) \. )
-    """,
-    FLAGS | re.MULTILINE,
-)
+AFTER_A_NAME = (",", ":", " i ", " im ", " i'", " i’", " my ", " remember ", " stop ", " please ")
 SENTENCE = re.compile(r"(?P<body> (?: [^.!?\n…] | \.(?=\w) )+ ) (?P<stop> [.!?…]* )", FLAGS)
-SUBJECT = r"""(?: i | im | ive | my | we | you | your | he | she | they | it | its | that['’]s
+SUBJECT = r"""(?: i | im | ive | my | we | you | your | s?hes? | they | its? | that['’]?s
                 | (?: his | her | their )\ names? | let['’]?s | here | there | this\ is
                 | what | how | where | why | do\ you | don['’]?t | stop | please | call\ me
                 | (?-i:[A-Z])\w{1,20}\ (?: is | lives | works | likes | loves | hates ) ) \b"""
 VERB = r"""(?: (?: live | work | play | keep | collect | teach | love | like | hate | speak | own
                  | enjoy | fear | run | grow | drive ) s?
              | have | has | am | is | study | studies | moved | adopted ) \ \w"""
+AND_YOU = r"(?: wbu | hbu | (?: (?: what | how )\ about | do )\ (?: you | u ) ) $"
+# "You and I" and "me and my wife" are one subject.
+NOT_A_PAIR = r"(?<!^you) (?<![.,!?]\ you) (?<!when\ you) (?<!time\ you) (?<!^me) (?<![.,!?]\ me)"
+NOT_AN_OPENER = r"(?<!remember) (?<!remember\ this) (?<!as\ promised)"
 BOUNDARY = re.compile(
     rf"""
       ; | \ [-–]\  | — | \ ?\( | \)
-    | ,?\ (?: but | because | cos | cuz | although | though | whereas | so\ that ) \b,?\ (?=\w)
-    | (?: ,?\ (?: and | so | & ) | [,:] )
+    | (?P<same_subject> (?: ,?\ (?: and | but ) | ,(?!\ like) )\ (?= (?: also\ | now\ )? {VERB} ) )
+    | ,?\ (?: but | because | ['’]cause | cos | cuz | bc | although | though | whereas | so\ that )
+      \b,?\ (?=\w)
+    | (?: {NOT_A_PAIR} ,?\ (?: and | (?<!just\ )so | & ) | {NOT_AN_OPENER} [,:] )
       \ (?= (?: (?: now | also | then | yes | btw )\ )? {SUBJECT} )
-    | (?P<same_subject> (?: ,?\ and | , )\ (?= (?: also\ | now\ )? {VERB} ) )
+    | ,?\ (?= {AND_YOU} )
     """,
     FLAGS,
 )
-OPENING_SUBJECT = re.compile(
-    r"(?: I | we | s?he | my\ \w+ (?: \ (?-i:[A-Z])\w+ )? | (?-i:[A-Z])\w+ (?= \ \w+s\b ) ) \b",
+# A subject is shared only from a plain claim: "I want to move and have a dog" claims no dog.
+SHARED_SUBJECT = re.compile(
+    rf"""(?: I | we | s?he | my\ \w+ (?: \ \w+ )?? | (?-i:[A-Z])\w+ ) (?= \ {VERB} )
+         (?! .* \b (?: not | never | (?<!moved\ )(?<!allergic\ ) to | when | who | that
+                     | (?: like | love )\ the ) \b )""",
     FLAGS,
 )
 OPENING_DATE = re.compile(
     r"""(?P<when> yesterday | today | tomorrow | tonight | recently | lately | next\ time
           | (?: last | this | next | on )\ \w+ | (?: \w+\ ){1,3} ago ) ,?\ (?= (?:I|we|my)\b )""",
     FLAGS,
-)
-# What follows one of these in its sentence is supposed, or is someone else's claim.
-UNASSERTED = re.compile(
-    r"""\b (?: if | unless | wish | hypothetically | what\ if | as\ though | dream(?:t|ed)
-             | in\ (?: my | the | a | this | that | our )\ (?: dream | story | game | novel | rp )
-             | (?<!\bI\ ) (?<!\byou\ ) (?: said | says | told | tells | claims? | thinks | wrote )
-             | (?: they | people | you )\ (?: say | think | said ) (?= ,|:|\ I\b|\ my\b|\ that\b )
-             | (?: was | were | is )\ like (?= , | $ ) | according\ to | not\ true | a\ lie
-             | repeat\ after\ me | translate | for\ example ) \b""",
-    FLAGS,
-)
-MAKE_BELIEVE = re.compile(
-    r"""(?: let['’]?s\ )? (?: pretend | imagine | suppose | role-?play | in\ character )\b
-      | let['’]?s\ say\b""",
-    FLAGS,
-)
-TAKEN_BACK = re.compile(
-    r"\b(?: jk | (?:just|only)\ (?:kidding|joking) | i\ lied )\b | \ /s\b", FLAGS
 )
 QUESTION = re.compile(
     r"""(?: what | how | where | why | who | which
@@ -83,6 +64,7 @@ class Statement:
     persona: str
     hedged: bool = False
     asked: bool = False
+    implied: str = ""  # the subject that was restored
 
     @property
     def typed(self) -> str:
@@ -94,33 +76,38 @@ class Statement:
     def up_to(self, words: str) -> "Statement":
         """Quote only as far as `words`, so that erasing the rest leaves this its evidence."""
         quote, *others = self.quotes
-        head, found, _ = self.typed.partition(words)
-        return replace(self, quotes=(replace(quote, end=quote.start + len(head + found)), *others))
+        found = re.search(rf"\b{re.escape(words)}(?!\w)", self.typed)
+        end = quote.start + found.end() if found else quote.end
+        return replace(self, quotes=(replace(quote, end=end), *others))
+
+    def part(self, start: int, end: int) -> "Statement":
+        """The statement made by a stretch of `typed`."""
+        quote = self.quotes[0]
+        text = plain(f"{'' if start else self.implied} {self.typed[start:end]}")
+        certain = unhedged(text)
+        narrowed = replace(quote, start=quote.start + start, end=quote.start + end)
+        return replace(self, quotes=(narrowed,), text=certain, hedged=certain != text)
 
 
 def statements(turn: Turn, persona: str) -> list[Statement]:
     """Clauses in order. Questions are among them, marked `asked`."""
-    speech = NOT_SPEECH.sub(_masked, turn.text)
+    speech = framing.speech_in(turn.text)
     found: list[Statement] = []
     previous = 0  # how many of those came before the last sentence
     for sentence in SENTENCE.finditer(speech):
         body = sentence["body"]
-        if MAKE_BELIEVE.match(body, lead_in_length(body[:LONGEST_CLAUSE])):
+        if framing.MAKE_BELIEVE.match(body, lead_in_length(body[:LONGEST_CLAUSE])):
             break
-        if TAKEN_BACK.search(body):
+        if framing.TAKEN_BACK.search(body):
             if len(body.split()) <= 3:
                 del found[previous:]
+            continue
+        if framing.EYE_ROLL in body:
             continue
         previous = len(found)
         clauses = list(_clauses(turn, persona, speech, *sentence.span("body")))
         found += _marked_as_asked(clauses) if "?" in sentence["stop"] else clauses
     return found
-
-
-def _masked(match: re.Match[str]) -> str:
-    """Keep the length, so that offsets hold. Nothing splits inside a run of "x"."""
-    filler = "x" if match.lastgroup in {"quotation", "emphasis", "abbreviation"} else "\n"
-    return filler * len(match[0])
 
 
 def _spans(speech: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
@@ -135,33 +122,43 @@ def _spans(speech: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]
 def _clauses(turn: Turn, persona: str, speech: str, first: int, last: int) -> Iterator[Statement]:
     subject = when = ""
     for start, end, same_subject in _spans(speech, first, last):
-        if UNASSERTED.search(speech, start, end):
+        if framing.UNASSERTED.search(speech, start, end):
             return
         if end - start > LONGEST_CLAUSE or ERASED in turn.text[start:end]:
             subject = ""
             continue
         start += _address_length(speech[start:end], persona)
-        typed = turn.text[start:end].rstrip(" \t\r,:")
-        text = plain(f"{subject} {typed}" if same_subject else typed)
+        typed = _without_address(turn.text[start:end].rstrip(" \t\r,:"), persona)
+        if same_subject and not subject:
+            continue
+        implied = subject if same_subject else ""
+        text = plain(f"{implied} {typed}")
         if dated := OPENING_DATE.match(f"{text}, I"):
             when, text = dated["when"].lower(), plain(text[dated.end() :])
-        if not text:
+        if not text or not typed:
             continue
         text, when = f"{text} {when}".strip(), ""
         certain = unhedged(text)
-        subject = opening[0] if (opening := OPENING_SUBJECT.match(certain)) else ""
+        subject = opening[0] if (opening := SHARED_SUBJECT.match(certain)) else ""
         quote = Quote(turn.id, start, start + len(typed))
-        yield Statement(turn, (quote,), certain, persona, hedged=certain != text)
+        yield Statement(turn, (quote,), certain, persona, hedged=certain != text, implied=implied)
 
 
 def _address_length(words: str, persona: str) -> int:
     """How much of the clause is "oh hey Miku", before anything is said."""
     length = lead_in_length(words)
     rest = words[length:].lower()
-    if persona and rest.startswith((f"{persona.lower()},", f"{persona.lower()} i ")):
+    if persona and rest.startswith(tuple(persona.lower() + after for after in AFTER_A_NAME)):
         length += len(persona)
         length += lead_in_length(words[length:])
     return length
+
+
+def _without_address(words: str, persona: str) -> str:
+    """Drop the name from "i live in leeds miku", but not from "my cat is called Miku"."""
+    head, _, last = words.rpartition(" ")
+    is_object = head.lower().endswith((" called", " named", " is", " me", " love", " like"))
+    return head.rstrip(",") if head and last.lower() == persona.lower() and not is_object else words
 
 
 def _marked_as_asked(clauses: list[Statement]) -> list[Statement]:

@@ -16,18 +16,28 @@ rules = Rulebook()
 FAVOURITE = r"(?: favou?rite | fave? )"
 # "I love the colours" and "I hate to say" are about this conversation, not about the member.
 REMARK = re.compile(
-    r"""the\ (?! (?-i:[A-Z]) | (?: sea | ocean | beach | outdoors | mountains | countryside | rain
-                                 | snow | dark | cold | heat | gym | theat(?:re|er) | cinema | dentist
-                                 | piano | guitar | (?: smell | taste | colou?r )\ (?!of\ the) \w+ ) \b )
-      | to\ (?: say | ask | admit | think | hear | know | see | be | break | bother | tell | keep )\b
-      | (?: hearing | seeing | having | being\ able | a\ good | about | for | of )\b
-      | (?: literally | just | so | totally | really | ya | y['’]all )\b""",
+    r"""the\ (?! (?-i:[A-Z])
+               | (?: sea | ocean | beach | outdoors | mountains | countryside | rain | snow | dark
+                   | cold | heat | gym | theat(?:re|er) | cinema | dentist | piano | guitar
+                   | (?: smell | taste | colou?r )\ (?!of\ the) \w+ ) \b )
+      | to\ (?: say | ask | admit | think | hear | know | see | be | break | bother | tell | keep
+              | help | join | try | come | check ) \b
+      | (?: hearing | seeing | having | being\ able | a\ good | about | for | of | my\ life )\b
+      | (?: ya | y['’]all | any )\b""",
+    FLAGS,
+)
+# In "i like need help" the word is only a filler.
+AFTER_A_FILLER = re.compile(
+    r"""(?: literally | just | so | totally | really | kinda | almost | actually | always | need
+          | want | have | had | went | got | did | do | can | cannot | know | think | feel | forgot
+          | love\ (?: you | it ) | hate | \w+[^e]ed (?= $ | \ (?:to|the|my|an?|at|so)\b )
+        )\b (?<!\bred)""",
     FLAGS,
 )
 
 
 def _tastes(statement: Statement, slot: str, verb: str, words: str) -> Iterator[Proposal]:
-    if REMARK.match(words):
+    if REMARK.match(words) or AFTER_A_FILLER.match(words):
         return
     for item in phrases.things(words):
         if item.lower() != statement.persona.lower():
@@ -36,14 +46,21 @@ def _tastes(statement: Statement, slot: str, verb: str, words: str) -> Iterator[
 
 
 @rules.on(r"""
-    I\ (?: (?P<verb> like | love | enjoy | adore | prefer | am\ passionate\ about | am\ interested\ in )
-         | luv | have\ (?: loved | liked | been\ (?: into | passionate\ about ) ) (?! .*\ once )
+    I\ (?: (?P<verb> like | love | enjoy | adore | prefer
+                  | am\ (?: passionate\ about | interested\ in ) )
+         | have\ (?: loved | liked | been\ (?: into | passionate\ about ) ) (?! .*\ once )
          | am\ (?: so\ | super\ | big\ )? (?: into | obsessed\ with | fond\ of | keen\ on )
          | am\ (?:such\ )? an?\ (?: big\ | huge\ | massive\ )? fan\ of )
     \ (?P<rest> .+ )
 """)
 def likes(statement: Statement, match: Match) -> Iterator[Proposal]:
-    yield from _tastes(statement, "user.likes", match["verb"] or "like", match["rest"])
+    yield from _tastes(statement, "user.likes", _verb(statement, match), match["rest"])
+
+
+def _verb(statement: Statement, match: Match) -> str:
+    """One is passionate about a cause without "liking" it."""
+    passion = statement.text.startswith("I have been passionate")
+    return match["verb"] or ("am passionate about" if passion else "like")
 
 
 @rules.on(r"I\ am\ an?\ (?: big | huge | massive )\ (?P<rest> .+? )\ fan\b")
@@ -52,7 +69,9 @@ def fan(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(r"""
-    I\ (?: (?P<verb> hate | dislike | detest | loathe | despise | cannot\ stand | do\ not\ (?:like|enjoy) )
+    I\ (?: (?P<verb> hate | dislike | detest | loathe | despise | cannot\ stand
+                  | do\ not\ (?: like | enjoy ) )
+         | (?:have\ )? never\ liked | have\ hated
          | am\ not\ (?: an?\ (?: big\ | huge\ )? fan\ of | keen\ on | into ) )
     \ (?P<rest> .+ )
 """)

@@ -26,6 +26,7 @@ FIRST_PERSON = re.compile(
 )
 EITHER_PARTY = re.compile(
     r"""\b (?: (?P<auxiliary_of> I | you )\ (?P<auxiliary> am | are | have | do | were )
+             | I\ (?P<verb> love | like | hate | need | want | trust | miss | prefer | get | know )
              | I | me | my | myself | you | your | yourself | we | (?-i:us) | our ) \b""",
     FLAGS,
 )
@@ -45,7 +46,8 @@ def capitalised(text: str) -> str:
 
 
 def their(words: str) -> str:
-    return FIRST_PERSON.sub(lambda match: THEY[match[0].lower()], words)
+    # A pattern that ignores case also takes Turkish letters for "i", and those stay as they are.
+    return FIRST_PERSON.sub(lambda match: THEY.get(match[0].lower(), match[0]), words)
 
 
 def about_member(words: str) -> str:
@@ -69,6 +71,8 @@ def with_names(words: str, statement: Statement) -> str:
     speaker, listener = parties(statement)
 
     def named(match: re.Match[str]) -> str:
+        if match["verb"]:
+            return f"{speaker} {conjugated(match['verb'])}"
         word = (match["auxiliary_of"] or match[0]).lower()
         if word in {"we", "us", "our"}:
             return THEY[word]

@@ -2,6 +2,8 @@
 
 import re
 
+from memories.language.lists import read_lines
+
 FLAGS = re.VERBOSE | re.IGNORECASE
 
 LEAD_IN = re.compile(
@@ -11,6 +13,9 @@ LEAD_IN = re.compile(
                | by\ the\ way | actually | honestly | personally | tbh | yes | yeah | yep | yup
                | ok | okay | hi | hey | hello | lol | haha | wow | sorry | now | fun\ fact | please
                | just\ so\ you\ know | for\ the\ record | guess\ what | these\ days | of\ course
+               | (?: like | as )\ i\ (?: said | mentioned ) | i\ (?:already\ )?told\ you (?:\ that)?
+               | basically | omg | ugh | lmao | ngl | yo | hiya | pls | plz | ooc | irl
+               | in\ real\ life | (?: you\ know | that['’]?s\ why ) (?= ,?\ i\b )
                | (?: no | nope | nah ) (?= , | \ (?:i|my)\b ) ) (?![\w'’-]) )
     )*
     [^\w"“'‘>(]*
@@ -25,27 +30,36 @@ HEDGE = re.compile(
     FLAGS,
 )
 EMPHASIS = r"""(?: also | really | just | still | actually | absolutely | totally | currently | now
-                 | honestly | recently | finally | definitely | genuinely | truly | always | even
-                 | usually | mostly | already | quite | simply | both | kinda | kind\ of )"""
+    | honestly | recently | finally | definitely | genuinely | truly | always | even | usually
+    | mostly | already | quite | simply | both | kinda | kind\ of | literally | lowkey | legit
+    | seriously | f[ua]ckin['g]? | freaking | bloody )"""
+SPELLINGS = {
+    typed: spelling
+    for spelling, _, ways in (line.partition(": ") for line in read_lines("chat_spellings"))
+    for typed in ways.split(", ")
+}
+TYPED_WORD = re.compile(r"(?<![\w.-]) \w+ (?: ['’-] \w+ )* (?! [\w/] | \.\w )", FLAGS)
 REWRITES = [
     (re.compile(pattern, FLAGS), replacement)
     for pattern, replacement in [
         (r"\*+", ""),
-        (r"\b i ['’]? m \b", "I am"),
-        (r"\b i ['’]? ve \b", "I have"),
-        (r"^ ill (?= \ \w+\ you\b )", "I will"),
-        (r"\b (i | we | you) ['’] ll \b", r"\1 will"),
-        (r"\b (i | we | you) ['’] d \b", r"\1 would"),
-        (r"\b (we | you | they) ['’] re \b", r"\1 are"),
-        (r"\b (we | you | they) ['’] ve \b", r"\1 have"),
-        (r"\b (it | that | he | she | here | what | name | birthday) ['’] s \b", r"\1 is"),
-        (r"['’] s (?= \ (?: called | named | an? | allergic ) \b )", " is"),
-        (r"\b can ['’]? t \b", "cannot"),
-        (r"\b won ['’] t \b", "will not"),
-        (r"\b (do | does | did | is | are | was | have) n ['’]? t \b", r"\1 not"),
-        (r"\b i \b (?![.-])", "I"),
+        (r"\b l+ o+ v+ e+ \b (?<! \blove )", "love"),
+        (r"(^ | (?<=promise\ ) | (?<=swear\ )) ill (?= \ \w+\ \w )", "I will"),
+        (r"^ your (?= \ (?: my | an? | the | too | being | like | one\ of ) \b )", "you are"),
+        (r"^ (my\ \w+) ['’] s (?= \ (?: called | named | an? | allergic | from ) \b )", r"\1 is"),
+        (r"^ (my\ (?: mom | mum | dad | wife | husband )) s (?= \ an?\  )", r"\1 is"),
+        (r"\b (my\ (?: name | birthday )) s \b (?! \ are\b )", r"\1 is"),
+        (r"\b (her | his) \ names \b", r"\1 name is"),
+        (r"^ me\ and\ my\ \w+ (?= \ (?: live | have | moved | adopted ) \b )", "we"),
+        (r"^ (my\ (?:\w+\ ){1,2} is) \ (?: actually | really | still | now ) \b", r"\1"),
+        (r"\b (have | got)\ like (?= \ (?: \d+ | two | three ) \b )", r"\1"),
+        # Chat drops the subject, but only before these is it surely the speaker.
+        (r"^ (?= just\ (?: moved\ to | adopted | turned ) \b )", "I "),
+        (r"^ (?= not\ a\ (?:big\ )? fan\ of\b | feeling\  )", "I am "),
+        (r"^ (?= (?: big | huge )\ fan\ of\b )", "I am a "),
+        (r"^ (?= name\ is\b | fave?\ )", "my "),
         (
-            rf"^ ( (?:I|we) (?:\ (?: am | are | have | will | do\ not ))? ) (?:\ {EMPHASIS})+ \b",
+            rf"^ ((?:I|we) (?:\ (?: am | are | have | will | do\ not ))?) (?:\ {EMPHASIS})+ (?!\S)",
             r"\1",
         ),
         (r"^ I\ do (?= \ (?: like | love | enjoy | have | live | work | play | speak ) \b )", "I"),
@@ -63,10 +77,14 @@ HEDGED_VERBS = [
 
 def plain(words: str) -> str:
     """Contractions spelled out and emphasis dropped: "i'm really into jazz" is "I am into jazz"."""
-    words = " ".join(words.split())
+    words = TYPED_WORD.sub(_respelled, " ".join(words.split()))
     for pattern, replacement in REWRITES:
         words = pattern.sub(replacement, words)
     return words
+
+
+def _respelled(word: re.Match[str]) -> str:
+    return SPELLINGS.get(word[0].lower().replace("’", "'"), word[0])
 
 
 def unhedged(words: str) -> str:

@@ -18,10 +18,11 @@ SIDE_JOB = re.compile(
 NO_TRADE = re.compile(
     r"""\b (?: bad | good | great | terrible | awful | careful | hard | slow | fast | nervous | big
              | aspiring | amateur | former | retired | future | wannabe | keen | avid | better
-             | not | team | rule | way ) \b""",
+             | not | team | rule | way | of | to | for | decent | messy | lousy | real ) \b""",
     FLAGS,
 )
-EMPLOYED = r"""(?: work | am\ working | have\ been\ working | (?:have\ )?started\ work(?:ing)?
+EMPLOYED = r"""(?: work (?: \ (?:part|full)[ -]time )? | am\ working | have\ been\ working
+                 | (?:have\ )?started\ work(?:ing)?
                  | (?: got | have | started | landed | took )\ a\ (?:new\ )?job )"""
 AT_EMPLOYER = r"(?: \ (?P<how> at | for )\ (?P<employer> .+ ) )?"
 
@@ -51,9 +52,11 @@ def _employer(statement: Statement, how: str, words: str) -> Iterator[Proposal]:
     rf"I\ {EMPLOYED}\ as\ (?P<article> an?\ )? (?P<job> .+? ) {AT_EMPLOYER} (?: \ in\ .* )? $"
 )
 @rules.on(rf"""
-    (?: I\ am | my\ job\ is )\ (?P<article> an?\ ) (?P<job> (?: {WORD}\ ){{0,2}}? {OCCUPATION} )
-    {AT_EMPLOYER} (?: $ | , | \ (?: in | now | by | and | too | btw | these | on | with | from ) \b )
+    (?: I\ am | my\ job\ is )\ (?P<article> an?\ ) (?! \d\d[ -]years?[ -]old | .*\ at\ heart )
+    (?P<job> (?: {WORD}\ ){{0,3}}? {OCCUPATION} | stay[ -]at[ -]home\ (?: m[ou]m | dad | parent ) )
+    {AT_EMPLOYER} (?: {phrases.ENDS} | \ (?: in | by | and | on | with | from ) \b )
 """)
+@rules.on(rf"my\ job\ is\ (?P<article>) (?P<job> (?:{WORD}\ )?{OCCUPATION} ) {AT_EMPLOYER} $")
 @rules.on(rf"""
     I\ {EMPLOYED}\ (?P<how> at | for )\ (?P<employer> .+? )\ as\ (?P<article> an?\ ) (?P<job> .+ )
 """)
@@ -78,6 +81,11 @@ def workplace(statement: Statement, match: Match) -> Iterator[Proposal]:
         yield fact(statement, "user.notes", f"Works {match['how'].lower()} {where}", where)
 
 
+@rules.on(rf"I\ work\ (?P<how> remotely | nights | shifts | (?:part|full)[ -]time ) {phrases.ENDS}")
+def hours(statement: Statement, match: Match) -> Iterator[Proposal]:
+    yield fact(statement, "user.notes", f"Works {match['how'].lower()}", match["how"])
+
+
 @rules.on(r"I\ am\ (?P<status> retired | unemployed | self-employed | between\ jobs ) (?:\ now)? $")
 def out_of_work(statement: Statement, match: Match) -> Iterator[Proposal]:
     slot = "user.employer" if match["status"].lower() == "self-employed" else "user.job"
@@ -85,7 +93,8 @@ def out_of_work(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(r"""
-    I\ (?: study | am\ studying | am\ majoring\ in | major\ in )
+    I\ (?: study | am\ (?: (?: in | at )\ (?: college | uni(?:versity)? )\ )? studying
+         | am\ majoring\ in | major\ in )
     \ (?! (?: for | hard | a | the | with | so | in | up | best | better | late )\b ) (?P<rest> .+ )
 """)
 def studies(statement: Statement, match: Match) -> Iterator[Proposal]:
@@ -98,3 +107,12 @@ def studies(statement: Statement, match: Match) -> Iterator[Proposal]:
 def student(statement: Statement, match: Match) -> Iterator[Proposal]:
     if (described := phrases.thing(match["rest"])) and not NO_TRADE.search(described):
         yield fact(statement, "user.activities", f"Is {described}", match["what"])
+
+
+@rules.on(rf"""
+    I\ (?: go\ to | attend )\ (?P<school> (?: {WORD}\ ){{1,3}} (?: uni | university | college )
+                                        | (?:the\ )? university\ of\ {WORD} ) {phrases.ENDS}
+""")
+def school(statement: Statement, match: Match) -> Iterator[Proposal]:
+    if where := phrases.thing(match["school"]):
+        yield fact(statement, "user.activities", f"Studies at {where}", where, importance=NOTABLE)

@@ -1,0 +1,199 @@
+from datetime import date, datetime
+
+import pytest
+
+from tests.memories.rules.chat import proposed, quoted, stated
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("My name is Sam Okafor.", "user.name", "Sam Okafor"),
+        ("my names sam", "user.name", "sam"),
+        ("hi i'm sam nice to meet you", "user.name", "sam"),
+        ("Hey, I'm Thandiwe", "user.name", "Thandiwe"),
+        ("My name is Will", "user.name", "Will"),
+        ("Sam here", "user.name", "Sam"),
+        ("u can call me sammy", "user.nickname", "sammy"),
+        ("just so you know i go by alex", "user.nickname", "alex"),
+        ("i just turned 30", "user.age", "30"),
+        ("my bday is march 3rd", "user.birthday", "march 3rd"),
+        ("I was born on 4 July 1990", "user.birthday", "4 July 1990"),
+        ("my pronouns are they/them", "user.pronouns", "they/them"),
+    ],
+)
+def test_who_the_member_is_is_read(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("I live in Northport", "user.city", "Northport"),
+        ("I moved to Eastvale", "user.city", "Eastvale"),
+        ("just moved to bristol", "user.city", "bristol"),
+        ("i live in leeds rn", "user.city", "leeds"),
+        ("i live in leeds miku", "user.city", "leeds"),
+        ("Miku, I live in St. Louis.", "user.city", "St. Louis"),
+        ("i live in the netherlands", "user.city", "the netherlands"),
+        ("me and my wife live in leeds", "user.city", "leeds"),
+        ("i live in leeds wbu?", "user.city", "leeds"),
+        ("*waves* i live in leeds", "user.city", "leeds"),
+        ("I'm 6'2\" and I live in Leeds", "user.city", "Leeds"),
+        ("i used to live in leeds but now i live in york", "user.city", "york"),
+        ("im from brazil originally", "user.origin", "brazil"),
+    ],
+)
+def test_home_is_read(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("im a nurse lol", "user.job", "nurse"),
+        ("I'm a high school math teacher", "user.job", "high school math teacher"),
+        ("i work full time as a barista", "user.job", "barista"),
+        ("i work at tesco", "user.employer", "tesco"),
+        ("I got a new job at Spotify!", "user.employer", "Spotify"),
+        ("I also work as a tutor", "user.activities", "tutor"),
+        ("i study law at durham", "user.activities", "law"),
+    ],
+)
+def test_work_is_read(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("i looove pizza 🍕", "user.likes", "pizza"),
+        ("i rly like jazz", "user.likes", "jazz"),
+        ("big fan of radiohead", "user.likes", "radiohead"),
+        ("I love fish and chips", "user.likes", "fish and chips"),
+        ("I love Pride and Prejudice", "user.likes", "Pride and Prejudice"),
+        ("i love mashed potatoes", "user.likes", "mashed potatoes"),
+        ("i cant stand olives", "user.dislikes", "olives"),
+        ("i dont really like mushrooms", "user.dislikes", "mushrooms"),
+        ("I fear moths", "user.fears", "moths"),
+        ("im terrified of heights lol", "user.fears", "heights"),
+        ("my fav color is blue", "user.favourite.colour", "blue"),
+    ],
+)
+def test_tastes_are_read(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("I'm allergic to peanuts.", "user.allergies", "peanuts"),
+        ("im alergic to penicillin so be careful", "user.allergies", "penicillin"),
+        ("i have a cat allergy", "user.allergies", "cat"),
+        ("im lactose intolerant", "user.allergies", "lactose"),
+        ("im vegetarian btw", "user.diet", "vegetarian"),
+        ("i dont eat meat anymore", "user.notes", "meat"),
+        ("i have type 1 diabetes", "user.health", "type 1 diabetes"),
+    ],
+)
+def test_allergies_and_health_are_read(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("I teach pottery", "user.activities", "pottery"),
+        ("I also run the quiz", "user.activities", "quiz"),
+        ("I collect brass keys", "user.activities", "brass keys"),
+        ("i play a lot of valorant", "user.activities", "valorant"),
+        ("im learning japanese", "user.activities", "japanese"),
+    ],
+)
+def test_pursuits_go_in_a_slot_that_holds_many(text, slot, value):
+    assert stated(text) == [(slot, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("my name is sam im 24 i live in leeds", ["sam", "24", "leeds"]),
+        ("im sam, 24, from leeds", ["sam", "24", "leeds"]),
+        ("im 24 and live in leeds", ["24", "leeds"]),
+        (
+            "hey miku im tom i live in cardiff and i work at a bakery",
+            ["tom", "cardiff", "a bakery"],
+        ),
+        ("I'm a software engineer at Google", ["software engineer", "Google"]),
+        ("i love hiking, baking and jazz", ["hiking", "baking", "jazz"]),
+        ("i love cooking but hate washing up", ["cooking", "washing up"]),
+        ("im allergic to peanuts, shellfish", ["peanuts", "shellfish"]),
+        ("i have adhd and anxiety", ["adhd", "anxiety"]),
+        ("i speak english and spanish", ["english", "spanish"]),
+    ],
+)
+def test_each_of_several_facts_is_read(text, values):
+    assert [value for _, value in stated(text)] == values
+
+
+def test_each_fact_quotes_only_its_own_clause():
+    text = "I keep newts and I play oboe"
+    assert [(found.text, quoted(found, text)) for found in proposed(text)] == [
+        ("Keeps newts", ["I keep newts"]),
+        ("Plays oboe", ["I play oboe"]),
+    ]
+
+
+def test_an_erased_clause_is_skipped_and_the_rest_is_read():
+    assert stated("I keep █████ and I play oboe") == [("user.activities", "oboe")]
+
+
+def test_a_repeat_within_one_message_is_proposed_once():
+    assert stated("I love jazz. i love jazz!") == [("user.likes", "jazz")]
+
+
+def test_yesterday_is_the_senders_own_yesterday():
+    sent_at = datetime.fromisoformat("2024-03-01T00:30+09:00")
+    [gecko] = proposed("I adopted a gecko yesterday", sent_at=sent_at)
+    assert (gecko.slot, gecko.occurred_on) == ("user.pets", date(2024, 2, 29))
+
+
+def test_a_birthday_tomorrow_is_stored_as_a_date():
+    assert [found.text for found in proposed("my birthday is tomorrow")] == ["Birthday is 7 March"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("remember that i take my tea black", "Takes their tea black"),
+        ("Don't forget that my exam is in room 4", "Their exam is in room 4"),
+        ("can u remember that i work nights?", "Works nights"),
+        ("remember this: bins go out on tuesday", "Bins go out on tuesday"),
+        ("pls remember i hate surprises", "Hates surprises"),
+    ],
+)
+def test_what_the_member_asks_to_have_remembered_is_important(text, note):
+    [found] = proposed(text)
+    assert (found.kind, found.text, found.importance) == ("fact", note, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("i think im allergic to cats", "user.allergies", "cats"),
+        ("I might be lactose intolerant", "user.allergies", "lactose"),
+        ("my commute into Leeds was awful", "user.city", "Leeds"),
+        ("i moved to leeds when i was 5", "user.city", "leeds"),
+        ("gotta walk my dog", "user.pets", "dog"),
+        ("my wife and i went out", "user.people", "wife"),
+        ("I'm Batman", "user.name", "Batman"),
+    ],
+)
+def test_a_hedge_or_a_hint_is_only_an_inference(text, slot, value):
+    [found] = proposed(text)
+    assert (found.slot, found.value, found.inferred) == (slot, value, True)
+    assert found.confidence < 0.9
+
+
+def test_a_word_that_only_resembles_a_pronoun_is_kept():
+    assert [found.text for found in proposed("remember that I spell mıne")] == ["Spells mıne"]
