@@ -1,0 +1,139 @@
+"""Measure the extraction rules on LoCoMo conversations, against model-made labels.
+
+    python -m benchmarks.rule_quality locomo5.json [--unlabelled]
+
+docs/extraction-quality.md gives the method and the criteria for labels.
+"""
+
+import argparse
+import csv
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+from memories.vocabulary import Role
+from memories.writeback.proposals import Proposal, Turn
+from memories.writeback.rules import propose
+
+LABELS = Path(__file__).parent / "labels" / "rule_quality.csv"
+DEVELOPMENT = frozenset({"conv-26", "conv-41"})
+EARLIER_TURNS = 6
+SAMPLED_TURNS = 400
+Z_95 = 1.96
+
+Key = tuple[str, str]  # a turn's id, and the digest of the turn or of a proposal made from it
+
+
+@dataclass(frozen=True)
+class Reading:
+    conversation: str
+    turn_id: str
+    text: str
+    proposals: list[Proposal]
+    is_observed: bool  # cited by one of the data set's own observations
+
+    def key(self, proposal: Proposal | None = None) -> Key:
+        parts = (proposal.kind, proposal.slot, proposal.text) if proposal else ()
+        digest = hashlib.sha256("\n".join([self.text, *parts]).encode()).hexdigest()
+        return f"{self.conversation}/{self.turn_id}", digest[:12]
+
+
+def read(sample: dict[str, Any]) -> Iterator[Reading]:
+    """Each turn is read as the member's, with the other speaker as the persona."""
+    conversation = sample["conversation"]
+    speakers = {conversation["speaker_a"], conversation["speaker_b"]}
+    observed = {
+        turn_id.strip()
+        for sitting in sample["observation"].values()
+        for observations in sitting.values()
+        for _, cited in observations
+        for turn_id in (cited.split(",") if isinstance(cited, str) else cited)
+    }
+    for name, sitting in conversation.items():
+        if not isinstance(sitting, list):
+            continue
+        when = conversation[f"{name}_date_time"]
+        sent_at = datetime.strptime(when, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+        for index, said in enumerate(sitting):
+            [persona] = speakers - {said["speaker"]}
+            *earlier, turn = (
+                Turn(n, Role.PERSONA if t["speaker"] == persona else Role.USER, t["text"], sent_at)
+                for n, t in enumerate(sitting[max(0, index - EARLIER_TURNS) : index + 1])
+            )
+            stored = [p for p in propose(turn, earlier, persona) if not (p.retracts or p.closes)]
+            turn_id = said["dia_id"]
+            yield Reading(sample["sample_id"], turn_id, said["text"], stored, turn_id in observed)
+
+
+def sampled(readings: list[Reading]) -> list[Reading]:
+    """Digests are in no order that the rules could favour, so their first make a fair sample."""
+    return sorted(readings, key=lambda reading: reading.key()[::-1])[:SAMPLED_TURNS]
+
+
+def share(verdicts: list[bool]) -> str:
+    """With its Wilson interval, since the counts are small."""
+    if not verdicts:
+        return "none"
+    hits, total = sum(verdicts), len(verdicts)
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    spread = Z_95 * sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
+    low, high = max(0, centre - spread), centre + spread
+    return f"{hits}/{total} = {hits / total:.1%} (95% interval {low:.0%} to {high:.0%})"
+
+
+def report_precision(readings: list[Reading], labels: dict[Key, str]) -> None:
+    judged = [(p, labels.get(r.key(p))) for r in readings for p in r.proposals]
+    right = [(proposal, verdict == "right") for proposal, verdict in judged if verdict]
+    print(f"  precision             {share([ok for _, ok in right])}")
+    print(f"    stated              {share([ok for p, ok in right if not p.inferred])}")
+    print(f"    inferred            {share([ok for p, ok in right if p.inferred])}")
+    print(f"    not yet labelled    {len(judged) - len(right)}")
+
+
+def report_coverage(readings: list[Reading], labels: dict[Key, str]) -> None:
+    def is_covered(reading: Reading) -> bool:
+        return any(labels.get(reading.key(p)) == "right" for p in reading.proposals)
+
+    in_scope = [r for r in sampled(readings) if labels.get(r.key()) == "in_scope"]
+    observed = [r for r in readings if r.is_observed]
+    print(f"  coverage, in scope    {share(list(map(is_covered, in_scope)))}")
+    print(f"  coverage, observed    {share(list(map(is_covered, observed)))}")
+
+
+def unlabelled(readings: list[Reading], sample: list[Reading], labels: dict[Key, str]) -> None:
+    for reading in readings:
+        for proposal in reading.proposals:
+            if reading.key(proposal) not in labels:
+                print(*reading.key(proposal), proposal.text, reading.text, sep="\t")
+    for reading in sample:
+        if reading.key() not in labels:
+            print(*reading.key(), "(sampled turn)", reading.text, sep="\t")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the extraction rules on LoCoMo.")
+    parser.add_argument("data", type=Path, help="locomo5.json")
+    parser.add_argument("--unlabelled", action="store_true", help="list what still needs a verdict")
+    options = parser.parse_args()
+    with LABELS.open(newline="") as file:
+        labels = {(row["turn"], row["digest"]): row["verdict"] for row in csv.DictReader(file)}
+    readings = [r for sample in json.loads(options.data.read_bytes()) for r in read(sample)]
+    development = [r for r in readings if r.conversation in DEVELOPMENT]
+    held_out = [r for r in readings if r.conversation not in DEVELOPMENT]
+    if options.unlabelled:
+        unlabelled(readings, sampled(held_out), labels)
+        return
+    print(f"Development, {len(development)} turns (model-labelled)")
+    report_precision(development, labels)
+    print(f"Held out, {len(held_out)} turns (model-labelled)")
+    report_precision(held_out, labels)
+    report_coverage(held_out, labels)
+
+
+if __name__ == "__main__":
+    main()
