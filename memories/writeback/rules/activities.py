@@ -21,7 +21,7 @@ IDIOM = re.compile(
           | through | late | low | behind | hot | cold | dumb | dead | nice | safe | fair | hard
           | fast | tired | old | bored | home | well | badly | more | less | better | so | like
           | a\ (?: part | role | hard ) | the\ (?: risk | victim | fool ) | people | every\w* | much
-          | from | with | any | errands
+          | from | with | any | errands | and | or | for | online | together | \w+(?:al|ive|ous)ly
           | (?: the | an? | my )\ (?: tests? | script | command | code | query | program ) ) \b""",
     FLAGS,
 )
@@ -44,7 +44,8 @@ def _activity(statement: Statement, verb: str, what: str) -> Proposal:
     I\ (?P<verb> am\ learning | have\ been\ (?: learning | playing | practi[sc]ing | collecting )
                | (?:have\ )? started\ (?: learning | playing | collecting | teaching ) | took\ up
                | have\ taken\ up )
-    \ (?P<rest> {LANGUAGE}\b .* | to\ (?: play | code | drive | swim | cook | draw | knit )\b .*
+    \ (?:how\ (?=to\b))?
+    (?P<rest> {LANGUAGE}\b .* | to\ (?: play | code | drive | swim | cook | draw | knit )\b .*
               | (?! to\b | about\b | a\b | new\b | lots\b | some\b ) .+ )
 """)
 @rules.on(rf"""
@@ -60,7 +61,8 @@ def _activity(statement: Statement, verb: str, what: str) -> Proposal:
     \ (?: every | on\ \w+days | (?: once | twice | \w+\ times )\ a | most | regularly | daily ) \b
 """)
 def habit(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if not IDIOM.match(match["rest"]):
+    is_a_skill = match["verb"].lower().endswith("learning") and match["rest"].startswith("to ")
+    if is_a_skill or not IDIOM.match(match["rest"]):
         for what in phrases.things(match["rest"]):
             yield _activity(statement, match["verb"], what)
 
@@ -84,7 +86,7 @@ def hobbies(statement: Statement, match: Match) -> Iterator[Proposal]:
     I\ (?P<verb> am\ (?: in | a\ member\ of | part\ of ) | belong\ to | (?:have\ )?joined )
     \ (?P<rest> an?\ (?: {WORD}\ ){{0,3}}?
                 (?: band | choir | club | team | orchestra | gym | group ) ) \b
-    (?! \ (?: chat | call | meeting ) \b )
+    (?! \ (?: chat | call | meeting | of ) \b )
 """)
 @rules.on(rf"""
     I\ (?P<verb> have | (?:have\ )?bought )\ (?P<rest> an?\ (?: {WORD}\ ){{0,2}}? {POSSESSION} )

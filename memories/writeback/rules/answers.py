@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memories.vocabulary import Role
 from memories.writeback.proposals import Proposal, Quote, Turn
-from memories.writeback.rules.facts import facts_in, withdrawn
+from memories.writeback.rules.facts import facts_in, refuted
 from memories.writeback.rules.lexicon import NOT_NAMES
 from memories.writeback.rules.statements import ERASED, Statement, statements
 from memories.writeback.rules.wording import FLAGS, lead_in_length, plain
@@ -107,7 +107,7 @@ def answered(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal
         return []
     quotes = (Quote(turn.id, *span), *question.quotes)
     claim = replace(question, turn=turn, quotes=quotes, text=plain(text), asked=False)
-    return withdrawn(claim) if no else facts_in(claim)
+    return refuted(claim) if no else facts_in(claim)
 
 
 def _completed(question: str, answer: str) -> str:

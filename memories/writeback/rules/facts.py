@@ -57,12 +57,17 @@ def facts_in(statement: Statement) -> list[Proposal]:
         return found
     # "I don't play chess on Mondays" denies less than the whole fact.
     denial = denied(statement)
-    return [one for one in withdrawn(denial) if denial.text.endswith(one.value)] if denial else []
+    return [one for one in refuted(denial) if denial.text.endswith(one.value)] if denial else []
 
 
 def withdrawn(claim: Statement) -> list[Proposal]:
     """The retraction of what `claim` says."""
     return [replace(one, retracts=True) for one in _stated(claim)[:1] if not one.inferred]
+
+
+def refuted(claim: Statement) -> list[Proposal]:
+    """As `withdrawn`, but worded so that history does not say the claim was ever true."""
+    return [replace(one, text=f"Not true: {one.text}") for one in withdrawn(claim)]
 
 
 def is_plain_claim(statement: Statement) -> bool:

@@ -16,6 +16,7 @@ GONE_OR_TO_COME = re.compile(
              | put\ down | funeral | will | would | want | hope | someday | one\ day | not ) \b""",
     FLAGS,
 )
+NO_NOUN = re.compile(r"$ | , | \ (?: and | are | have | love | to | for | at | in | on )\b", FLAGS)
 
 
 @rules.on(r"""
@@ -30,9 +31,9 @@ def mentioned(statement: Statement, match: Match) -> Iterator[Proposal]:
         return
     one = (match["pet"] or match["person"]).lower()
     # Typed with no apostrophe, "my dogs bowl" may belong to one dog.
-    if match["plural"] and one != "kid":
+    if match["plural"] and one != "kid" and not NO_NOUN.match(statement.text, match.end()):
         return
-    who = "kids" if match["plural"] else one
+    who = f"{one}s" if match["plural"] else one
     slot = "user.pets" if match["pet"] else "user.people"
     yield fact(
         statement,

@@ -29,7 +29,8 @@ def topic(statement: Statement, match: Match) -> Iterator[Proposal]:
     I\ (?: am (?:\ feeling)? | feel )
     \ (?: (?: so+ | very | a\ bit | a\ little | pretty | super | kinda | really )\ )?
     (?P<mood> tired | exhausted | sleepy | bored | hungry | busy | stressed | sad | down | upset
-            | angry | nervous | anxious | lonely | grumpy | hungover | sick | ill | unwell | happy )
+            | angry | nervous | anxious | lonely | grumpy | hungover | sick | ill | unwell
+            | happy (?!\ I\b) )
     (?P<rest> .* )
 """)
 def mood(statement: Statement, match: Match) -> Iterator[Proposal]:

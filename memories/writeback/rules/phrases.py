@@ -16,14 +16,17 @@ WHEN = rf"""(?: yesterday | today | tonight | tomorrow | recently | lately | nex
                       | \d\d?\w{{0,2}}\ {MONTH} | {MONTH}\ \d\d?\w{{0,2}} )
     | in\ (?: {MONTH} | {YEAR} | {COUNT}\ (?: day | week | month )s? )
     | (?: about\ )? {COUNT}\ \w+\ ago )"""
+SPAN = r"(?: hour | day | week | month | year | decade ) s?"
 TAIL = re.compile(
     rf"""
     (?: ^ | \ ) (?:
-        {WHEN} | since | when | whenever | while | which | who | where | until | as\ well | as\ an?
+        {WHEN} | (?:ever\ )?since | when | whenever | while | which | who | where | until
+      | as\ well | as\ an?
       | so | very\ much | a\ (?: lot | bit | ton ) | more\ than | too | now | right\ now
-      | these\ days | nowadays | at\ the\ moment | atm | at\ all | again | instead | myself
+      | these\ days | nowadays | at\ the\ moment | atm | at\ all | again | instead
+      | (?<!ing\ )myself
       | every | (?: once | twice )\ a | most\ (?: days | weekends ) | all\ the\ time | daily
-      | for\ (?: fun | a\ living | a\ while | ages | years | (?:about\ |over\ )?{COUNT}\ \w+s? )
+      | for\ (?: fun | a\ living | a\ while | ages | years | (?:about\ |over\ )?{COUNT}\ {SPAN} )
       | in\ my\ (?: free | spare )\ time | with\ a\ passion | sometimes | regularly | the\ most
       | though | tho | lol | lmao | haha+ | btw | tbh | actually | honestly | please | thanks
       | omg | fr | ngl | xd | irl | originally | to\ be\ honest | for\ sure | because
@@ -46,6 +49,10 @@ PLACE_PREFIX = re.compile(
 )
 CONJUNCTION = re.compile(r",?\ (?: and | or | & )\ | ,\ ?", FLAGS)
 CUT_BETWEEN_ADJECTIVES = re.compile(r"[^,]*\ an?\ \w+,\ \w+\ \w", FLAGS)  # "in a big, old house"
+SHARED_NOUN = re.compile(  # "folk and rock music"
+    r"[\w-]+ (?<!s) \ and\ [\w-]+\ (?: music | food | books | novels | films | movies | games )",
+    FLAGS,
+)
 PARTICLES = frozenset({"upon", "on", "de", "del", "da", "van", "von", "of", "la", "le", "al"})
 WORDS = re.compile(WORD)
 
@@ -77,6 +84,7 @@ def things(words: str, *, fewest: int = 3) -> list[str]:
     is_list = (
         (len(items) >= fewest or re.search(r"\ (?: and | or | & )\ [^,]+ $", phrase, FLAGS))
         and not (len(items) == 2 and all(map(str.istitle, items)))  # "Pride and Prejudice"
+        and not SHARED_NOUN.fullmatch(phrase)
         and all(len(item.split()) <= 3 for item in items)
         and not any(pair in phrase.lower() for pair in FIXED_PAIRS)
         # In "hiking with Mum and Dad" the "and" belongs to the last words only.

@@ -8,6 +8,7 @@ from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import phrases
 from memories.writeback.rules.company import is_the_two_of_them
+from memories.writeback.rules.pleasantries import is_empty
 from memories.writeback.rules.rulebook import NOTABLE, Match, Rulebook, proposal
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import parties, with_names
@@ -19,13 +20,6 @@ SIGN_OFF = 20  # characters that may follow a promise without being its fulfilme
 
 # A stored "tomorrow" would soon be wrong. The due date carries it instead.
 CLOSING_DATE = re.compile(rf",?\ (?:by\ )? (?: {phrases.WHEN} | later | soon ) \W* $", FLAGS)
-EMPTY_PROMISE = re.compile(
-    r"""(?: tell\ you\ (?: what | this | that ) | (?: do | try )\ (?: it | that | so | my\ best )
-          | (?: let\ you\ know | keep\ you\ (?: posted | updated ) | tell\ you | show\ you )
-            (?: \ (?: how\ it\ goes | more ) )? | \w+ (?:\ (?: it | that | this ))? ) \W* $
-      | give\ you\ (?: that | an?\ (?: example | hint ) )""",
-    FLAGS,
-)
 LATER = r"(?: later | another\ (?: time | day ) | tomorrow | tonight | next\ \w+ | on\ \w+day )"
 DEFERRED = re.compile(
     rf"""\b (?: {LATER} | soon | when | once | after | {phrases.WHEN} ) \b
@@ -36,7 +30,7 @@ DEFERRED = re.compile(
 
 def _promise(statement: Statement, words: str, *, negative: bool = False) -> Iterator[Proposal]:
     deed = CLOSING_DATE.sub("", re.sub(r",?\ (?:I\ )?promise$", "", words, flags=FLAGS))
-    if not EMPTY_PROMISE.match(deed):
+    if not is_empty(deed):
         speaker, _ = parties(statement)
         yield proposal(
             Kind.PROMISE,

@@ -9,6 +9,7 @@ from memories.writeback.rules.wording import FLAGS
 
 SEAM = re.compile(
     r"""(?<!\band) (?<!\bthat) (?<!\bwhen) (?<!\bwhere) (?<!\bwhile) (?<!\buntil) (?<!\bsince)
+        (?<!\bhappy)
         \ (?: (?: also | btw | lol | oh | plus )\ )?
         (?= (?: i\ \w+\ \w+ | i['’]?(?:m|ve) | it['’]?s | s?hes? | (?: his | her )\ names?
               | my\ (?:\w+\ ){1,2} (?: is | lives | works ) | nice\ to\ meet

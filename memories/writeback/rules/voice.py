@@ -26,7 +26,8 @@ FIRST_PERSON = re.compile(
 )
 EITHER_PARTY = re.compile(
     r"""\b (?: (?P<auxiliary_of> I | you )\ (?P<auxiliary> am | are | have | do | were )
-             | I\ (?P<verb> love | like | hate | need | want | trust | miss | prefer | get | know )
+             | I\ (?P<verb> love | like | hate | need | want | trust | miss | prefer | get | know
+                          | choose | give | find | finish | hear | see | make | go | come )
              | I | me | my | myself | you | your | yourself | we | (?-i:us) | our ) \b""",
     FLAGS,
 )

@@ -63,6 +63,7 @@ REWRITES = [
             r"\1",
         ),
         (r"^ I\ do (?= \ (?: like | love | enjoy | have | live | work | play | speak ) \b )", "I"),
+        (r"^ (I\ (?: like | love | enjoy | hate | play | have ))\ also \b", r"\1"),
         (r"^ (I | we)\ have\ got \b (?! \ to\b )", r"\1 have"),
     ]
 ]

@@ -75,3 +75,8 @@ def test_a_retraction_names_what_no_longer_holds(text, slot, value):
 )
 def test_a_partial_or_doubtful_denial_retracts_nothing(text):
     assert proposed(text) == []
+
+
+def test_a_plain_denial_does_not_read_as_something_once_true():
+    [found] = proposed("I am not a nurse")
+    assert (found.text, found.retracts) == ("Not true: Works as a nurse", True)
