@@ -21,7 +21,7 @@ from memories.writeback.proposals import Proposal, Turn
 from memories.writeback.rules import propose
 
 LABELS = Path(__file__).parent / "labels" / "rule_quality.csv"
-DEVELOPMENT = frozenset({"conv-26", "conv-41"})
+FIRST_SET = frozenset({"conv-26", "conv-41"})
 EARLIER_TURNS = 6
 SAMPLED_TURNS = 400
 Z_95 = 1.96
@@ -123,16 +123,17 @@ def main() -> None:
     with LABELS.open(newline="") as file:
         labels = {(row["turn"], row["digest"]): row["verdict"] for row in csv.DictReader(file)}
     readings = [r for sample in json.loads(options.data.read_bytes()) for r in read(sample)]
-    development = [r for r in readings if r.conversation in DEVELOPMENT]
-    held_out = [r for r in readings if r.conversation not in DEVELOPMENT]
+    first = [r for r in readings if r.conversation in FIRST_SET]
+    second = [r for r in readings if r.conversation not in FIRST_SET]
     if options.unlabelled:
-        unlabelled(readings, sampled(held_out), labels)
+        unlabelled(readings, sampled(second), labels)
         return
-    print(f"Development, {len(development)} turns (model-labelled)")
-    report_precision(development, labels)
-    print(f"Held out, {len(held_out)} turns (model-labelled)")
-    report_precision(held_out, labels)
-    report_coverage(held_out, labels)
+    print("The rules have been corrected against both sets, so new text will score lower.")
+    print(f"First set, {len(first)} turns (model-labelled)")
+    report_precision(first, labels)
+    print(f"Second set, {len(second)} turns (model-labelled)")
+    report_precision(second, labels)
+    report_coverage(second, labels)
 
 
 if __name__ == "__main__":
