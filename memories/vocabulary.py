@@ -81,6 +81,29 @@ class Origin(TextChoices):
     IMPORTED = "imported", "Imported"
 
 
+class Action(TextChoices):
+    CREATED = "created", "Learned"
+    SUPPORTED = "supported", "Said again"
+    UNSUPPORTED = "unsupported", "Lost a source"
+    PROMOTED = "promoted", "Confirmed"
+    HELD = "held", "Held for review"
+    APPROVED = "approved", "Approved"
+    REJECTED = "rejected", "Rejected"
+    SUPERSEDED = "superseded", "Superseded"
+    MERGED = "merged", "Merged into its twin"
+    RESTORED = "restored", "Restored"
+    ADJUSTED = "adjusted", "Settings changed"
+    RATED = "rated", "Rated"
+    CLOSED = "closed", "Marked as done"
+    EDITED = "edited", "Message edited"
+    REDACTED = "redacted", "Partly erased"
+    HIDDEN = "hidden", "Hidden"
+    REVOKED = "revoked", "Revoked"
+    PRUNED = "pruned", "Pruned"
+    EXPIRED = "expired", "Expired"
+    ERASED = "erased", "Erased"
+
+
 class Queue(TextChoices):
     AMENDMENT = "amendment", "Lessons"
     HELD = "held", "Held writes"

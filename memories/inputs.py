@@ -1,0 +1,106 @@
+"""The shapes and limits of what comes from outside, whether by API, page or import."""
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+)
+
+from memories.errors import InvalidError
+from memories.vocabulary import Role, RoomKind, RoomMode
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+MAX_UPLOAD_BYTES = 200 * 1024 * 1024
+MAX_MESSAGES = 500
+MAX_TEXT = 16_000
+MAX_ID = 200
+
+
+def _without_nul(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("must not contain a NUL character")
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text.strip()
+
+
+def _integer_as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 1900 <= moment.year <= 9000:
+        raise ValueError("the year must be between 1900 and 9000")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+# A length constraint also makes pydantic refuse lone surrogates.
+AnyText = Annotated[str, StringConstraints(max_length=MAX_TEXT), AfterValidator(_without_nul)]
+Statement = Annotated[AnyText, AfterValidator(_not_blank)]
+Label = Annotated[str, StringConstraints(max_length=MAX_ID), AfterValidator(_without_nul)]
+ExternalId = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=MAX_ID),
+    AfterValidator(_without_nul),
+    BeforeValidator(_integer_as_text, json_schema_input_type=str | int),
+]
+Moment = Annotated[datetime, AfterValidator(_plausible)]
+Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
+
+
+class RoomRef(BaseModel):
+    id: ExternalId
+    kind: RoomKind | None = None
+    mode: RoomMode | None = None
+    name: Label | None = None
+
+
+class ScopeRef(BaseModel):
+    guild: ExternalId
+    user: ExternalId
+    persona: ExternalId
+    room: RoomRef
+    user_name: Label | None = None
+    persona_name: Label | None = None
+
+
+class IncomingMessage(BaseModel):
+    id: ExternalId
+    role: Role
+    text: AnyText
+    sent_at: Moment | None = None
+    recall_id: Label | None = None
+
+
+_adapter = cache(TypeAdapter)
+
+
+def checked(shape: Any, value: Any, field: str = "") -> Any:
+    """Return `value` as `shape`, or refuse it with the name of the first field at fault."""
+    try:
+        return _adapter(shape).validate_python(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        path = ".".join(str(part) for part in (field, *fault["loc"]) if part != "")
+        raise InvalidError(path, fault["msg"].removeprefix("Value error, ")) from None
+
+
+def as_uuid(opaque_id: object) -> UUID | None:
+    """Ids are opaque to callers, so one of another shape is merely unknown."""
+    try:
+        return UUID(str(opaque_id)) if opaque_id else None
+    except ValueError:
+        return None

@@ -1,0 +1,65 @@
+"""The words that give a memory away: what erasure, tombstones and the pre-send check look for."""
+
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass
+from math import ceil
+
+from memories.language.lists import read_words
+from memories.language.terms import IDEOGRAPH, stems, terms, words
+
+COMMON = frozenset(stems(read_words("common_words")))
+SHARE_THAT_TELLS = 0.6
+
+
+def distinctive(some_terms: Iterable[str]) -> frozenset[str]:
+    return frozenset(
+        term
+        for term in some_terms
+        if term not in COMMON and (len(term) > 2 or (len(term) == 2 and not term.isascii()))
+    )
+
+
+@dataclass(frozen=True)
+class Tell:
+    core: frozenset[str]  # the terms of its value, or of its whole text
+    rare: frozenset[str]  # those of the core that seldom turn up by chance
+    cues: frozenset[str]  # the rest of its text
+
+    @classmethod
+    def of(cls, text: str, value: str = "", *, ignoring: Iterable[str] = ()) -> "Tell":
+        """`ignoring` holds names and successors' texts, whose words give nothing away."""
+        ignored = {term for other in ignoring for term in terms(other)}
+        whole = frozenset(terms(text))
+        # A name such as "Will" is a stopword, and still the whole of its fact.
+        core = frozenset(terms(value) or stems(words(value))) or whole
+        core = core - ignored or core
+        # Single ideographs help a search, but too many sentences share them.
+        core = frozenset(term for term in core if not IDEOGRAPH.fullmatch(term)) or core
+        return cls(core, distinctive(core), whole - core)
+
+    @property
+    def telling(self) -> frozenset[str]:
+        return self.rare or self.core
+
+    def told_by(self, heard: Set[str]) -> bool:
+        """Whether these terms, met anywhere, state or reveal the memory."""
+        if not self.rare:
+            enough_context = len(self.core) > 1 or not self.cues or bool(self.cues & heard)
+            return bool(self.core) and self.core <= heard and enough_context
+        most_rare = len(self.rare & heard) >= ceil(SHARE_THAT_TELLS * len(self.rare))
+        return most_rare and 2 * len(self.core & heard) >= len(self.core)
+
+    def echoed_by(self, heard: Set[str]) -> bool:
+        """Whether these terms, in a direct reply, pick the memory up."""
+        return bool(self.telling & heard)
+
+    def mapped(self, disguise: Callable[[str], str]) -> "Tell":
+        core, rare, cues = (frozenset(map(disguise, part)) for part in self.parts())
+        return Tell(core, rare, cues)
+
+    def parts(self) -> list[list[str]]:
+        return [sorted(self.core), sorted(self.rare), sorted(self.cues)]
+
+
+def heard_in(text: str) -> frozenset[str]:
+    return frozenset(stems(words(text)))

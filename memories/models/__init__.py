@@ -1,0 +1,25 @@
+from memories.models.conversation import Message
+from memories.models.memory import Event, Evidence, Memory, SearchEntry
+from memories.models.oversight import Incident, Receipt, Review, Run, Tombstone
+from memories.models.tenancy import Guild, Installation, Member, Persona, Relationship, Room
+from memories.models.text import Text
+
+__all__ = [
+    "Event",
+    "Evidence",
+    "Guild",
+    "Incident",
+    "Installation",
+    "Member",
+    "Memory",
+    "Message",
+    "Persona",
+    "Receipt",
+    "Relationship",
+    "Review",
+    "Room",
+    "Run",
+    "SearchEntry",
+    "Text",
+    "Tombstone",
+]

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.db import models
+
+
+class TermsField(models.TextField):
+    """Term ids, separated by spaces."""
+
+
+@TermsField.register_lookup
+class HasAll(models.Lookup):
+    """`terms__has_all=[id, ...]`, in the form that PostgreSQL has an index for."""
+
+    lookup_name = "has_all"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, _ = self.process_lhs(compiler, connection)
+        tests = [f"(' ' || {column} || ' ') LIKE %s" for _ in self.rhs]
+        return f"({' AND '.join(tests)})", [f"% {term} %" for term in self.rhs]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, _ = self.process_lhs(compiler, connection)
+        return f"string_to_array({column}, ' ') @> %s::text[]", [[str(term) for term in self.rhs]]

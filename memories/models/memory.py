@@ -1,0 +1,190 @@
+from typing import Any, Self
+
+from django.db import models
+from uuid_utils.compat import uuid7
+
+from memories.models.fields import TermsField
+from memories.vocabulary import (
+    CLOSABLE,
+    LAYER_OF,
+    Action,
+    Closeness,
+    Kind,
+    Origin,
+    Privacy,
+    Role,
+    Status,
+)
+
+
+def new_id() -> Any:
+    """Ordered by time, so that the newest rows are also the last in the primary key."""
+    return uuid7()
+
+
+def when_set(*fields: str, name: str) -> models.Index:
+    """An index that costs nothing for the many rows where its first column is empty."""
+    condition = models.Q(**{f"{fields[0]}__isnull": False})
+    return models.Index(fields=fields, name=name, condition=condition)
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def active(self) -> Self:
+        return self.filter(status=Status.ACTIVE)
+
+    def surviving(self) -> Self:
+        return self.exclude(status=Status.ERASED)
+
+    def derived(self) -> Self:
+        return self.filter(message=None)
+
+    def with_text(self) -> Self:
+        return self.select_related("text")
+
+
+class Memory(models.Model):
+    """What the ledger's events add up to. Only `memories.ledger` writes it."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    guild = models.ForeignKey("Guild", models.PROTECT, related_name="memories", db_index=False)
+    member = models.ForeignKey("Member", models.PROTECT, related_name="memories", db_index=False)
+    persona = models.ForeignKey(
+        "Persona", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    room = models.ForeignKey("Room", models.PROTECT, null=True, related_name="+", db_index=False)
+    message = models.OneToOneField("Message", models.PROTECT, null=True, related_name="episode")
+    text = models.ForeignKey("Text", models.PROTECT, related_name="+", db_index=False)
+
+    kind = models.CharField(max_length=32, choices=Kind)
+    status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
+    origin = models.CharField(max_length=16, choices=Origin, default=Origin.MESSAGE)
+    speaker = models.CharField(max_length=16, choices=Role, default=Role.USER)
+    importance = models.FloatField(default=0.5)
+    confidence = models.FloatField(default=1.0)
+    usefulness = models.SmallIntegerField(default=0)  # helpful less unhelpful votes
+    inferred = models.BooleanField(default=False)
+    is_correction = models.BooleanField(default=False)
+    fiction = models.BooleanField(default=False)
+    protected = models.BooleanField(default=False)
+
+    privacy = models.CharField(max_length=16, choices=Privacy, default=Privacy.PRIVATE)
+    sensitive = models.BooleanField(default=False)
+    min_closeness = models.PositiveSmallIntegerField(choices=Closeness, default=0)
+    min_trust = models.FloatField(default=0.0)
+
+    created_at = models.DateTimeField()
+    stated_at = models.DateTimeField()
+    affirmed_at = models.DateTimeField(null=True)  # when it was last repeated
+    occurred_on = models.DateField(null=True)
+    due_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)  # when it was fulfilled, or stopped being true
+    expires_at = models.DateTimeField(null=True)
+
+    superseded_by = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, related_name="predecessors", db_index=False
+    )
+    veiled_by = models.ForeignKey(  # the hidden or corrected memory that this episode states
+        "self", models.DO_NOTHING, null=True, related_name="veiled", db_index=False
+    )
+
+    first_seq = models.PositiveBigIntegerField()
+    seq = models.PositiveBigIntegerField()  # of its latest event
+    revision = models.PositiveBigIntegerField(default=0)
+    slot_key = models.BigIntegerField(null=True)
+    claim_key = models.BigIntegerField(null=True)
+
+    objects = MemoryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "memories"
+        indexes = [
+            models.Index(fields=["member", "revision"], name="memory_revision"),
+            models.Index(fields=["guild", "stated_at"], name="memory_recent"),
+            models.Index(
+                fields=["guild", "kind", "stated_at"],
+                name="memory_derived_by_guild",
+                condition=models.Q(message__isnull=True),
+            ),
+            models.Index(
+                fields=["member", "kind"],
+                name="memory_derived_by_member",
+                condition=models.Q(message__isnull=True),
+            ),
+            when_set("slot_key", name="memory_slot"),
+            when_set("claim_key", name="memory_claim"),
+            when_set("superseded_by", name="memory_successor"),
+            when_set("veiled_by", name="memory_veil"),
+            when_set("expires_at", name="memory_expiry"),
+        ]
+
+    @property
+    def layer(self) -> str:
+        return LAYER_OF[self.kind]
+
+    @property
+    def body(self) -> str:
+        return self.text.body
+
+    @property
+    def slot(self) -> str:
+        return self.text.details.get("slot", "")
+
+    @property
+    def value(self) -> str:
+        return self.text.details.get("value", "")
+
+    @property
+    def is_open(self) -> bool:
+        return self.kind in CLOSABLE and self.status == Status.ACTIVE and not self.closed_at
+
+
+class Evidence(models.Model):
+    """The span of a message that supports a derived memory."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="evidence", db_index=False)
+    message = models.ForeignKey("Message", models.PROTECT, related_name="citations")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["memory", "message"], name="one_quote_per_message")
+        ]
+
+    @property
+    def quote(self) -> str:
+        return self.message.text.body[self.start : self.end]
+
+
+class SearchEntry(models.Model):
+    memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="search")
+    terms = TermsField()
+    links = models.TextField(blank=True)  # term ids of the entities that it names
+    telling = models.TextField(blank=True)  # of a derived memory: those that give it away
+    marks = models.PositiveSmallIntegerField(default=0)  # of `language.marks.Mark`
+    first_day = models.IntegerField(default=0)  # the days that it speaks of, as ordinals
+    last_day = models.IntegerField(default=0)
+    vector = models.BinaryField()
+    embedder = models.BigIntegerField(db_index=True)  # 0 while the vector is still to be made
+
+
+class Event(models.Model):
+    """One link of a member's hash chain. The database refuses to update or delete it."""
+
+    member = models.ForeignKey("Member", models.PROTECT, related_name="events", db_index=False)
+    seq = models.PositiveBigIntegerField()
+    memory = models.ForeignKey(
+        Memory, models.DO_NOTHING, related_name="events", db_constraint=False
+    )
+    action = models.CharField(max_length=16, choices=Action)
+    status = models.CharField(max_length=16, choices=Status)  # the memory's, afterwards
+    actor = models.CharField(max_length=64)
+    at = models.DateTimeField()
+    data = models.JSONField()
+    reason = models.ForeignKey("Text", models.PROTECT, null=True, related_name="+", db_index=False)
+    batch = models.UUIDField(null=True)  # the extraction run, import or erasure
+    hash = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "seq"], name="one_event_per_seq")]
+        indexes = [when_set("batch", name="event_batch")]

@@ -1,0 +1,121 @@
+from django.db import models
+from django.utils import timezone
+
+from memories.models.memory import new_id
+from memories.vocabulary import Queue, RoomKind
+
+
+class Review(models.Model):
+    """A memory that awaits a person's decision, in one of the queues."""
+
+    class State(models.TextChoices):
+        OPEN = "open", "Open"
+        APPROVED = "approved", "Approved"
+        REJECTED = "rejected", "Rejected"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+
+    class Cause(models.TextChoices):
+        INSTRUCTION = "instruction", "Reads as an instruction to the bot"
+        SENSITIVE = "sensitive", "A sensitive claim"
+        THIRD_PARTY = "third_party", "A claim about someone else"
+        CONFLICT = "conflict", "Disagrees with a current fact"
+        LESSON = "lesson", "A proposed lesson"
+        COMMITMENT = "commitment", "A proposed commitment"
+        REPORT = "report", "Reported by the member"
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    guild = models.ForeignKey("Guild", models.PROTECT, related_name="reviews", db_index=False)
+    memory = models.ForeignKey("Memory", models.CASCADE, related_name="reviews")
+    queue = models.CharField(max_length=16, choices=Queue)
+    cause = models.CharField(max_length=16, choices=Cause)
+    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
+    note = models.ForeignKey("Text", models.PROTECT, null=True, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True)
+    decided_by = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["guild", "state", "queue"], name="review_queue")]
+
+
+class Tombstone(models.Model):
+    """What may not be learned again: keyed digests of telling words, or everything if none."""
+
+    member = models.ForeignKey("Member", models.PROTECT, related_name="tombstones")
+    persona = models.ForeignKey("Persona", models.PROTECT, null=True, related_name="+")
+    tell = models.JSONField(null=True)
+    until = models.DateTimeField(null=True)  # applies to what was sent by then; a block has no end
+    key = models.CharField(max_length=64, blank=True)  # set if another installation made it
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Run(models.Model):
+    """One call to the language model. Its id is the batch of the events that it caused."""
+
+    class Purpose(models.TextChoices):
+        EXTRACTION = "extraction", "Extraction"
+        TRIAGE = "triage", "Triage"
+
+    class State(models.TextChoices):
+        RUNNING = "running", "Running"
+        SUCCEEDED = "succeeded", "Succeeded"
+        FAILED = "failed", "Failed"
+        UNDONE = "undone", "Undone"
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    member = models.ForeignKey("Member", models.PROTECT, related_name="runs")
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    state = models.CharField(max_length=16, choices=State, default=State.RUNNING)
+    model = models.CharField(max_length=200)
+    started_at = models.DateTimeField(default=timezone.now, db_index=True)
+    heartbeat_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    error = models.CharField(max_length=200, blank=True)  # our words, never the model's
+    messages = models.PositiveIntegerField(default=0)
+    kept = models.PositiveIntegerField(default=0)
+    refused = models.PositiveIntegerField(default=0)
+    prompt_tokens = models.PositiveIntegerField(default=0)
+    completion_tokens = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "member"], name="run_state")]
+
+
+class Receipt(models.Model):
+    """What one recall gave and withheld, by id."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    guild = models.ForeignKey("Guild", models.PROTECT, related_name="receipts", db_index=False)
+    member = models.ForeignKey("Member", models.PROTECT, related_name="receipts")
+    persona = models.ForeignKey("Persona", models.PROTECT, related_name="+", db_index=False)
+    room = models.ForeignKey("Room", models.PROTECT, related_name="+", db_index=False)
+    room_kind = models.CharField(max_length=16, choices=RoomKind)
+    at = models.DateTimeField(default=timezone.now)
+    given = models.JSONField(default=list)  # [[memory id, score], ...], best first
+    withheld = models.JSONField(default=dict)  # {memory id: reason}, for those nearest the query
+    withheld_counts = models.JSONField(default=dict)
+    tokens = models.PositiveIntegerField(default=0)
+    empty = models.BooleanField(default=False)
+    helpful = models.BooleanField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["guild", "at"], name="receipt_recent")]
+
+
+class Incident(models.Model):
+    """A reply of the persona that broke continuity or discretion."""
+
+    class Reason(models.TextChoices):
+        WITHHELD = "withheld", "Said something that this room may not hear"
+        CORRECTED = "corrected", "Repeated a corrected fact"
+        CREDENTIAL = "credential", "Contained a credential"
+        OVERUSED = "overused", "Overused a detail"
+
+    guild = models.ForeignKey("Guild", models.PROTECT, related_name="incidents", db_index=False)
+    message = models.ForeignKey("Message", models.CASCADE, related_name="incidents")
+    memory = models.ForeignKey("Memory", models.CASCADE, null=True, related_name="incidents")
+    reason = models.CharField(max_length=16, choices=Reason)
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["guild", "reason", "at"], name="incident_recent")]

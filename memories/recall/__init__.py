@@ -1,0 +1,1 @@
+"""scope → exposure → hybrid ranking and graph → confidence and freshness → budget → block"""

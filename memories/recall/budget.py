@@ -1,0 +1,45 @@
+"""Sharing the token budget between fragments, window and memories."""
+
+from collections.abc import Sequence
+
+from memories.recall import block
+from memories.recall.cards import Card
+from memories.recall.window import Said
+
+FRAGMENT_SHARE, WINDOW_SHARE = 0.5, 0.35
+
+
+class Budget:
+    def __init__(self, tokens: int) -> None:
+        self.left = max(0, tokens)
+
+    def fit_fragments(self, definitions: Sequence[tuple[Card, str]]) -> list[tuple[Card, str]]:
+        floor = self.left * (1 - FRAGMENT_SHARE)
+        kept: list[tuple[Card, str]] = []
+        for card, text in definitions:
+            # The first may take more than its share: a keyword asked for it by name.
+            if self._take(text, floor if kept else 0):
+                kept.append((card, text))
+        return kept
+
+    def fit_window(self, window: Sequence[Said], share: float = WINDOW_SHARE) -> int:
+        """How many of the latest messages fit."""
+        floor, count = self.left * (1 - share), 0
+        while count < len(window) and self._take(window[-1 - count].text, floor):
+            count += 1
+        return count
+
+    def fit_memories(self, cards: Sequence[Card], writer: block.Writer) -> list[tuple[Card, str]]:
+        kept, opened = [], set()
+        for card in cards:
+            line, section = writer.line(card), block.SECTION_OF[card.traits.kind]
+            if self._take(line if section in opened else f"{writer.heading(section)}\n\n{line}"):
+                kept.append((card, line))
+                opened.add(section)
+        return kept
+
+    def _take(self, text: str, floor: float = 0) -> bool:
+        cost = block.tokens(f"{text}\n")
+        fits = self.left - cost >= floor
+        self.left -= cost * fits
+        return fits

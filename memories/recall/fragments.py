@@ -1,0 +1,81 @@
+"""The fragments that a message sets off, from the member's own and the guild's."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from cachetools import TTLCache
+
+from memories import rows
+from memories.exposure import DISCRETION, Audience, Traits, withheld_because
+from memories.models import Member
+from memories.recall.index import CACHE_SECONDS
+from memories.recall.triggers import Matcher, Names, Trigger
+from memories.vocabulary import Kind
+
+MOST_CACHED_FRAGMENTS = 60_000
+
+
+@dataclass(frozen=True)
+class Shelf:
+    version: tuple[int, int]
+    ids: list[Any]
+    traits: list[Traits]
+    matcher: Matcher
+
+
+@dataclass(frozen=True)
+class Fired:
+    given: list[Any]  # ids, in the order in which they claim the budget
+    withheld: dict[Any, str]
+
+    @property
+    def withheld_counts(self) -> Counter[str]:
+        return Counter(self.withheld.values())
+
+
+_shelves: TTLCache[int, Shelf] = TTLCache(
+    MOST_CACHED_FRAGMENTS,
+    CACHE_SECONDS,
+    getsizeof=lambda shelf: min(1 + len(shelf.ids), MOST_CACHED_FRAGMENTS // 2),
+)
+_lock = threading.Lock()
+
+
+def fire(member: Member, audience: Audience, message: str, names: Names) -> Fired:
+    given, withheld = [], {}
+    for owner in (member, member.guild.commons):
+        if not owner.fragment_revision:
+            continue
+        shelf = _shelf(owner)
+        for at in shelf.matcher.fired(message, names):
+            verdict = withheld_because(shelf.traits[at], audience, commons=owner.is_commons)
+            if verdict is None:
+                given.append((shelf.matcher.triggers[at].priority, shelf.ids[at]))
+            elif verdict in DISCRETION:
+                withheld[shelf.ids[at]] = verdict.value
+    given.sort(key=lambda pair: -pair[0])
+    return Fired([memory_id for _, memory_id in given], withheld)
+
+
+def _shelf(owner: Member) -> Shelf:
+    version = (owner.epoch, owner.fragment_revision)
+    with _lock:
+        shelf = _shelves.get(owner.pk)
+    if shelf is None or shelf.version != version:
+        shelf = _load(owner, version)
+        with _lock:
+            _shelves[owner.pk] = shelf
+    return shelf
+
+
+def _load(owner: Member, version: tuple[int, int]) -> Shelf:
+    fragments = owner.memories.derived().active().filter(kind=Kind.FRAGMENT).order_by("first_seq")
+    found = list(fragments.values_list("pk", "text__details", *Traits._fields))
+    return Shelf(
+        version,
+        ids=[rows.stored_uuid(row[0]) for row in found],
+        traits=[Traits(*row[2:]) for row in found],
+        matcher=Matcher([Trigger.stored(row[1]) for row in found]),
+    )

@@ -1,0 +1,186 @@
+"""The check before sending: does a draft give away what this room may not hear?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.utils import timezone
+
+from memories import veiling
+from memories.exposure import DISCRETION, Traits, withheld_because
+from memories.language import masking
+from memories.language.sensitivity import credential_spans
+from memories.language.telling import Tell, distinctive, heard_in
+from memories.language.terms import STOPWORDS, stems, term_ids, terms, words
+from memories.models import Incident, Member, Memory
+from memories.recall import window
+from memories.recall.index import MemberIndex, index_of
+from memories.recall.view import View
+from memories.scope import Scope
+from memories.vocabulary import Kind, Privacy, Role, Status
+
+Reason = Incident.Reason
+
+SUSPECTS = 40
+PERSONAL = frozenset(stems(["you", "your", "yours", "he", "she", "his", "her", "they", "their"]))
+PAST = frozenset({"used", "formerly", "previously", "anymore", "longer", "left", "former", "old"})
+
+
+@dataclass(frozen=True)
+class Finding:
+    reason: str
+    memory_id: UUID | None = None
+
+
+class Check:
+    def __init__(self, scope: Scope, *, now: datetime | None = None) -> None:
+        self.scope, self.audience = scope, scope.audience()
+        self.now = now or timezone.now()
+        self.names = [scope.member_name, scope.persona.name]
+        self._said = [
+            (said.text, said.sent_at)
+            for said in window.read(scope.member.pk, self.audience, self.now)
+            if said.role == Role.USER
+        ]
+        self._memories: dict[Any, Memory] = {}
+        owners = [(scope.member, False), (scope.member, True), (scope.guild.commons, True)]
+        self._shelves = [shelf for shelf in owners if self._guards_anything(*shelf)]
+
+    def hear(self, text: str, at: datetime) -> None:
+        """What the member has just said in this room may be said back to them."""
+        self._said = [*self._said, (text, at)][-max(1, self.audience.policy.window_messages) :]
+
+    @property
+    def guards_anything(self) -> bool:
+        return bool(self._shelves)
+
+    def findings(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
+        found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
+        if not self._shelves:
+            return found
+        heard = heard_in(draft)
+        for memory in self._suspects(draft):
+            if memory.status == Status.SUPERSEDED and self._repeats(memory, draft, at or self.now):
+                found.append(Finding(Reason.CORRECTED, memory.pk))
+            elif self._is_guarded(Traits.of(memory), memory.member_id) and self._reveals(
+                memory, heard
+            ):
+                found.append(Finding(Reason.WITHHELD, memory.pk))
+        return found
+
+    def _is_guarded(self, traits: Traits, owner_id: int) -> bool:
+        if traits.status == Status.HIDDEN:
+            return True
+        # What was private stays so when it is out of date, or another persona's.
+        as_if_known = traits._replace(status=Status.ACTIVE, persona_id=None, fiction=False)
+        commons = owner_id != self.scope.member.pk
+        is_held = traits.status != Status.REJECTED
+        return (
+            is_held and withheld_because(as_if_known, self.audience, commons=commons) in DISCRETION
+        )
+
+    def _guarded_rows(self, owner: Member, index: MemberIndex) -> Any:
+        of_interest = [
+            (traits.status == Status.SUPERSEDED and traits.kind != Kind.EPISODE)
+            or self._is_guarded(traits, owner.pk)
+            for traits in index.trait_codes
+        ]
+        # The persona's small talk in a DM is no secret of the member's.
+        members_own = index["by_user"] | ~index.of_kind(Kind.EPISODE)
+        return np.array(of_interest, np.bool_)[index["traits"]] & members_own
+
+    def _guards_anything(self, owner: Member, fragments: bool) -> bool:
+        if not (owner.fragment_revision if fragments else owner.revision):
+            return False
+        with index_of(owner, fragments=fragments) as index:
+            return bool(self._guarded_rows(owner, index).any())
+
+    def _suspects(self, draft: str) -> list[Memory]:
+        """The guarded memories that share the most telling terms with the draft."""
+        said = set(terms(draft))
+        every, rare = (np.array(term_ids(some), np.uint32) for some in (said, distinctive(said)))
+        ids = []
+        for owner, fragments in self._shelves:
+            with index_of(owner, fragments=fragments) as index:
+                places = np.flatnonzero(self._guarded_rows(owner, index)[index.term_rows])
+                held = index.terms[places]
+                worth = np.isin(held, every) + 4.0 * np.isin(held, rare)
+                shared = np.bincount(index.term_rows[places], worth, len(index))
+                rows = np.flatnonzero(shared)
+                closeness = shared[rows] / np.sqrt(index["length"][rows])
+                ids += [index.ids[row] for row in rows[np.argsort(-closeness)[:SUSPECTS]].tolist()]
+        keys = [UUID(str(memory_id)) for memory_id in ids]
+        if unread := [key for key in keys if key not in self._memories]:
+            readable = Memory.objects.surviving().select_related("text", "superseded_by__text")
+            self._memories |= readable.in_bulk(unread)
+        return [self._memories[key] for key in keys if key in self._memories]
+
+    def _reveals(self, memory: Memory, heard: frozenset[str]) -> bool:
+        is_secret = memory.privacy == Privacy.SECRET
+        if is_secret and any(
+            heard.issuperset(heard_in(memory.body[start:end]) or "?")
+            for start, end in credential_spans(memory.body)
+        ):
+            return True
+        is_personal = bool(heard & (PERSONAL | heard_in(self.scope.member_name)))
+        for tell in self._tells(memory):
+            told = tell.telling & heard
+            # One word alone may be chance: "jazz" gives nothing away, "your jazz" does.
+            pointed = len(told) > 1 or is_personal or bool((tell.cues | tell.core) - told & heard)
+            if pointed and tell.told_by(heard) and (is_secret or not self._is_in_the_open(told)):
+                return True
+        return False
+
+    def _tells(self, memory: Memory) -> Iterator[Tell]:
+        if memory.value:
+            yield Tell.of(memory.body, memory.value, ignoring=self.names)
+            return
+        for start, end in {
+            (0, len(memory.body)),
+            *masking.sentences(memory.body),
+            *masking.clauses(memory.body),
+        }:
+            tell = Tell.of(memory.body[start:end], ignoring=self.names)
+            enough = 1 if memory.kind != Kind.EPISODE or (memory.sensitive and tell.rare) else 3
+            if len(tell.core) + len(tell.rare) >= enough:
+                yield tell
+
+    def _is_in_the_open(self, told: frozenset[str]) -> bool:
+        """Whether the member has said these words where this room may hear them."""
+        if told <= heard_in(" ".join(text for text, _ in self._said)):
+            return True
+        with index_of(self.scope.member) as index:
+            rows = View(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
+            for term in term_ids(told - STOPWORDS):
+                holding = np.zeros(len(index), np.bool_)
+                holding[index.holding(term)] = True
+                rows &= holding
+            return bool(told - STOPWORDS) and bool(rows.any())
+
+    def _repeats(self, old: Memory, draft: str, at: datetime) -> bool:
+        if old.kind == Kind.EPISODE or not old.closed_at or old.closed_at > at:
+            return False
+        successor = old.superseded_by
+        outdated = veiling.outdated_tell(old, successor, self.names)
+        stating = [
+            sentence
+            for sentence in (draft[start:end] for start, end in masking.sentences(draft))
+            if outdated.told_by(heard_in(sentence)) and PAST.isdisjoint(words(sentence))
+        ]
+        if not stating or (successor and self._gives_current(successor, old, heard_in(draft))):
+            return False
+        about_them = PERSONAL | outdated.cues | heard_in(self.scope.member_name)
+        if not any(about_them & heard_in(sentence) for sentence in stating):
+            return False
+        since = [text for text, said_at in self._said if said_at > old.closed_at]
+        same_claim = Memory.objects.active().filter(claim_key=old.claim_key)
+        true_again = same_claim.exclude(predecessors=old).exists()
+        return not true_again and not any(outdated.told_by(heard_in(text)) for text in since)
+
+    def _gives_current(self, successor: Memory, old: Memory, heard: frozenset[str]) -> bool:
+        """Whether the draft speaks of the change: "you moved from York to Leeds"."""
+        new = Tell.of(successor.body, successor.value, ignoring=[old.body])
+        return new.core.isdisjoint(heard_in(old.body)) and new.told_by(heard)

@@ -1,0 +1,154 @@
+"""Which memories to offer: those that the query asks for, and those that come unasked."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from memories.exposure import Audience
+from memories.recall.index import Mask, Rows
+from memories.recall.lexical import Scores
+from memories.recall.query import Query
+from memories.recall.ranking import Ranking
+from memories.recall.view import View
+from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind
+
+DAY = 86_400
+DUE_WITHIN, OVERDUE_FOR, UNDATED_FOR = 2 * DAY, 14 * DAY, 30 * DAY
+ESSENTIAL, NOTABLE = 0.9, 0.7
+MOST_OF_THE_PROFILE = 8
+FRESHNESS_HALF_LIFE = 30 * DAY
+COOLED = 0.5
+SHARE_OF_TERMS_USED = 0.5
+RECENT_REPLIES = 30
+NEAREST_WITHHELD = 20
+
+
+@dataclass(frozen=True)
+class Pick:
+    id: Any
+    score: float
+    why: str  # "asked", or what brought it unasked
+    axes: dict[str, Any] | None = None
+
+
+class Selection:
+    def __init__(self, view: View, audience: Audience, query: Query, ranking: Ranking) -> None:
+        self.view, self.index, self.audience = view, view.index, audience
+        self.query, self.ranking = query, ranking
+        index = self.index
+        self.cooled = self._used_lately()
+        age = np.maximum(view.now - index["time"], 0)
+        recency = FRESHNESS_HALF_LIFE / (FRESHNESS_HALF_LIFE + np.floor(age / DAY) * DAY)
+        self.factors: dict[str, Scores] = {
+            "confidence": 0.5 + 0.5 * index["confidence"],
+            "freshness": 1 + recency * (0.05 + 0.25 * index["is_correction"]),
+            "feedback": 1 + 0.06 * np.clip(index["usefulness"], -5, 5),
+            "cooldown": np.where(self.cooled, COOLED, 1.0),
+        }
+        # What comes unasked ranks below what was asked for, by its importance.
+        self.base = np.where(ranking.related, ranking.relevance + 0.1, 0.1 * index["importance"])
+        self.scores = self.base.copy()
+        for factor in self.factors.values():
+            self.scores *= factor
+
+    def picks(self, limit: int, *, explain: bool) -> list[Pick]:
+        """In the order in which they claim the budget."""
+        standing = self._standing()
+        related = self._best(self.ranking.related, limit).tolist()
+        reserved = list(standing)
+        if not self.audience.policy.include_all_shared_history:
+            reserved = reserved[: limit // 3]
+        chosen = dict.fromkeys(related[:1], "asked") | {row: standing[row] for row in reserved}
+        for row, why in [*((row, "asked") for row in related), *standing.items()]:
+            chosen.setdefault(row, why)
+        for row in self._profile().tolist():
+            chosen.setdefault(row, "profile")
+        if self.audience.policy.include_all_shared_history:
+            limit += len(reserved)
+        return [self._pick(row, why, explain) for row, why in list(chosen.items())[:limit]]
+
+    def nearest_withheld(self) -> dict[Any, str]:
+        """For the receipt alone: nothing here bears on what is given."""
+        withheld = self.view.withheld()
+        if not withheld.any():
+            return {}
+        rows = self._best(withheld, NEAREST_WITHHELD, self.ranking.cosines).tolist()
+        return {self.index.ids[row]: str(self.view.verdict(row)) for row in rows}
+
+    def _standing(self) -> dict[int, str]:
+        index, now = self.index, self.view.now
+        due = (index["due"] <= now + DUE_WITHIN) & (index["due"] >= now - OVERDUE_FOR)
+        recent = (index["due"] > now) & (index["time"] >= now - UNDATED_FOR)
+        still_open = index.of_kind(*CLOSABLE) & np.isinf(index["closed"])
+        exposed = self.view.exposed
+        latest_state = self._best(
+            exposed & index.of_kind(Kind.RELATIONSHIP_PROGRESSION), 1, index["time"]
+        )
+        groups = [
+            ("due", self._best(exposed & still_open & due, 20)),
+            ("relationship", latest_state),
+            ("decision", self._best(exposed & index.of_kind(Kind.PERSISTENT_DECISION), 20)),
+            ("essential", self._best(self._facts() & (index["importance"] >= ESSENTIAL), 10)),
+            ("context", self._best(exposed & index.of_kind(Kind.CONTEXT), 5)),
+            ("open", self._best(exposed & still_open & recent, 5, index["time"])),
+        ]
+        if self.audience.policy.include_all_shared_history:
+            groups.append(("history", self._best(exposed & index.of_kind(*SHARED_HISTORY), 1000)))
+        standing: dict[int, str] = {}
+        for why, rows in groups:
+            for row in rows.tolist():
+                standing.setdefault(row, why)
+        return standing
+
+    def _facts(self) -> Mask:
+        return self.view.exposed & self.index.of_kind(Kind.FACT)
+
+    def _profile(self) -> Rows:
+        """The facts that anyone who knows the member would have in mind."""
+        if self.query.asks_for_everything or not self.query.terms:
+            return self._best(
+                self._facts(), 200 if self.query.asks_for_everything else MOST_OF_THE_PROFILE
+            )
+        notable = self._facts() & (self.index["importance"] >= NOTABLE) & ~self.cooled
+        return self._best(notable, MOST_OF_THE_PROFILE)
+
+    def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:
+        by = self.scores if by is None else by
+        rows = np.flatnonzero(among)
+        if len(rows) > count:
+            least = np.partition(by[rows], -count)[-count]
+            rows = rows[by[rows] >= least]
+        if len(rows) < 2:
+            return rows
+        return rows[np.lexsort((-self.index["seq"][rows], -by[rows]))][:count]
+
+    def _used_lately(self) -> Mask:
+        """Jokes and details whose words the persona has just used in this room."""
+        index, exposed = self.index, self.view.exposed
+        cooled = np.zeros(len(index), np.bool_)
+        since = self.view.now - 60 * self.audience.policy.cooldown_minutes
+        replies = exposed & (index["time"] > since) & ~index["by_user"]
+        replies &= (index["room"] == self.audience.room_id) & index.of_kind(Kind.EPISODE)
+        if not replies.any():
+            return cooled
+        details = exposed & index.of_kind(Kind.FACT, Kind.RECURRING_JOKE, Kind.SHARED_EXPERIENCE)
+        latest = self._best(replies, RECENT_REPLIES, index["time"]).tolist()
+        said = [set(index.terms_of(row)) for row in latest]
+        for row in self._best(details, 60, self.ranking.relevance).tolist():
+            telling = set(index.telling_of(row))
+            needed = max(1, SHARE_OF_TERMS_USED * len(telling))
+            cooled[row] = any(len(telling & reply) >= needed for reply in said)
+        return cooled
+
+    def _pick(self, row: int, why: str, explain: bool) -> Pick:
+        axes = None
+        if explain:
+            signals = Counter({name: s[row] for name, s in self.ranking.signals.items() if s[row]})
+            axes = {
+                "relevance": round(float(self.base[row]), 4),
+                **{name: round(float(factor[row]), 4) for name, factor in self.factors.items()},
+                "signals": {name: round(float(part), 4) for name, part in signals.most_common()},
+            }
+        return Pick(self.index.ids[row], round(float(self.scores[row]), 6), why, axes)

@@ -1,0 +1,185 @@
+"""One recall, from a scope and a message to the text for a prompt."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.utils import timezone
+
+from memories.exposure import Audience
+from memories.models import Receipt
+from memories.models.memory import new_id
+from memories.recall import block, cards, fragments, query, ranking, receipts, triggers, window
+from memories.recall.budget import Budget
+from memories.recall.cards import Card
+from memories.recall.index import index_of
+from memories.recall.selection import Pick, Selection
+from memories.recall.view import View
+from memories.scope import Scope
+from memories.vocabulary import Kind
+
+MOST_LESSONS = 20
+
+
+@dataclass(frozen=True)
+class Recall:
+    id: UUID
+    identity: str
+    context: str
+    fragments: str
+    window: list[window.Said]
+    items: list[Card]  # best first
+    fired: list[Card]  # the fragments
+    identity_cards: list[Card]
+    withheld: dict[str, int]
+    nearest_withheld: dict[str, str]  # by memory id
+    tokens: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "recall_id": str(self.id),
+            "identity": self.identity,
+            "context": self.context,
+            "fragments": self.fragments,
+            "window": [said.as_item() for said in self.window],
+            "items": [card.as_item() for card in self.items],
+            "withheld": self.withheld,
+            "tokens": self.tokens,
+        }
+
+
+@dataclass
+class Choice:
+    """Ids alone, as the indexes and the fragment matcher propose them."""
+
+    identity: list[Any]
+    lessons: list[Pick]
+    memories: list[Pick]
+    withheld: Counter[str]
+    nearest_withheld: dict[Any, str]
+
+
+def recall(
+    scope: Scope,
+    text: str,
+    *,
+    limit: int | None = None,
+    budget_tokens: int | None = None,
+    explain: bool = False,
+    record: bool = True,
+    with_window: bool = True,
+) -> Recall:
+    """`record=False` is for trying things out: it leaves no receipt."""
+    now, audience = timezone.now(), scope.audience()
+    names = {"user": scope.member_name or "User", "char": scope.persona.name}
+    asked = query.read(text, user_name=scope.member_name, persona_name=names["char"], now=now)
+    limit = limit or audience.policy.recall_limit
+    choice = _choose(scope, audience, asked, now, limit, explain)
+    fired = fragments.fire(scope.member, audience, text, names)
+    picks = [*choice.lessons, *choice.memories]
+    wanted = [*choice.identity, *fired.given, *(pick.id for pick in picks)]
+    found = cards.read(wanted, audience, scope.guild.commons.pk)
+
+    writer = block.Writer(scope.member_name, scope.persona.pk, scope.persona.name, asked.terms)
+    identity_cards = [found[key] for key in choice.identity if key in found]
+    identity = writer.identity(identity_cards)
+    budget = Budget(
+        (budget_tokens or audience.policy.recall_budget_tokens) - block.tokens(identity)
+    )
+    definitions = budget.fit_fragments(
+        [
+            (found[key], block.fragment(triggers.expand(found[key].text, names)))
+            for key in fired.given
+            if key in found
+        ]
+    )
+    recent = window.read(scope.member.pk, audience, now) if with_window else []
+    shown = budget.fit_window(recent)
+    lines = budget.fit_memories(_scored(picks, found, audience, explain), writer)
+    shown += budget.fit_window(recent[: len(recent) - shown], share=1)
+    recent = recent[len(recent) - shown :]
+
+    context, appended = writer.context(lines), " ".join(text for _, text in definitions)
+    items = sorted((card for card, _ in lines), key=lambda card: -card.score)
+    withheld = choice.nearest_withheld | fired.withheld
+    result = Recall(
+        id=new_id(),
+        identity=identity,
+        context=context,
+        fragments=appended,
+        window=recent,
+        items=items[:limit] if not audience.policy.include_all_shared_history else items,
+        fired=[card for card, _ in definitions],
+        identity_cards=identity_cards,
+        withheld=dict(choice.withheld + fired.withheld_counts),
+        nearest_withheld={str(UUID(str(key))): reason for key, reason in withheld.items()},
+        tokens=sum(map(block.tokens, [identity, context, appended, *(one.text for one in recent)])),
+    )
+    if record and not scope.stores_nothing:
+        _leave_receipt(scope, result, [*items, *result.fired, *identity_cards], now)
+    return result
+
+
+def _choose(
+    scope: Scope, audience: Audience, asked: query.Query, now: datetime, limit: int, explain: bool
+) -> Choice:
+    choice = Choice([], [], [], Counter(), {})
+    for owner in (scope.guild.commons, scope.member):
+        if owner.revision:
+            with index_of(owner) as index:
+                view = View(index, audience, now.timestamp(), commons=owner.is_commons)
+                _add_standing(choice, view)
+                choice.withheld += view.withheld_counts()
+                if not owner.is_commons:
+                    selection = Selection(view, audience, asked, ranking.rank(view, asked))
+                    choice.memories = selection.picks(limit, explain=explain)
+                    choice.nearest_withheld = selection.nearest_withheld()
+    choice.lessons = choice.lessons[-MOST_LESSONS:]
+    return choice
+
+
+def _add_standing(choice: Choice, view: View) -> None:
+    """Identity and lessons apply whatever is asked, and keep the order they were made in."""
+    index = view.index
+
+    def ids_of(*kinds: str) -> list[Any]:
+        rows = np.flatnonzero(view.exposed & index.of_kind(*kinds))
+        return [index.ids[row] for row in rows[np.argsort(index["seq"][rows])].tolist()]
+
+    choice.identity += ids_of(Kind.CORE, Kind.COMMITMENT)
+    choice.lessons += [Pick(key, 0.0, "lesson") for key in ids_of(Kind.LESSON)]
+
+
+def _scored(
+    picks: list[Pick], found: dict[Any, Card], audience: Audience, explain: bool
+) -> list[Card]:
+    scored = []
+    for pick in picks:
+        if card := found.get(pick.id):
+            card.score, card.why, card.axes = pick.score, pick.why, pick.axes
+            if explain:
+                card.explain_exposure(audience)
+            scored.append(card)
+    return scored
+
+
+def _leave_receipt(scope: Scope, result: Recall, given: list[Card], now: datetime) -> None:
+    receipts.buffer.put(
+        Receipt(
+            id=result.id,
+            guild_id=scope.guild.pk,
+            member_id=scope.member.pk,
+            persona_id=scope.persona.pk,
+            room_id=scope.room.pk,
+            room_kind=scope.room.kind,
+            at=now,
+            given=[[str(card.id), card.score] for card in given],
+            withheld=result.nearest_withheld,
+            withheld_counts=result.withheld,
+            tokens=result.tokens,
+            empty=not (result.items or result.fired),
+        )
+    )

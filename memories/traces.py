@@ -1,0 +1,87 @@
+"""Where else a memory shows: its source messages, the persona's echoes, and other mentions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import takewhile
+
+from django.db.models import Q
+
+from memories.language.telling import Tell, heard_in
+from memories.language.terms import STOPWORDS, term_ids
+from memories.models import Member, Memory, Message
+from memories.vocabulary import Kind, Role
+
+REPLIES_THAT_ECHO = 4
+REPLY_WITHIN = timedelta(hours=6)
+TERMS_TO_SEARCH = 12
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Each list holds episodes."""
+
+    sources: list[Memory]
+    replies: list[Memory]  # answers to a source that pick up its words
+    mentions: list[Memory]  # any other message that tells it
+
+    def all(self) -> list[Memory]:
+        return self.sources + self.replies + self.mentions
+
+
+def tell_of(memory: Memory, member: Member) -> Tell:
+    names = [member.display_name, memory.persona.name if memory.persona else ""]
+    return Tell.of(memory.body, memory.value, ignoring=names)
+
+
+def source_messages(memory: Memory) -> list[Message]:
+    cited = Q(pk=memory.message_id) | Q(pk__in=memory.evidence.values("message_id"))
+    return list(Message.objects.filter(cited).select_related("text").order_by("sent_at", "pk"))
+
+
+def trace(memory: Memory, tell: Tell) -> Traces:
+    episodes = Memory.objects.surviving().with_text().exclude(pk=memory.pk)
+    # A lesson for everyone may cite a member's messages, and has no say over them.
+    messages = [one for one in source_messages(memory) if one.member_id == memory.member_id]
+    sources = list(episodes.filter(message__in=messages))
+    answers = [reply.pk for message in messages for reply in _replies_to(message)]
+    seen = {episode.pk for episode in sources}
+    replies = [
+        episode
+        for episode in episodes.filter(message__in=answers).exclude(pk__in=seen)
+        if tell.echoed_by(heard_in(episode.body))
+    ]
+    seen |= {episode.pk for episode in replies} | {memory.pk}
+    mentions = [
+        other
+        for other in telling(memory.member_id, tell)
+        if other.kind == Kind.EPISODE and other.pk not in seen
+    ]
+    return Traces(sources, replies, mentions)
+
+
+def telling(member_id: int, tell: Tell) -> Iterator[Memory]:
+    """Every surviving memory of the member whose text tells it."""
+    candidates = Memory.objects.filter(member_id=member_id).surviving().with_text()
+    if len(tell.telling) <= TERMS_TO_SEARCH and not tell.telling & STOPWORDS:
+        shares_a_term = Q(pk=None)
+        for term_id in term_ids(tell.telling):
+            shares_a_term |= Q(search__terms__has_all=[term_id])
+        candidates = candidates.filter(shares_a_term)
+    for candidate in candidates.order_by("first_seq").iterator():
+        if tell.told_by(heard_in(candidate.body)):
+            yield candidate
+
+
+def _replies_to(message: Message) -> Iterator[Message]:
+    following = Message.objects.filter(
+        Q(sent_at__gt=message.sent_at) | Q(sent_at=message.sent_at, pk__gt=message.pk),
+        member_id=message.member_id,
+        room_id=message.room_id,
+        sent_at__range=(message.sent_at, message.sent_at + REPLY_WITHIN),
+    ).order_by("sent_at", "pk")[: 2 * REPLIES_THAT_ECHO]
+    # People send several lines before the persona answers them all.
+    from_first_answer = list(following)
+    while from_first_answer and from_first_answer[0].role == Role.USER:
+        del from_first_answer[0]
+    return takewhile(lambda one: one.role == Role.PERSONA, from_first_answer[:REPLIES_THAT_ECHO])

@@ -1,0 +1,85 @@
+"""Keeping a hidden, corrected or restricted memory from returning by way of its messages."""
+
+from django.db.models import Q
+
+from memories import traces
+from memories.language.telling import Tell
+from memories.ledger.book import Book
+from memories.models import Member, Memory
+from memories.protection import Protection
+from memories.vocabulary import Action, Kind, Role, Status
+
+VEILABLE = (Status.ACTIVE, Status.PRUNED)  # a pruned message still shows in the window
+
+UNVEILED = (Kind.FRAGMENT, Kind.CORE)  # no message states them
+
+
+def outdated_tell(memory: Memory, successor: Memory | None, names: list[str]) -> Tell:
+    """What the memory said that its successor does not."""
+    if successor is None:
+        return Tell.of(memory.body, memory.value, ignoring=names)
+    if successor.value and successor.value == memory.value:  # Fleur is a cat, not a dog
+        return Tell.of(memory.body, ignoring=[*names, successor.body])
+    # "Leeds, not York" still names York, so a successor's value counts before its text.
+    return Tell.of(memory.body, memory.value, ignoring=[*names, successor.value or successor.body])
+
+
+def covered_by(member: Member, memory: Memory) -> list[Memory]:
+    """What else hiding the memory takes out of recall."""
+    found = traces.trace(memory, traces.tell_of(memory, member))
+    covered = found.all()
+    if memory.message_id:
+        citing = member.memories.active().filter(evidence__message_id=memory.message_id)
+        covered = [*found.replies, *citing.with_text()]
+    return [one for one in covered if one.status in VEILABLE]
+
+
+def veil(book: Book, memory: Memory) -> None:
+    if memory.kind in UNVEILED:
+        return
+    if memory.status in (Status.HIDDEN, Status.REJECTED):
+        action, status, episodes = Action.HIDDEN, Status.HIDDEN, covered_by(book.member, memory)
+    else:
+        action, status, episodes = Action.SUPERSEDED, Status.SUPERSEDED, _outdated(book, memory)
+    for episode in episodes:
+        book.change(episode, action, status=status, veiled_by_id=memory.pk)
+
+
+def unveil(book: Book, memory: Memory) -> None:
+    episodes = list(memory.veiled.surviving())
+    for episode in episodes:
+        book.change(episode, Action.RESTORED, status=Status.ACTIVE, veiled_by_id=None)
+    if episodes:
+        # One message can state two things, and the other may still be hidden or corrected.
+        veiling = Q(status=Status.HIDDEN) | Q(status=Status.SUPERSEDED, closed_at__isnull=False)
+        others = book.member.memories.filter(veiling, veiled_by=None).exclude(pk=memory.pk)
+        for other in others.with_text():
+            veil(book, other)
+
+
+def tighten_traces(book: Book, memory: Memory) -> None:
+    """Guard the messages that tell the memory as closely as the memory itself."""
+    found = traces.trace(memory, traces.tell_of(memory, book.member))
+    derived = Memory.objects.surviving().filter(
+        member=book.member, evidence__message_id=memory.message_id or 0
+    )
+    for other in [*found.replies, *derived] if memory.message_id else found.all():
+        stricter = Protection.of_memory(other) | Protection.of_memory(memory)
+        if stricter != Protection.of_memory(other):
+            book.change(other, Action.ADJUSTED, **stricter.fields())
+
+
+def _outdated(book: Book, memory: Memory) -> list[Memory]:
+    successor = memory.superseded_by
+    found = traces.trace(memory, outdated_tell(memory, successor, [book.member.display_name]))
+    spared = set(successor.evidence.values_list("message_id", flat=True)) if successor else set()
+    # What is said afterwards speaks of the change, or is caught by the pre-send check.
+    ended = memory.closed_at or memory.stated_at
+    sources = [one for one in found.sources if one.stated_at < ended or successor]
+    mentions = [one for one in found.mentions if one.speaker == Role.PERSONA]
+    replies = found.replies if sources else []
+    return [
+        episode
+        for episode in sources + replies + [one for one in mentions if one.stated_at <= ended]
+        if episode.status in VEILABLE and episode.message_id not in spared
+    ]

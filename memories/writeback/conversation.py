@@ -1,0 +1,66 @@
+"""Messages as the extractors read them, and their proposals on the way back."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Q, QuerySet
+
+from memories.models import Memory, Message
+from memories.vocabulary import Role, Status
+from memories.writeback.admission import Gate
+from memories.writeback.proposals import Proposal, Turn
+from memories.writeback.sources import Source, status_of
+
+CONTEXT_TURNS = 6
+# A message that was corrected or triaged away may still state other things; a hidden one may not.
+QUOTABLE = frozenset({Status.ACTIVE, Status.PENDING, Status.SUPERSEDED, Status.PRUNED})
+
+
+def readable_messages() -> QuerySet[Message]:
+    return Message.objects.select_related("text", "episode", "persona").order_by("sent_at", "pk")
+
+
+def is_quotable(message: Message) -> bool:
+    return not message.text.erased and status_of(message) in QUOTABLE
+
+
+def turn_of(message: Message) -> Turn:
+    return Turn(message.pk, message.role, message.text.body, message.local_time)
+
+
+def before(message: Message) -> list[Message]:
+    """What the same two said just before, in the same room; oldest first."""
+    earlier = readable_messages().filter(
+        Q(sent_at__lt=message.sent_at) | Q(sent_at=message.sent_at, pk__lt=message.pk),
+        member_id=message.member_id,
+        room_id=message.room_id,
+        sent_at__lte=message.sent_at,
+    )
+    return [
+        other
+        for other in reversed(earlier.reverse()[:CONTEXT_TURNS])
+        if other.persona_id == message.persona_id and is_quotable(other)
+    ]
+
+
+def answers_a_question(message: Message, earlier: Sequence[Message]) -> bool:
+    if message.role != Role.USER or not earlier:
+        return False
+    return earlier[-1].role == Role.PERSONA and "?" in earlier[-1].text.body
+
+
+def admit_quoted(
+    gate: Gate, proposals: Sequence[Proposal], origin: str, read: Iterable[Message]
+) -> list[Memory]:
+    """Admit those whose quoted messages still have the text that was `read` before the lock."""
+    as_read = {message.pk: message.text_id for message in read}
+    admitted = []
+    for proposal in proposals:
+        now = readable_messages().in_bulk([quote.turn_id for quote in proposal.quotes])
+        quoted = [now[quote.turn_id] for quote in proposal.quotes]
+        if not all(is_quotable(one) and as_read[one.pk] == one.text_id for one in quoted):
+            continue
+        words = " ".join(now[q.turn_id].text.body[q.start : q.end] for q in proposal.quotes)
+        source = Source.of_messages(quoted, origin, gate.policy)
+        if memory := gate.admit(proposal, source, words):
+            admitted.append(memory)
+    return admitted

@@ -1,0 +1,109 @@
+"""Folding together memories that say the same thing, and people who turn out to be one."""
+
+import re
+from collections import defaultdict
+
+from memories import graph
+from memories.language.telling import distinctive
+from memories.language.terms import terms
+from memories.ledger.book import Book
+from memories.models import Memory, Text
+from memories.protection import Protection
+from memories.vocabulary import SHARED_HISTORY, Action, Kind, Privacy, Status
+from memories.writeback import slots
+from memories.writeback.proposals import Quote
+
+SHARE_OF_TERMS = 0.6
+NEGATION = re.compile(r"\b(?:not|no|never|dislikes?|hates?)\b|n['’]t\b", re.IGNORECASE)
+OTHERS_SLOT = re.compile(r"(?P<type>person|pet):(?P<who>\w+)\.(?P<attribute>\w+)")
+
+
+def merge_duplicates(book: Book) -> int:
+    memories = book.member.memories.active().derived().with_text().order_by("first_seq")
+    kept: dict[object, list[tuple[Memory, frozenset[str]]]] = defaultdict(list)
+    merged = 0
+    for memory in memories.filter(kind__in=[Kind.FACT, *SHARED_HISTORY], protected=False):
+        said = frozenset(terms(memory.body))
+        alike = kept[_likeness(memory, said)]
+        twin = next((one for one, its in alike if _overlap(said, its) >= SHARE_OF_TERMS), None)
+        if twin:
+            _merge(book, memory, into=twin)
+            merged += 1
+        else:
+            alike.append((memory, said))
+    return merged
+
+
+def resolve_entities(book: Book) -> int:
+    """Once the only sister is known to be Ada, what was said of "my sister" is said of Ada."""
+    facts = {one.pk: one for one in book.member.memories.active().derived().with_text()}
+    edges, resolved = graph.edges(facts.values()), 0
+    for fact in facts.values():
+        slot = OTHERS_SLOT.fullmatch(fact.slot)
+        edge = slot and graph.only_named(edges, slot["who"])
+        if not slot or not edge:
+            continue
+        fact.refresh_from_db()
+        own = Protection.of_memory(fact)
+        # The name goes into the fact's slot, so it must be no more guarded than the fact.
+        if (
+            fact.status == Status.ACTIVE
+            and own | Protection.of_memory(facts[edge.memory_id]) == own
+        ):
+            name = re.sub(r"\W+", "_", edge.name.lower())
+            _rename(
+                book, fact, slot["who"], edge.name, f"{slot['type']}:{name}.{slot['attribute']}"
+            )
+            resolved += 1
+    return resolved
+
+
+def _likeness(memory: Memory, said: frozenset[str]) -> object:
+    """Twins differ in no telling word, figure or negation, and may be heard in the same places."""
+    return (
+        memory.kind,
+        memory.persona_id,
+        memory.speaker,
+        memory.fiction,
+        memory.slot,
+        memory.due_at,
+        bool(memory.closed_at),
+        Protection.of_memory(memory),
+        None if memory.privacy == Privacy.PUBLIC else memory.room_id,
+        distinctive(said) or said,
+        frozenset(term for term in said if term.isdigit()),
+        bool(NEGATION.search(memory.body)),
+    )
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / max(1, len(one | other))
+
+
+def _merge(book: Book, memory: Memory, *, into: Memory) -> None:
+    cited = into.evidence.values("message_id")
+    book.change(
+        into,
+        Action.SUPPORTED,
+        cite=[
+            Quote(one.message_id, one.start, one.end)
+            for one in memory.evidence.exclude(message_id__in=cited).order_by("pk")
+        ],
+        importance=max(into.importance, memory.importance),
+        affirmed_at=max(slots.last_said(into), slots.last_said(memory)),
+    )
+    book.change(memory, Action.MERGED, status=Status.SUPERSEDED, superseded_by_id=into.pk)
+
+
+def _rename(book: Book, fact: Memory, relation: str, name: str, slot: str) -> None:
+    entities = [
+        entity | {part: name for part in ("name", "of") if entity[part].lower() == relation}
+        for entity in fact.text.details.get("entities", ())
+    ]
+    former = fact.text_id
+    text = book.write_text(fact.body, slot=slot, value=fact.value, entities=entities)
+    book.change(fact, Action.ADJUSTED, text=text)
+    Text.objects.filter(pk=former).blank()
+    same_value = [one for one in slots.rivals_of(book, fact) if one.claim_key == fact.claim_key]
+    if not same_value:
+        slots.settle(book, fact)

@@ -1,0 +1,123 @@
+"""Which of two statements stands. Time of saying decides, whatever the order of arrival."""
+
+from datetime import datetime
+
+from django.db.models import Q
+
+from memories import veiling
+from memories.language.terms import terms, words
+from memories.ledger.book import Book
+from memories.ledger.projections import slot_key
+from memories.models import Memory, Review
+from memories.models.memory import MemoryQuerySet
+from memories.vocabulary import Action, Kind, Status
+from memories.writeback import holds
+
+HOLD_MANY = frozenset(
+    {
+        *("likes", "dislikes", "allergies", "pets", "people", "activities", "fears", "health"),
+        *("languages", "notes", "hobbies", "interests", "skills", "children", "friends"),
+        *("like", "dislike", "allergy", "pet", "hobby", "note"),
+    }
+)
+MANY_LESSONS = frozenset({"lesson.address", "lesson.tone", "lesson.other"})
+OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
+
+
+def holds_one(slot: str) -> bool:
+    if slot.startswith("user.favourite."):
+        return True
+    return bool(slot) and slot not in MANY_LESSONS and slot.rpartition(".")[2] not in HOLD_MANY
+
+
+def peers(book: Book, kind: str, persona_id: int | None, room_id: int | None) -> MemoryQuerySet:
+    """The memories that a new one of this kind can repeat or contradict."""
+    found = Memory.objects.filter(member=book.member, kind=kind).with_text()
+    if kind == Kind.CONTEXT or book.member.is_commons:
+        found = found.filter(Q(room_id=room_id))
+    if kind != Kind.FACT or not book.policy.share_facts:
+        found = found.filter(Q(persona_id=persona_id))
+    return found.order_by("first_seq")
+
+
+def names(memory: Memory, value: str) -> bool:
+    wanted = set(terms(value) or words(value))
+    held = memory.value or memory.body
+    return bool(wanted) and wanted <= {*terms(held), *words(held)}
+
+
+def settle(book: Book, memory: Memory, *, replaces: str = "", overrule: bool = False) -> None:
+    """Weigh a newly active memory against its rivals. With `overrule`, a person says it wins."""
+    rivals = rivals_of(book, memory, replaces)
+    if not overrule:
+        for rival in rivals:
+            if _outranks(rival, memory):
+                supersede(book, memory, rival, at=last_said(rival))
+                return
+        if not all(_outranks(memory, rival) for rival in rivals):
+            book.change(memory, Action.HELD, status=Status.PENDING)
+            holds.open_review(memory, Review.Cause.CONFLICT)
+            return
+    for rival in rivals:
+        supersede(book, rival, memory, at=max(last_said(memory), last_said(rival)))
+
+
+def rivals_of(book: Book, memory: Memory, replaces: str = "") -> list[Memory]:
+    if not memory.slot:
+        return []
+    others = peers(book, memory.kind, memory.persona_id, memory.room_id).active()
+    others = others.exclude(pk=memory.pk)
+    in_slot = others.filter(slot_key=memory.slot_key)
+    if holds_one(memory.slot):
+        return list(in_slot)
+    rivals = [other for other in in_slot if names(other, replaces)] if replaces else []
+    owner, _, attribute = memory.slot.rpartition(".")
+    if attribute in OPPOSITE and memory.value:
+        opposed = others.filter(slot_key=slot_key(book.member.pk, f"{owner}.{OPPOSITE[attribute]}"))
+        rivals += [one for one in opposed if names(one, memory.value) and names(memory, one.value)]
+    return rivals
+
+
+def supersede(
+    book: Book, old: Memory, new: Memory | None, *, at: datetime, reason: str = ""
+) -> None:
+    if old.kind == Kind.CONTEXT and not (new and new.is_correction):
+        book.change(old, Action.EXPIRED, status=Status.EXPIRED)
+        return
+    book.change(
+        old,
+        Action.SUPERSEDED,
+        reason=reason,
+        status=Status.SUPERSEDED,
+        superseded_by_id=new.pk if new else None,
+        closed_at=at,
+    )
+    veiling.veil(book, old)
+
+
+def reinstate(book: Book, memory: Memory) -> None:
+    """Bring back what was superseded by something that turned out to have no grounds."""
+    book.change(
+        memory, Action.RESTORED, status=Status.ACTIVE, superseded_by_id=None, closed_at=None
+    )
+    veiling.unveil(book, memory)
+    settle(book, memory)
+
+
+def last_said(memory: Memory) -> datetime:
+    return max(memory.stated_at, memory.affirmed_at or memory.stated_at)
+
+
+def _outranks(one: Memory, other: Memory) -> bool:
+    if one.inferred != other.inferred:
+        # A later inference neither wins nor loses: a reviewer decides.
+        return other.inferred and (one.first_seq > other.first_seq or _later(one, other))
+    return _later(one, other)
+
+
+def _later(one: Memory, other: Memory) -> bool:
+    if last_said(one) != last_said(other):
+        return last_said(one) > last_said(other)
+    # Within one message, the last word stands.
+    same_message = one.evidence.filter(message__citations__memory=other).exists()
+    return same_message and one.first_seq > other.first_seq

@@ -1,0 +1,59 @@
+"""Where a proposal comes from: who said it, where and when, and how guarded that makes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import reduce
+from operator import or_
+
+from memories.models import Message
+from memories.policy import Policy
+from memories.protection import Protection
+from memories.vocabulary import Origin, Role, Status
+
+
+@dataclass(frozen=True)
+class Source:
+    origin: str
+    persona_id: int | None
+    room_id: int | None
+    stated_at: datetime
+    protection: Protection
+    speaker: str = Role.USER
+    fiction: bool = False
+    suspect: bool = False  # it came in a message that is held for review
+    reviewed: bool = False  # an administrator wrote it, so no reviewer is needed
+
+    @property
+    def extracted(self) -> bool:
+        return self.origin in (Origin.RULES, Origin.MODEL)
+
+    @classmethod
+    def of_messages(cls, quoted: Sequence[Message], origin: str, policy: Policy) -> "Source":
+        """The first message is the one that makes the claim."""
+        first = quoted[0]
+        return cls(
+            origin=origin,
+            persona_id=first.persona_id,
+            room_id=first.room_id,
+            stated_at=first.sent_at,
+            protection=reduce(or_, (_protection(message, policy) for message in quoted)),
+            speaker=first.role,
+            fiction=first.fiction,
+            suspect=any(status_of(message) == Status.PENDING for message in quoted),
+        )
+
+
+def status_of(message: Message) -> str:
+    """That of its episode. A trivial message has none, and is as good as active."""
+    return message.episode.status if hasattr(message, "episode") else Status.ACTIVE
+
+
+def _protection(message: Message, policy: Policy) -> Protection:
+    in_room = Protection.of_room(message.room_kind)
+    if not hasattr(message, "episode"):
+        return in_room
+    of_episode = Protection.of_memory(message.episode)
+    # One sensitive clause does not make the rest of its message so: each quote is judged alone.
+    by_its_words = in_room | Protection.of_text(message.text.body, policy)
+    return in_room if of_episode == by_its_words else of_episode
