@@ -1,0 +1,1 @@
+"""Who may change memory, and the record of it. Each function takes an explicit actor."""

@@ -1,0 +1,52 @@
+"""The people who run a guild's memory."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from governance import audit
+from governance.access import actors, links
+from governance.access.actors import Actor, Power
+from governance.models import Link, Membership
+from memories.errors import ConflictError
+from memories.inputs import checked
+
+
+@transaction.atomic
+def create_owner(link: Link, user: User) -> None:
+    """`user` is not saved yet."""
+    links.use(link)
+    if User.objects.filter(is_superuser=True).exists():
+        raise ConflictError("This installation already has an owner.")
+    user.is_superuser = True
+    user.save()
+    audit.record(actors.of_user(user), "owner.created", None)
+
+
+@transaction.atomic
+def accept_invitation(link: Link, user: User) -> None:
+    """`user` may be new, or signed in already."""
+    links.use(link)
+    user.save()
+    granted = {"role": link.role, "sees_private": link.sees_private}
+    Membership.objects.update_or_create(user=user, guild=link.guild, defaults=granted)
+    audit.record(actors.of_user(user), "staff.joined", link.guild, **granted)
+
+
+@transaction.atomic
+def change_role(actor: Actor, membership: Membership, *, role: str, sees_private: bool) -> None:
+    grants_private = sees_private and not membership.sees_private
+    actor.require(
+        Power.ADMINISTER | (Power.PRIVATE if grants_private else Power.NONE), membership.guild
+    )
+    membership.role = checked(Membership.Role, role, "role")
+    membership.sees_private = sees_private
+    membership.save()
+    granted = {"role": role, "sees_private": sees_private}
+    audit.record(actor, "staff.changed", membership.guild, user=membership.user_id, **granted)
+
+
+@transaction.atomic
+def remove(actor: Actor, membership: Membership) -> None:
+    actor.require(Power.ADMINISTER, membership.guild)
+    audit.record(actor, "staff.removed", membership.guild, user=membership.user_id)
+    membership.delete()

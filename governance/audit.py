@@ -1,0 +1,57 @@
+"""The record of administrative acts, and of each opening of full evidence."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from governance.access.actors import Actor, Power
+from governance.models import ApiKey, AuditEntry
+from memories.models import Guild, Member
+
+SYSTEM_NAMES = {
+    "rules": "The rules",
+    "model": "The language model",
+    "consolidation": "Consolidation",
+    "expiry": "Expiry",
+    "retention": "The retention policy",
+    "command": "The command line",
+    "restore": "A restore",
+    "demo": "The demo",
+}
+
+
+def record(actor: Actor, action: str, guild: Guild | None, **details: Any) -> None:
+    """`details` are ids, counts and settings: an entry can never be erased."""
+    plain = {
+        name: str(value) if isinstance(value, UUID) else value for name, value in details.items()
+    }
+    if actor.asked_by:
+        plain["asked_by"] = actor.asked_by
+    AuditEntry.objects.create(actor=actor.id, action=action, guild=guild, details=plain)
+
+
+def entries(actor: Actor, guild: Guild) -> QuerySet[AuditEntry]:
+    actor.require(Power.AUDIT, guild)
+    visible = Q(guild=guild) | Q(guild=None) if Power.AUDIT in actor.everywhere else Q(guild=guild)
+    return AuditEntry.objects.filter(visible).order_by("-at", "-pk")
+
+
+def names_of(actor_ids: Iterable[str]) -> dict[str, str]:
+    """What to call each actor, in at most three queries."""
+    names = {actor_id: SYSTEM_NAMES.get(actor_id, actor_id) for actor_id in actor_ids}
+
+    def ids(kind: str) -> list[str]:
+        return [name.partition(":")[2] for name in names if name.startswith(f"{kind}:")]
+
+    users = User.objects.filter(pk__in=ids("user"))
+    keys = ApiKey.objects.filter(pk__in=ids("key"))
+    members = Member.objects.filter(pk__in=ids("member")).select_related("name")
+    return (
+        names
+        | {f"user:{user.pk}": user.username for user in users}
+        | {f"key:{key.pk}": f"{key.name} (key)" for key in keys}
+        | {f"member:{member.pk}": member.label for member in members}
+    )

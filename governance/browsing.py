@@ -1,0 +1,92 @@
+"""Listing and searching memories, narrowed to what the actor may see before anything else."""
+
+from datetime import datetime
+
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
+
+from governance import audit
+from governance.access.actors import Actor, Power
+from memories.language.terms import term_ids, terms
+from memories.models import Event, Evidence, Guild, Member, Memory
+from memories.vocabulary import GOVERNED, Kind, Privacy, Status, kinds_in
+
+MOST_SEARCH_TERMS = 16
+
+
+def memories(
+    actor: Actor,
+    guild: Guild,
+    *,
+    member: Member | None = None,
+    persona_key: str | None = None,
+    layer: str | None = None,
+    kind: str | None = None,
+    status: str | None = Status.ACTIVE,
+    privacy: str | None = None,
+    search: str = "",
+    as_of: datetime | None = None,
+) -> QuerySet[Memory]:
+    """Newest first. With `as_of`, `status` is the one held then, and is annotated `status_then`.
+
+    Private rows are listed for all staff: show their text only where `actor.may_read`.
+    """
+    actor.require(Power.READ, member or guild)
+    if actor.asked_by:
+        audit.record(actor, "memories.listed", guild, member=member and member.pk)
+    kinds = [kind] if kind else kinds_in(layer) if layer else []
+    found = _owned(actor, guild, member, kinds)
+    if kind and layer:
+        found = found.filter(kind__in=kinds_in(layer))
+    if kinds and Kind.EPISODE not in kinds:
+        found = found.filter(message=None)  # so that the indexes of derived memories apply
+    if kinds:
+        found = found.filter(kind__in=kinds)
+    if kind != Kind.FRAGMENT:
+        found = found.exclude(kind=Kind.FRAGMENT)
+    if persona_key:
+        found = found.filter(persona__key=persona_key)
+    if privacy:
+        found = found.filter(privacy=privacy)
+    if as_of:
+        then = Event.objects.filter(memory=OuterRef("pk"), at__lte=as_of).order_by("-seq")
+        found = found.filter(created_at__lte=as_of)
+        found = found.annotate(status_then=Subquery(then.values("status")[:1]))
+    if status:
+        found = found.filter(**{"status_then" if as_of else "status": status})
+    if search.strip():
+        found = _matching(actor, guild, found, search.strip(), within_one=member is not None)
+    return found.order_by("-stated_at", "-first_seq")
+
+
+def for_display(found: QuerySet[Memory]) -> QuerySet[Memory]:
+    """With all that a row shows, in a fixed number of queries."""
+    cited = Prefetch("evidence", Evidence.objects.select_related("message").order_by("pk"))
+    return found.prefetch_related("text", "persona", "room", "message", "member__name", cited)
+
+
+def message_ids(memory: Memory) -> list[str]:
+    if memory.message:
+        return [memory.message.external_id]
+    messages = [evidence.message for evidence in memory.evidence.all()]
+    return [one.external_id for one in messages if one.member_id == memory.member_id]
+
+
+def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) -> QuerySet[Memory]:
+    if member is None:
+        return Memory.objects.filter(guild=guild)
+    if kinds and GOVERNED.issuperset(kinds) and not actor.only_member_id:
+        # Whoever asks for a member's identity layer or lessons means those that apply to them.
+        shared = Q(member=guild.commons, privacy=Privacy.PUBLIC)
+        return Memory.objects.filter(Q(member=member) | shared)
+    return Memory.objects.filter(member=member)
+
+
+def _matching(
+    actor: Actor, guild: Guild, found: QuerySet[Memory], search: str, *, within_one: bool
+) -> QuerySet[Memory]:
+    if not actor.can(Power.PRIVATE, guild):
+        found = found.filter(privacy=Privacy.PUBLIC)  # a match would tell what the text says
+    wanted = term_ids(sorted(set(terms(search))))[:MOST_SEARCH_TERMS]
+    by_words = Q(search__terms__has_all=wanted) if wanted else Q(pk=None)
+    # Parts of words have no index, so they are sought only among one member's memories.
+    return found.filter(by_words | Q(text__body__icontains=search) if within_one else by_words)

@@ -1,0 +1,103 @@
+"""Settings, rooms and personas. A change is validated, audited, and in force at once."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from django.db import transaction
+from pydantic import StringConstraints
+
+from governance import audit
+from governance.access.actors import Actor, Power
+from memories import policy
+from memories.errors import InvalidError
+from memories.inputs import ExternalId, Label, checked
+from memories.models import Guild, Installation, Persona, Room
+from memories.policy import INSTALLATION_WIDE, Policy
+from memories.vocabulary import RoomKind, RoomMode
+
+Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
+Emoji = Annotated[Label, StringConstraints(min_length=1, max_length=32)]
+
+
+def in_force(guild: Guild | None) -> Policy:
+    return policy.combine(Installation.get().settings, guild.settings if guild else {})
+
+
+def overrides(guild: Guild | None) -> dict[str, Any]:
+    return dict((guild or Installation.get()).settings)
+
+
+@transaction.atomic
+def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any]) -> Policy:
+    """For one guild, or without one for all. A value of None goes back to the inherited one."""
+    if guild:
+        actor.require(Power.ADMINISTER, guild)
+    else:
+        actor.require_everywhere()
+    for name in changes:
+        if name not in Policy.model_fields:
+            raise InvalidError(name.encode(errors="replace").decode()[:80], "is not a setting")
+        if guild and name in INSTALLATION_WIDE:
+            raise InvalidError(name, "applies to all guilds, so set it without one")
+    given = {name: value for name, value in changes.items() if value is not None}
+    parsed = checked(Policy, given).model_dump(include=set(given))
+
+    holder: Any = guild or Installation.get()
+    holder.refresh_from_db(from_queryset=type(holder).objects.select_for_update(no_key=True))
+    before = in_force(guild)
+    holder.settings = {n: v for n, v in holder.settings.items() if n not in changes} | parsed
+    holder.save(update_fields=["settings"])
+    after = in_force(guild)
+    for name in changes:
+        old, new = getattr(before, name), getattr(after, name)
+        if old != new:
+            if guild and name.startswith("private_in_"):
+                actor.require(Power.PRIVATE, guild)  # or staff could have it said in public
+            audit.record(actor, "setting.changed", guild, setting=name, before=old, after=new)
+    if guild:
+        guild.policy = after
+    return after
+
+
+@transaction.atomic
+def rename_guild(actor: Actor, guild: Guild, name: str) -> None:
+    actor.require(Power.ADMINISTER, guild)
+    guild.name = checked(Label, name, "name").strip()
+    guild.save(update_fields=["name"])
+    audit.record(actor, "guild.renamed", guild)
+
+
+@transaction.atomic
+def configure_room(actor: Actor, room: Room, *, kind: str, mode: str) -> Room:
+    """What an operator sets overrides what the bot says; "" leaves it to the bot."""
+    actor.require(Power.ADMINISTER, room.guild)
+    before = room.kind
+    room.operator_kind = kind and checked(RoomKind, kind, "kind")
+    room.operator_mode = mode and checked(RoomMode, mode, "mode")
+    if room.kind != before and {before, room.kind} != {RoomKind.UNKNOWN, RoomKind.GROUP}:
+        # A room passed off as a DM would hear private memories; a DM as public would make none.
+        actor.require(Power.PRIVATE, room.guild)
+    room.save(update_fields=["operator_kind", "operator_mode"])
+    audit.record(actor, "room.configured", room.guild, room=room.pk, kind=kind, mode=mode)
+    return room
+
+
+@transaction.atomic
+def configure_persona(
+    actor: Actor,
+    persona: Persona,
+    *,
+    name: str | None = None,
+    emoji: str | None = None,
+    colour: str | None = None,
+) -> Persona:
+    actor.require(Power.ADMINISTER, persona.guild)
+    if name is not None:
+        persona.name, persona.named_by_operator = checked(ExternalId, name, "name"), True
+    if emoji is not None:
+        persona.emoji = checked(Emoji, emoji, "emoji")
+    if colour is not None:
+        persona.colour = checked(Colour, colour, "colour").lower()
+    persona.save()
+    audit.record(actor, "persona.configured", persona.guild, persona=persona.pk)
+    return persona

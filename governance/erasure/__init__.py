@@ -1,0 +1,1 @@
+"""Destroying what was remembered, and proving it."""

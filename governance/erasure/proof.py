@@ -1,0 +1,97 @@
+"""Checking each store for what an erasure should have removed, now or at any later time."""
+
+from collections.abc import Iterator
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from governance.access.actors import Actor, Power
+from governance.erasure import journal
+from governance.models import Erasure
+from memories import tombstones
+from memories.batching import batched
+from memories.models import Event, Member, Memory, Message, Review, SearchEntry, Text
+from memories.vocabulary import Action, Status
+
+Target = Erasure.Target
+WHOLESALE = (Target.PERSONA, Target.MEMBER, Target.GUILD)
+NOT_BLANK = ~Q(body="", salt="", details={})
+
+
+def verify_again(actor: Actor, erasure: Erasure) -> Erasure:
+    actor.require(Power.READ, erasure.member or erasure.guild)
+    return inspect(erasure)
+
+
+def inspect(erasure: Erasure) -> Erasure:
+    erasure.stores = [{"store": name, "leftovers": count} for name, count in _leftovers(erasure)]
+    erasure.checked_at = timezone.now()
+    erasure.save(update_fields=["stores", "checked_at"])
+    return erasure
+
+
+def _leftovers(erasure: Erasure) -> Iterator[tuple[str, int]]:
+    events = Event.objects.filter(batch=erasure.pk)
+    erased = Memory.objects.filter(pk__in=events.filter(action=Action.ERASED).values("memory"))
+    history = Event.objects.filter(memory__in=erased)
+    still_known = ~Q(status=Status.ERASED) | Q(slot_key__isnull=False) | Q(claim_key__isnull=False)
+
+    yield "memories and slots", erased.filter(still_known).count() + _missed(erasure)
+    yield (
+        "text of every version",
+        _unblanked(Event.objects.filter(memory__in=events.values("memory"))),
+    )
+    yield "messages", _messages_left(erasure)
+    yield "terms, vectors and graph", SearchEntry.objects.filter(memory__in=erased).count()
+    yield "reasons", Text.objects.filter(NOT_BLANK, pk__in=history.values("reason")).count()
+    notes = Review.objects.filter(memory__in=erased)
+    yield (
+        "review items",
+        notes.filter(state=Review.State.OPEN).count()
+        + Text.objects.filter(NOT_BLANK, pk__in=notes.values("note")).count(),
+    )
+    if connection.vendor == "sqlite":
+        yield "database file and write-ahead log", int(erasure.completed_at is None)
+    yield "erasure journal", int(not journal.holds(erasure))
+
+
+def _covered(erasure: Erasure) -> dict[str, object]:
+    members = Member.objects.filter(guild=erasure.guild)
+    return {
+        "member__in": members.filter(pk=erasure.member_id) if erasure.member_id else members,
+        **({"persona": erasure.persona} if erasure.persona else {}),
+    }
+
+
+def _missed(erasure: Erasure) -> int:
+    """Memories from before the erasure that it should have reached."""
+    earlier = Memory.objects.surviving().filter(created_at__lte=erasure.created_at)
+    if erasure.target in WHOLESALE:
+        return earlier.filter(**_covered(erasure)).count()
+    return 0
+
+
+def _unblanked(events: QuerySet[Event]) -> int:
+    """Of all the texts that these events name, only a surviving memory's current one may remain."""
+    count = 0
+    for batch in batched(events.values_list("memory_id", "data").iterator()):
+        named = [data.get("set", {}).get("text_id") for _, data in batch]
+        current = Memory.objects.surviving().filter(pk__in=[memory_id for memory_id, _ in batch])
+        count += (
+            Text.objects.filter(NOT_BLANK, pk__in=named)
+            .exclude(pk__in=current.values("text"))
+            .count()
+        )
+    return count
+
+
+def _messages_left(erasure: Erasure) -> int:
+    messages = Message.objects.filter(sent_at__lte=erasure.created_at, **_covered(erasure))
+    bodies = messages.exclude(text__body="").values_list("text__body", flat=True)
+    if erasure.target in WHOLESALE:
+        return bodies.count()
+    if not erasure.tells or not erasure.member:
+        return 0
+    tells_it = tombstones.tester(erasure.member, [tell for tell, _ in erasure.tells])
+    return sum(map(tells_it, bodies.iterator()))

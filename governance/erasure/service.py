@@ -1,0 +1,183 @@
+"""Erasing a memory, a persona's history, a member or a guild: the preview, the act, the receipt."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from governance import audit, lookup, members, permissions
+from governance.access.actors import Actor, Power
+from governance.erasure import journal, plan, proof, wholesale
+from governance.erasure.scrub import scrub
+from governance.models import Erasure
+from memories import dispatch, tombstones
+from memories.errors import ConflictError, NotFoundError
+from memories.inputs import AnyText, as_uuid, checked
+from memories.language import masking
+from memories.language.telling import heard_in
+from memories.ledger.book import Book, locked, open_book
+from memories.models import Event, Guild, Member, Memory, Message, Persona, Text, Tombstone
+from memories.models.memory import new_id
+from memories.recall import receipts
+from memories.vocabulary import Action, Status
+
+Target, Mode, State = Erasure.Target, Erasure.Mode, Erasure.State
+MEMBERS_ERASED_AT_ONCE = 50  # a larger guild is left to the worker
+
+
+def preview_memory(actor: Actor, memory: Memory) -> plan.Plan:
+    permissions.to_forget(actor, memory)
+    if memory.status == Status.ERASED:
+        raise ConflictError("status: this memory is already erased")
+    return plan.for_memory(memory)
+
+
+def erase_memory(actor: Actor, memory: Memory, *, block: bool = False, reason: str = "") -> Erasure:
+    """`block` also refuses it in future; otherwise only what was sent until now."""
+    reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
+    with lookup.changing(actor, memory, batch=receipt_id) as book:
+        doomed = preview_memory(actor, memory)
+        erasure = Erasure(
+            id=receipt_id,
+            memory=memory,
+            target=Target.MEMORY,
+            mode=Mode.BLOCK if block else Mode.ERASE,
+            reach=doomed.reach,
+        )
+        # A block is of what the memory says now; its earlier versions may be told anew.
+        current = [one.superseded_by_id is None or one == memory for one in doomed.erased.values()]
+        erasure.tells = [
+            [tombstones.seal(book.member, tell), block and is_current]
+            for tell, is_current in zip(doomed.tells, current, strict=False)
+        ]
+        carry_out(book, doomed, erasure)
+        record(actor, book.member, erasure, masking.mask_words(reason, doomed.is_echoed_by))
+    memory.refresh_from_db()
+    return finish(erasure)
+
+
+def carry_out(book: Book, doomed: plan.Plan, erasure: Erasure) -> None:
+    for sealed, for_ever in erasure.tells:
+        until = None if for_ever else erasure.created_at
+        Tombstone.objects.create(member=book.member, tell=sealed, until=until)
+    doomed.carry_out(book)
+    touched = [*doomed.masked, *(memory.message_id or 0 for memory in doomed.erased.values())]
+    wholesale.erase_shared_lessons(book, Message.objects.filter(pk__in=touched))
+    earlier = Text.objects.surviving().filter(pk__in=book.member.erasures.values("reason"))
+    earlier.filter(pk__in=[text.pk for text in earlier if doomed.is_echoed_by(text.body)]).blank()
+
+
+def preview_member(actor: Actor, member: Member, persona: Persona | None = None) -> dict[str, int]:
+    actor.require(Power.EDIT, member)
+    return wholesale.reach(Member.objects.filter(pk=member.pk), persona)
+
+
+def erase_member(
+    actor: Actor,
+    member: Member,
+    *,
+    persona: Persona | None = None,
+    pause: bool = False,
+    reason: str = "",
+) -> Erasure:
+    """With `persona`, only their history with that persona, and what only it was told."""
+    actor.require(Power.EDIT, member)
+    reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
+    receipts.buffer.flush()
+    with open_book(member, actor.id, batch=receipt_id) as book:
+        erasure = Erasure(
+            id=receipt_id,
+            persona=persona,
+            target=Target.PERSONA if persona else Target.MEMBER,
+            reach=preview_member(actor, member, persona),
+        )
+        name = heard_in(member.display_name)
+        wholesale.erase(book, persona, erasure.created_at)
+        record(
+            actor, member, erasure, masking.mask_words(reason, lambda w: bool(heard_in(w) & name))
+        )
+        if pause:
+            members.pause(actor, member, paused=True)
+    return finish(erasure)
+
+
+def preview_guild(actor: Actor, guild: Guild) -> dict[str, int]:
+    actor.require(Power.ADMINISTER, guild)
+    return wholesale.reach(guild.members.all()) | {"members": guild.members.exclude(key="").count()}
+
+
+def erase_guild(actor: Actor, guild: Guild, *, at: datetime | None = None) -> Erasure:
+    """It keeps no reason, since nothing of the guild's text is kept."""
+    erasure = Erasure(guild=guild, target=Target.GUILD, state=State.RUNNING, actor=actor.id)
+    erasure.reach, erasure.created_at = preview_guild(actor, guild), at or timezone.now()
+    with transaction.atomic():
+        guild.erased_at = erasure.created_at
+        guild.save(update_fields=["erased_at"])
+        erasure.save()
+        audit.record(actor, "guild.erased", guild, erasure=erasure.pk)
+        journal.note(erasure)
+    if erasure.reach["members"] <= MEMBERS_ERASED_AT_ONCE:
+        return finish(erasure)
+    dispatch.nudge("governance.tasks.finish_erasures")
+    return erasure
+
+
+def record(
+    actor: Actor, member: Member, erasure: Erasure, reason: str = "", **details: str
+) -> None:
+    erasure.guild, erasure.member, erasure.actor = member.guild, member, actor.id
+    if reason:
+        # The guild's own text, so that the reason for erasing a member outlives them.
+        erasure.reason = Text.objects.create(member=member.guild.commons, body=reason)
+    erasure.save()
+    audit.record(actor, f"{erasure.target}.erased", member.guild, erasure=erasure.pk)
+    journal.note(erasure, **details)
+
+
+def finish(erasure: Erasure) -> Erasure:
+    """Take it as far as it can go now. The sweep calls this again until it is complete."""
+    if erasure.state == State.RUNNING:
+        _empty_guild(erasure)
+        erasure.state = State.PENDING
+    if scrub(rewrite=erasure.target == Target.GUILD):
+        erasure.state, erasure.completed_at = State.COMPLETE, timezone.now()
+    erasure.save(update_fields=["state", "completed_at"])
+    return proof.inspect(erasure)
+
+
+def erased_by(erasure: Erasure) -> list[UUID]:
+    events = Event.objects.filter(batch=erasure.pk, action=Action.ERASED).order_by("pk")
+    return list(events.values_list("memory_id", flat=True))
+
+
+def unfinished() -> QuerySet[Erasure]:
+    return Erasure.objects.filter(state__in=[State.RUNNING, State.PENDING]).order_by("created_at")
+
+
+def erasures(actor: Actor, guild: Guild) -> QuerySet[Erasure]:
+    actor.require(Power.READ, guild)
+    return guild.erasures.select_related("member__name", "persona", "reason").order_by(
+        "-created_at"
+    )
+
+
+def find(actor: Actor, guild: Guild, erasure_id: UUID | str) -> Erasure:
+    erasure = guild.erasures.filter(Q(pk=as_uuid(erasure_id))).first()
+    if erasure is None:
+        raise NotFoundError("id: no such erasure")
+    actor.require(Power.READ, erasure.member or guild)
+    return erasure
+
+
+def _empty_guild(erasure: Erasure) -> None:
+    guild = erasure.guild
+    receipts.buffer.flush()
+    done = Tombstone.objects.filter(member__guild=guild, until=erasure.created_at)
+    for member in guild.members.exclude(pk__in=done.values("member")).order_by("-key"):
+        with open_book(member, erasure.actor, batch=erasure.pk) as book:
+            wholesale.erase(book, None, erasure.created_at)
+    with locked(guild.commons):
+        guild.rooms.update(name="")
+        guild.personas.update(name=F("key"), named_by_operator=False)

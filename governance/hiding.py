@@ -1,0 +1,54 @@
+"""The reversible way to forget: the memory and its source messages stay out of recall."""
+
+from governance import audit, lookup, permissions
+from governance.access.actors import Actor
+from memories import veiling
+from memories.errors import ConflictError
+from memories.inputs import AnyText, checked
+from memories.ledger.book import Book
+from memories.models import Memory
+from memories.vocabulary import Action, Status
+from memories.writeback.admission import take_effect
+
+HIDEABLE = (Status.ACTIVE, Status.CANDIDATE, Status.PRUNED)
+
+
+def preview(actor: Actor, memory: Memory) -> list[Memory]:
+    """What would be hidden with it."""
+    permissions.to_forget(actor, memory)
+    lookup.expect(memory, *HIDEABLE, Status.HIDDEN)
+    if memory.kind in veiling.UNVEILED:
+        return []
+    return veiling.covered_by(memory.member, memory)
+
+
+def hide(actor: Actor, memory: Memory, *, reason: str = "") -> list[Memory]:
+    """Returns what was hidden with it."""
+    permissions.to_forget(actor, memory)
+    with lookup.changing(actor, memory) as book:
+        if memory.status != Status.HIDDEN or memory.veiled_by_id:
+            lookup.expect(memory, *HIDEABLE, Status.HIDDEN)
+            conceal(book, memory, checked(AnyText, reason, "reason"))
+            audit.record(actor, "memory.hidden", memory.guild, memory=memory.pk)
+    return list(memory.veiled.surviving().with_text())
+
+
+def conceal(book: Book, memory: Memory, reason: str) -> None:
+    book.change(memory, Action.HIDDEN, status=Status.HIDDEN, veiled_by_id=None, reason=reason)
+    veiling.veil(book, memory)
+
+
+def unhide(actor: Actor, memory: Memory) -> Memory:
+    permissions.to_forget(actor, memory)
+    with lookup.changing(actor, memory) as book:
+        lookup.expect(memory, Status.HIDDEN)
+        if memory.veiled_by_id:
+            raise ConflictError("status: this is hidden with another memory; unhide that one")
+        earlier = memory.events.exclude(status=Status.HIDDEN).order_by("-seq").first()
+        status = earlier.status if earlier and earlier.status in HIDEABLE else Status.ACTIVE
+        book.change(memory, Action.RESTORED, status=status)
+        veiling.unveil(book, memory)
+        if status == Status.ACTIVE:
+            take_effect(book, memory)
+        audit.record(actor, "memory.unhidden", memory.guild, memory=memory.pk)
+    return memory
