@@ -1,0 +1,213 @@
+"""What a bot calls on every turn."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Router, Status
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from console.api import finding
+from console.api.auth import actor_of
+from console.api.errors import PROBLEMS
+from console.api.shapes import AboutAnyone, AboutMember, Asker, Count, Forgotten, InGuild
+from governance import feedback, lookup, message_changes, processing
+from governance.access.actors import Power
+from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label, ScopeRef
+from memories.recall import presend, service
+from memories.writeback import intake
+
+router = Router(tags=["conversation"])
+
+
+class InScope(ScopeRef):
+    actor: Asker = None
+
+
+class MessagesIn(InScope):
+    messages: list[IncomingMessage] = Field(max_length=MAX_MESSAGES)
+
+
+class Tally(BaseModel):
+    accepted: int
+    duplicates: int
+    dropped: int = Field(description="Trivial, erased before, or from a paused member or room.")
+
+
+@router.post("/messages", response={202: Tally, **PROBLEMS})
+def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
+    """Store messages. They can be recalled at once; facts are extracted in the background."""
+    actor = actor_of(request, body.user, body.actor)
+    tally = intake.accept(lookup.conversation(actor, body), body.messages, actor=actor.id)
+    return Status(202, asdict(tally))
+
+
+class MessageRef(AboutAnyone):
+    id: ExternalId
+
+
+class MessageEdit(MessageRef):
+    text: AnyText
+
+
+class Deleted(Count):
+    receipts: list[Forgotten]
+
+
+@router.post("/messages/edit", response={200: Count, **PROBLEMS})
+def edit_message(request: HttpRequest, body: MessageEdit) -> Count:
+    """Change a message and what was derived from it. `count` is of the copies changed."""
+    actor, guild, member = finding.anyone(request, body)
+    return Count(count=message_changes.edit(actor, guild, body.id, body.text, member))
+
+
+@router.post("/messages/delete", response={200: Deleted, **PROBLEMS})
+def delete_message(request: HttpRequest, body: MessageRef) -> Deleted:
+    """Erase a message, and the memories that stood on it alone."""
+    actor, guild, member = finding.anyone(request, body)
+    erasures = message_changes.delete(actor, guild, body.id, member)
+    return Deleted(count=len(erasures), receipts=[Forgotten.of(one) for one in erasures])
+
+
+class ProcessIn(AboutMember):
+    consolidate: bool = False
+
+
+class Processed(BaseModel):
+    done: bool
+    failed: int = Field(description="Messages whose extraction failed, and can be retried.")
+
+
+@router.post("/process", response={200: Processed, 202: Processed, **PROBLEMS})
+def process(request: HttpRequest, body: ProcessIn) -> Any:
+    """Wait for a member's writeback and erasures: 200 when done, 202 after 30 seconds."""
+    actor, member = finding.member(request, body)
+    done = processing.process(actor, member, consolidate=body.consolidate)
+    return Status(200 if done else 202, Processed(done=done, failed=processing.failures(member)))
+
+
+class RecallIn(InScope):
+    text: AnyText
+    limit: int | None = Field(None, ge=1, le=1000)
+    budget_tokens: int | None = Field(None, ge=1, le=10_000_000)
+    explain: bool = False
+
+
+class Item(BaseModel):
+    id: str
+    layer: str
+    kind: str
+    text: str
+    status: str
+    privacy: str
+    persona: str | None
+    slot: str | None
+    importance: float
+    confidence: float
+    message_ids: list[str]
+    created_at: datetime
+    speaker: str
+    score: float
+    why: str = Field(description='"asked", or what brought it unasked.')
+    explain: dict[str, Any] | None = None
+
+
+class WindowMessage(BaseModel):
+    id: str
+    role: str
+    persona: str
+    text: str
+    sent_at: datetime
+
+
+class RecallOut(BaseModel):
+    recall_id: str
+    identity: str = Field(description="For the system prompt; the same from turn to turn.")
+    context: str = Field(description="This turn's block of memories.")
+    fragments: str = Field(description="To append to the user's message.")
+    window: list[WindowMessage]
+    items: list[Item]
+    withheld: dict[str, int] = Field(description="Counts by reason. Never for a prompt.")
+    tokens: int
+
+
+@router.post("/recall", response={200: RecallOut, **PROBLEMS})
+def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
+    """What is worth remembering, and safe to say, in this room."""
+    scope = lookup.conversation(actor_of(request, body.user, body.actor), body)
+    result = service.recall(
+        scope, body.text, limit=body.limit, budget_tokens=body.budget_tokens, explain=body.explain
+    )
+    # Validating our own reply would take as long as finding it.
+    return HttpResponse(to_json(result.as_json()), content_type="application/json")
+
+
+class VerifyIn(InScope):
+    draft: AnyText
+
+
+class Finding(BaseModel):
+    reason: str = Field(description="withheld, corrected or credential")
+    memory_id: str | None
+
+
+class Verdict(BaseModel):
+    ok: bool
+    findings: list[Finding]
+
+
+@router.post("/verify", response={200: Verdict, **PROBLEMS})
+def verify(request: HttpRequest, body: VerifyIn) -> Verdict:
+    """Check a draft reply before it is sent."""
+    scope = lookup.conversation(actor_of(request, body.user, body.actor), body)
+    findings = [
+        Finding(reason=found.reason, memory_id=found.memory_id and str(found.memory_id))
+        for found in presend.Check(scope).findings(body.draft)
+    ]
+    return Verdict(ok=not findings, findings=findings)
+
+
+class FeedbackIn(InGuild):
+    helpful: bool
+    memory_ids: list[Label] = Field([], max_length=200, description="The best five, unless given.")
+
+
+@router.post("/recalls/{recall_id}/feedback", response={200: Count, **PROBLEMS})
+def rate_recall(request: HttpRequest, recall_id: str, body: FeedbackIn) -> Count:
+    """Say whether a recall helped. `count` is of the memories that it counted for."""
+    actor = actor_of(request)
+    receipt = feedback.find_receipt(actor, lookup.guild(actor, body.guild, Power.EDIT), recall_id)
+    return Count(
+        count=feedback.rate(actor, receipt, helpful=body.helpful, memory_ids=body.memory_ids)
+    )
+
+
+class ReceiptOut(BaseModel):
+    id: str
+    user: str
+    persona: str
+    room: str
+    room_kind: str
+    at: datetime
+    given: list[str]
+    withheld: dict[str, str] = Field(description="Reasons, by the id of those nearest the query.")
+    withheld_counts: dict[str, int]
+    helpful: bool | None
+
+
+@router.get("/recalls/{recall_id}", response={200: ReceiptOut, **PROBLEMS})
+def get_receipt(request: HttpRequest, recall_id: str, guild: ExternalId) -> ReceiptOut:
+    """What a recall gave and withheld, by id."""
+    actor = actor_of(request)
+    receipt = feedback.find_receipt(actor, lookup.guild(actor, guild), recall_id)
+    copied = ["room_kind", "at", "withheld", "withheld_counts", "helpful"]
+    return ReceiptOut(
+        id=str(receipt.pk),
+        user=receipt.member.key,
+        persona=receipt.persona.key,
+        room=receipt.room.key,
+        given=[memory_id for memory_id, _ in receipt.given],
+        **{name: getattr(receipt, name) for name in copied},
+    )

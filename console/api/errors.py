@@ -1,0 +1,54 @@
+"""Every error is `{"detail": "field: cause"}`."""
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI, Schema
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from memories.errors import RefusedError
+
+FAULTS_NAMED = 5
+RETRY_AFTER_SECONDS = {429: 60, 503: 2}
+
+
+class Problem(Schema):
+    detail: str
+
+
+PROBLEMS = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
+
+
+def problem(status: int, detail: str) -> JsonResponse:
+    response = JsonResponse({"detail": detail}, status=status)
+    if status in RETRY_AFTER_SECONDS:
+        response["Retry-After"] = RETRY_AFTER_SECONDS[status]
+    if status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _invalid(_: HttpRequest, error: ValidationError) -> HttpResponse:
+    described = []
+    for fault in error.errors[:FAULTS_NAMED]:
+        place, *path = fault["loc"]
+        field = ".".join(str(part)[:80] for part in (path[1:] if place == "body" else path))
+        described.append(f"{field or place}: {fault['msg'].removeprefix('Value error, ')}")
+    return problem(422, "; ".join(described))
+
+
+def _unreadable(_: HttpRequest, error: HttpError) -> HttpResponse:
+    is_about_body = error.status_code == 400
+    return problem(error.status_code, "body: is not JSON in UTF-8" if is_about_body else str(error))
+
+
+def handle_with(api: NinjaAPI) -> None:
+    api.exception_handler(ValidationError)(_invalid)
+    api.exception_handler(HttpError)(_unreadable)
+    api.exception_handler(RefusedError)(lambda _, refusal: problem(refusal.status, str(refusal)))
+    api.exception_handler(AuthenticationError)(
+        lambda *_: problem(401, "Authorization: send `Bearer KEY`, with a key that is still valid")
+    )
+    for outage in (OperationalError, InterfaceError):
+        api.exception_handler(outage)(
+            lambda *_: problem(503, "The database is busy or unreachable. It is safe to try again.")
+        )

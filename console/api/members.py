@@ -1,0 +1,129 @@
+"""One member as a whole."""
+
+from dataclasses import asdict
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from console.api import finding
+from console.api.errors import PROBLEMS
+from console.api.shapes import AboutMember, Forgotten
+from governance import lookup, members
+from governance.access import links
+from governance.erasure import service as erasure
+from memories.inputs import AnyText, ExternalId, Share
+from memories.models import Relationship
+from memories.policy import ClosenessName
+from memories.scope import persona_for
+from memories.vocabulary import Closeness
+
+router = Router(tags=["members"])
+
+
+class MaybeWithPersona(AboutMember):
+    persona: ExternalId | None = None
+
+
+class MemberErasure(MaybeWithPersona):
+    reason: AnyText = ""
+    pause: bool = False
+    dry_run: bool = False
+
+
+@router.post("/members/erase", response={200: Forgotten, **PROBLEMS})
+def erase_member(request: HttpRequest, body: MemberErasure) -> Forgotten:
+    """Everything of theirs; or with `persona`, their history with it and what only it was told."""
+    actor, member = finding.member(request, body)
+    persona = lookup.persona(member.guild, body.persona) if body.persona else None
+    if body.dry_run:
+        reach = erasure.preview_member(actor, member, persona)
+        return Forgotten.preview("persona" if persona else "member", "erase", reach)
+    return Forgotten.of(
+        erasure.erase_member(actor, member, persona=persona, pause=body.pause, reason=body.reason)
+    )
+
+
+class Paused(BaseModel):
+    paused: bool
+
+
+class Pause(AboutMember, Paused):
+    pass
+
+
+@router.post("/members/pause", response={200: Paused, **PROBLEMS})
+def pause_member(request: HttpRequest, body: Pause) -> Paused:
+    """Nothing is stored while they are paused. A pause outlives erasure."""
+    actor, member = finding.member(request, body)
+    members.pause(actor, member, paused=body.paused)
+    return Paused(paused=member.paused)
+
+
+class LinkOut(BaseModel):
+    url: str
+
+
+@router.post("/members/link", response={200: LinkOut, **PROBLEMS})
+def link_member(request: HttpRequest, body: AboutMember) -> LinkOut:
+    """A sign-in to their own page, good once and for 15 minutes. Send it to them alone."""
+    return LinkOut(url=links.for_member(*finding.member(request, body)))
+
+
+class StatsOut(Paused):
+    count: int = Field(description="Of active memories.")
+    by_kind: dict[str, int]
+    by_status: dict[str, int]
+    messages: int
+    storage_bytes: int
+
+
+@router.get("/members/stats", response={200: StatsOut, **PROBLEMS})
+def member_stats(request: HttpRequest, query: Query[MaybeWithPersona]) -> StatsOut:
+    actor, member = finding.member(request, query)
+    persona = persona_for(member.guild, query.persona) if query.persona else None
+    return StatsOut(**asdict(members.stats(actor, member, persona)))
+
+
+class WithPersona(AboutMember):
+    persona: ExternalId
+
+
+class RelationshipIn(WithPersona):
+    """What is left out stays as it is; null lets it grow from real interaction again."""
+
+    closeness: ClosenessName | None = None
+    trust: Share | None = None
+
+
+class RelationshipOut(BaseModel):
+    closeness: ClosenessName
+    trust: float
+    messages: int
+    days: int
+
+
+def _described(bond: Relationship) -> RelationshipOut:
+    counted = {"trust": bond.trust, "messages": bond.messages, "days": bond.days}
+    return RelationshipOut.model_validate({"closeness": bond.closeness.name.lower(), **counted})
+
+
+@router.get("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
+def get_relationship(request: HttpRequest, query: Query[WithPersona]) -> RelationshipOut:
+    actor, member = finding.member(request, query)
+    return _described(members.relationship(actor, member, persona_for(member.guild, query.persona)))
+
+
+@router.post("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
+def set_relationship(request: HttpRequest, body: RelationshipIn) -> RelationshipOut:
+    actor, member = finding.member(request, body)
+    persona = persona_for(member.guild, body.persona)
+    current = members.relationship(actor, member, persona)
+    closeness, trust = current.fixed_closeness, current.fixed_trust
+    if "closeness" in body.model_fields_set:
+        closeness = Closeness[body.closeness.upper()] if body.closeness else None
+    if "trust" in body.model_fields_set:
+        trust = body.trust
+    return _described(
+        members.set_relationship(actor, member, persona, closeness=closeness, trust=trust)
+    )

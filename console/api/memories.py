@@ -1,0 +1,207 @@
+"""Listing, adding, inspecting, correcting and forgetting memories."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Query, Router, Status
+from pydantic import BaseModel, Field
+
+from console.api import finding, provenance
+from console.api.auth import actor_of
+from console.api.conversation import InScope
+from console.api.errors import PROBLEMS
+from console.api.shapes import AboutAnyone, Forgotten, MemoryOut, Paged
+from governance import adjustments, browsing, corrections, entry, hiding, lookup
+from governance.access.actors import Actor, Power
+from governance.erasure import service as erasure
+from memories import vocabulary
+from memories.inputs import AnyText, ExternalId, Label, Moment, Share, Statement
+from memories.models import Memory
+from memories.policy import ClosenessName
+from memories.vocabulary import Closeness, Kind, Layer, Privacy
+
+router = Router(tags=["memories"])
+
+
+class Listing(AboutAnyone, Paged):
+    persona: ExternalId | None = None
+    layer: Layer | None = None
+    kind: Kind | None = None
+    status: vocabulary.Status | Literal["all"] = vocabulary.Status.ACTIVE
+    privacy: Privacy | None = None
+    q: AnyText = ""
+    as_of: Moment | None = Field(None, description="What was believed at this time.")
+
+
+class Memories(BaseModel):
+    items: list[MemoryOut]
+    count: int
+
+
+@router.get("/memories", response={200: Memories, **PROBLEMS})
+def list_memories(request: HttpRequest, query: Query[Listing]) -> Memories:
+    """For people and diagnostics, never for a prompt. Newest first."""
+    actor, guild, member = finding.anyone(request, query)
+    found = browsing.memories(
+        actor,
+        guild,
+        member=lookup.owner_or_commons(actor, guild, member),
+        persona_key=query.persona,
+        layer=query.layer,
+        kind=query.kind,
+        status=None if query.status == "all" else query.status,
+        privacy=query.privacy,
+        search=query.q,
+        as_of=query.as_of,
+    )
+    items = [MemoryOut.of(one, actor, guild) for one in query.page(browsing.for_display(found))]
+    return Memories(items=items, count=found.count())
+
+
+class NewMemory(InScope):
+    kind: Kind
+    text: Statement
+    slot: Label | None = None
+    importance: Share = 0.5
+    privacy: Privacy | None = Field(None, description="By the kind of room, unless given.")
+    due_at: Moment | None = None
+
+
+@router.post("/memories", response={201: MemoryOut, **PROBLEMS})
+def add_memory(request: HttpRequest, body: NewMemory) -> Any:
+    """A repeat gives the memory that it repeats."""
+    actor = actor_of(request, body.user, body.actor)
+    scope = lookup.conversation(actor, body, Power.EDIT)
+    memory = entry.add(
+        actor,
+        scope.member,
+        kind=body.kind,
+        text=body.text,
+        persona=scope.persona,
+        room=scope.room,
+        slot=body.slot or "",
+        importance=body.importance,
+        privacy=body.privacy,
+        due_at=body.due_at,
+        member_name=scope.user_name,
+    )
+    return Status(201, MemoryOut.of(memory, actor, scope.guild))
+
+
+class Depth(AboutAnyone):
+    view: Literal["compact", "timeline", "evidence"] = "compact"
+
+
+@router.get("/memories/{id}", response={200: provenance.Inspected, **PROBLEMS}, exclude_unset=True)
+def get_memory(request: HttpRequest, id: str, query: Query[Depth]) -> provenance.Inspected:
+    """Compact; with its timeline and provenance; or with full evidence, which is audited."""
+    actor, memory = finding.memory(request, query, id)
+    return provenance.inspect(actor, memory, query.view)
+
+
+class Reasoned(AboutAnyone):
+    reason: AnyText = ""
+
+
+class Correction(Reasoned):
+    text: Statement
+
+
+class Reply(BaseModel):
+    message_id: str
+    recall_id: str
+    sent_at: datetime
+
+
+class Successor(MemoryOut):
+    affected_replies: list[Reply] = Field(description="Written with the wrong fact in the prompt.")
+
+
+@router.post("/memories/{id}/correct", response={200: Successor, **PROBLEMS})
+def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor:
+    """Supersede it. 409 if it already is."""
+    actor, memory = finding.memory(request, body, id)
+    successor = corrections.correct(actor, memory, text=body.text, reason=body.reason)
+    replies = [
+        Reply(message_id=one.external_id, recall_id=str(one.recall_id), sent_at=one.sent_at)
+        for one in corrections.replies_given(memory)
+    ]
+    return Successor.of(successor, actor, memory.guild, affected_replies=replies)
+
+
+class Forgetting(Reasoned):
+    mode: Literal["hide", "erase", "block"]
+    dry_run: bool = False
+
+
+@router.post("/memories/{id}/forget", response={200: Forgotten, **PROBLEMS})
+def forget_memory(request: HttpRequest, id: str, body: Forgetting) -> Forgotten:
+    """`hide` is reversible; `erase` destroys it; `block` also refuses it in future."""
+    actor, memory = finding.memory(request, body, id)
+    return forget(actor, memory, body)
+
+
+def forget(actor: Actor, memory: Memory, how: Forgetting) -> Forgotten:
+    if how.mode == "hide":
+        others = hiding.preview(actor, memory)
+        if not how.dry_run:
+            others = hiding.hide(actor, memory, reason=how.reason)
+        messages = sum(one.kind == Kind.EPISODE for one in [memory, *others])
+        return Forgotten(
+            target="memory",
+            mode=how.mode,
+            state="preview" if how.dry_run else "complete",
+            dry_run=how.dry_run,
+            reach={"memories": 1 + len(others) - messages, "messages_hidden": messages},
+            memory_ids=[str(one.pk) for one in [memory, *others]],
+        )
+    if how.dry_run:
+        plan = erasure.preview_memory(actor, memory)
+        return Forgotten.preview(
+            "memory", how.mode, plan.reach, memory_ids=[*map(str, plan.erased)]
+        )
+    receipt = erasure.erase_memory(actor, memory, block=how.mode == "block", reason=how.reason)
+    return Forgotten.of(receipt, memory_ids=[*map(str, erasure.erased_by(receipt))])
+
+
+@router.post("/memories/{id}/unhide", response={200: MemoryOut, **PROBLEMS})
+def unhide_memory(request: HttpRequest, id: str, body: AboutAnyone) -> MemoryOut:
+    actor, memory = finding.memory(request, body, id)
+    return MemoryOut.of(hiding.unhide(actor, memory), actor, memory.guild)
+
+
+class Adjustment(Reasoned):
+    privacy: Privacy | None = None
+    min_closeness: ClosenessName | None = None
+    min_trust: Share | None = None
+    importance: Share | None = None
+    protected: bool | None = None
+
+
+@router.post("/memories/{id}/adjust", response={200: MemoryOut, **PROBLEMS})
+def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut:
+    """Change where it may be said, its importance, or whether it can be pruned."""
+    actor, memory = finding.memory(request, body, id)
+    closeness = Closeness[body.min_closeness.upper()] if body.min_closeness else None
+    changes = body.model_dump(include={"privacy", "min_trust", "importance", "protected", "reason"})
+    adjustments.adjust(actor, memory, min_closeness=closeness, **changes)
+    return MemoryOut.of(memory, actor, memory.guild)
+
+
+class Closing(AboutAnyone):
+    done: bool = True
+
+
+@router.post("/memories/{id}/close", response={200: MemoryOut, **PROBLEMS})
+def close_memory(request: HttpRequest, id: str, body: Closing) -> MemoryOut:
+    """Mark a promise or an unfinished activity as done."""
+    actor, memory = finding.memory(request, body, id)
+    return MemoryOut.of(adjustments.close(actor, memory, done=body.done), actor, memory.guild)
+
+
+@router.post("/memories/{id}/revoke", response={200: MemoryOut, **PROBLEMS})
+def revoke_memory(request: HttpRequest, id: str, body: Reasoned) -> MemoryOut:
+    """Withdraw a lesson, a core or a commitment."""
+    actor, memory = finding.memory(request, body, id)
+    return MemoryOut.of(adjustments.revoke(actor, memory, reason=body.reason), actor, memory.guild)

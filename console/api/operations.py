@@ -1,0 +1,144 @@
+"""Configuring, retrying, undoing and proving. All but reading a receipt need an operator key."""
+
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Router
+from pydantic import BaseModel, Field
+
+from console.api import finding
+from console.api.auth import actor_of
+from console.api.errors import PROBLEMS
+from console.api.shapes import AboutAnyone, Asker, Count, Forgotten, InGuild
+from governance import configuration, lookup, processing, undo
+from governance.access.actors import Power
+from governance.erasure import proof
+from governance.erasure import service as erasure
+from memories.errors import NotFoundError
+from memories.inputs import ExternalId, RoomRef, as_uuid
+from memories.models import Guild
+from memories.scope import persona_for, room_for
+from memories.vocabulary import RoomKind, RoomMode
+
+router = Router(tags=["operations"])
+
+Value = bool | int | float | str
+
+
+class SettingsOut(BaseModel):
+    settings: dict[str, Value] = Field(description="Every setting, as it is in force.")
+    overrides: dict[str, Value] = Field(description="Those set at this level.")
+
+
+class SettingsIn(BaseModel):
+    guild: ExternalId | None = Field(None, description="Without it, the defaults of all guilds.")
+    settings: dict[str, Value | None] = Field(description="Null goes back to the inherited value.")
+    actor: Asker = None
+
+
+def _settings(guild: Guild | None) -> SettingsOut:
+    in_force = configuration.in_force(guild).model_dump()
+    return SettingsOut(settings=in_force, overrides=configuration.overrides(guild))
+
+
+@router.get("/settings", response={200: SettingsOut, **PROBLEMS})
+def get_settings(request: HttpRequest, guild: ExternalId | None = None) -> SettingsOut:
+    actor = actor_of(request)
+    if guild is None:
+        actor.require_everywhere()
+    return _settings(lookup.guild(actor, guild, Power.ADMINISTER) if guild else None)
+
+
+@router.post("/settings", response={200: SettingsOut, **PROBLEMS})
+def change_settings(request: HttpRequest, body: SettingsIn) -> SettingsOut:
+    """In force at once, and audited."""
+    actor = actor_of(request, asker=body.actor)
+    guild = lookup.guild(actor, body.guild) if body.guild else None
+    configuration.change_settings(actor, guild, body.settings)
+    return _settings(guild)
+
+
+class RoomIn(InGuild):
+    """What is left out stays as it is; "" leaves it to the bot."""
+
+    id: ExternalId
+    kind: RoomKind | Literal[""] | None = None
+    mode: RoomMode | Literal[""] | None = None
+
+
+class RoomOut(BaseModel):
+    id: str
+    kind: str
+    mode: str
+
+
+@router.post("/rooms", response={200: RoomOut, **PROBLEMS})
+def configure_room(request: HttpRequest, body: RoomIn) -> RoomOut:
+    """Override what the bot says of a room."""
+    actor = actor_of(request)
+    room = room_for(lookup.guild(actor, body.guild, Power.ADMINISTER), RoomRef(id=body.id))
+    kind = room.operator_kind if body.kind is None else body.kind
+    mode = room.operator_mode if body.mode is None else body.mode
+    configuration.configure_room(actor, room, kind=kind, mode=mode)
+    return RoomOut(id=room.key, kind=room.kind, mode=room.mode)
+
+
+class PersonaIn(InGuild):
+    persona: ExternalId
+    name: ExternalId | None = None
+    emoji: configuration.Emoji | None = None
+    colour: configuration.Colour | None = None
+
+
+class PersonaOut(BaseModel):
+    key: str
+    name: str
+    emoji: str
+    colour: str
+
+
+@router.post("/personas", response={200: PersonaOut, **PROBLEMS})
+def configure_persona(request: HttpRequest, body: PersonaIn) -> PersonaOut:
+    actor = actor_of(request)
+    persona = persona_for(lookup.guild(actor, body.guild, Power.ADMINISTER), body.persona)
+    configuration.configure_persona(actor, persona, **body.model_dump(exclude={"guild", "persona"}))
+    return PersonaOut.model_validate(persona, from_attributes=True)
+
+
+@router.post("/extraction/retry", response={200: Count, **PROBLEMS})
+def retry_extraction(request: HttpRequest, body: AboutAnyone) -> Count:
+    """Queue again the messages whose extraction failed."""
+    return Count(count=processing.retry_failed(*finding.anyone(request, body)))
+
+
+class Destructive(InGuild):
+    dry_run: bool = False
+
+
+@router.post("/batches/{id}/undo", response={200: dict[str, int], **PROBLEMS})
+def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
+    """Take back one extraction run or import. Its id is the `batch` in a memory's timeline."""
+    actor = actor_of(request)
+    guild = lookup.guild(actor, body.guild, Power.ADMINISTER)
+    if (batch := as_uuid(id)) is None:
+        raise NotFoundError("id: no such run or import")
+    return (undo.preview if body.dry_run else undo.undo)(actor, guild, batch)
+
+
+@router.post("/guilds/erase", response={200: Forgotten, **PROBLEMS})
+def erase_guild(request: HttpRequest, body: Destructive) -> Forgotten:
+    """Every member's memories and messages, and the guild's own."""
+    actor = actor_of(request)
+    guild = lookup.guild(actor, body.guild)
+    if body.dry_run:
+        return Forgotten.preview("guild", "erase", erasure.preview_guild(actor, guild))
+    return Forgotten.of(erasure.erase_guild(actor, guild))
+
+
+@router.get("/erasures/{id}", response={200: Forgotten, **PROBLEMS})
+def verify_erasure(request: HttpRequest, id: str, guild: ExternalId) -> Forgotten:
+    """The receipt, with every store checked again now."""
+    actor = actor_of(request)
+    return Forgotten.of(
+        proof.verify_again(actor, erasure.find(actor, lookup.guild(actor, guild), id))
+    )

@@ -1,0 +1,34 @@
+"""A Celery transport that needs no server: one file per task, inside the data folder.
+
+Kombu's own lets a worker read a half-written file, and moves tasks through the temporary folder.
+"""
+
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps, loads
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, payload: Any, **_: Any) -> None:  # type: ignore[override]
+        draft = Path(self.data_folder_out, f"{time.time_ns()}-{uuid.uuid4().hex}.draft")
+        draft.write_text(dumps(payload), encoding="utf-8")
+        draft.rename(draft.with_suffix(f".{queue}.msg"))
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
+            try:
+                written = path.read_bytes()
+                path.unlink()  # whoever removes it has it
+                return loads(written)
+            except (FileNotFoundError, ValueError):
+                continue  # another worker's, or torn by a power cut; the sweep makes up for it
+        raise Empty
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

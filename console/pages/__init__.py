@@ -1,0 +1,1 @@
+"""The HTMX console, and the member's own page."""

@@ -1,0 +1,1 @@
+"""An OpenAI-compatible endpoint that adds memory to the operator's own."""

@@ -1,0 +1,216 @@
+"""Every setting comes from the environment or `.env`; docs/configuration.md lists them."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from celery.schedules import crontab
+
+from console import keyfile
+from memories.inputs import MAX_BODY_BYTES
+
+env = environ.Env()
+if Path(".env").is_file():
+    env.read_env(".env")
+
+# Our matrices are small: threads would only contend with the web server's own.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+PACKAGE = Path(__file__).resolve().parent
+ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
+
+DATA_DIR = Path(env.str("DATA_DIR", "") or "data").resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.str("SECRET_KEY", "") or keyfile.kept_in(DATA_DIR / "secret.key")
+LEDGER_KEY = env.str("LEDGER_KEY", "") or keyfile.kept_in(DATA_DIR / "ledger.key")
+ERASURE_JOURNAL = Path(env.str("ERASURE_JOURNAL", "") or DATA_DIR / "erasures.jsonl")
+DEBUG = env.bool("DEBUG", False)
+
+# Addresses
+
+PUBLIC_URL = (env.str("PUBLIC_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = [_public.hostname, "127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS += env.list("ALLOWED_HOSTS", default=[])
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = env.int("HSTS_SECONDS", 365 * 24 * 3600)
+    # Probes and bots on the same host or private network reach these without the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/)?v1/"]
+
+# Django
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "django_htmx",
+    "ninja",
+    "template_partials",
+    "memories",
+    "governance",
+    "console",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "console.metrics.measure",
+    "console.middleware.refuse_large_bodies",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "console.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # so that no installation needs `collectstatic`
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = env.str("TIME_ZONE", "UTC")
+USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+UPLOADS = DATA_DIR / "uploads"
+UPLOADS.mkdir(exist_ok=True)
+FILE_UPLOAD_TEMP_DIR = UPLOADS
+
+LOGIN_URL = "sign_in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+API_RATE_LIMIT = env.str("API_RATE_LIMIT", "60000/minute")
+SIGN_IN_RATE_LIMIT = env.str("SIGN_IN_RATE_LIMIT", "20/minute")
+METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+
+# Database
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": str(DATA_DIR / "confidante.sqlite3"),
+}
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+if "sqlite" in _database["ENGINE"]:
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
+    }
+else:
+    _database["CONN_HEALTH_CHECKS"] = True
+    _pool = {"min_size": 1, "max_size": env.int("DATABASE_POOL_SIZE", 12), "timeout": 30}
+    _database["OPTIONS"] = {"pool": _pool, **_database.get("OPTIONS", {})}
+DATABASES = {"default": _database}
+WRITE_BUFFER_SECONDS = 0.25
+
+# Worker
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://"
+if CELERY_BROKER_URL == "filesystem://":
+    _folder = DATA_DIR / "broker"
+    _folder.mkdir(exist_ok=True)
+    CELERY_BROKER_TRANSPORT = "console.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(_folder)),
+        "polling_interval": 0.05,
+    }
+else:
+    # A request never waits long for a broker that is down.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_DEFAULT_QUEUE = env.str("CELERY_QUEUE", "confidante")
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_POOL = "threads"  # one copy of the embedding model, however many tasks run
+CELERY_WORKER_CONCURRENCY = env.int("WORKER_THREADS", 8)
+CELERY_TIMEZONE = TIME_ZONE
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": schedule, "options": {"expires": expires}}
+    for task, schedule, expires in [
+        ("memories.tasks.sweep", 5, 5),
+        ("memories.tasks.embed", 5, 5),
+        ("memories.tasks.expire", 60, 60),
+        ("memories.tasks.consolidate_everyone", crontab(hour=3, minute=30), 20 * 3600),
+        ("governance.tasks.finish_erasures", 10, 10),
+        ("governance.transfer.tasks.resume_imports", 15, 15),
+        ("governance.tasks.enforce_retention", crontab(minute=15), 3600),
+    ]
+}
+WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
+WEB_THREADS = env.int("WEB_THREADS", 32)
+
+# Models
+
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
+OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
+EXTRACTION_MODEL = env.str("EXTRACTION_MODEL", "")
+MODEL_TIMEOUT = env.float("MODEL_TIMEOUT", 120)
+PROXY_BASE_URL = env.str("PROXY_BASE_URL", "") or OPENAI_BASE_URL
+PROXY_API_KEY = env.str("PROXY_API_KEY", "") or OPENAI_API_KEY
+PROXY_CALLS_AT_ONCE = env.int("PROXY_CALLS_AT_ONCE", max(1, WEB_THREADS * 3 // 4))  # per process
+EMBEDDING_MODEL = env.str("EMBEDDING_MODEL", "")
+EMBEDDING_BASE_URL = env.str("EMBEDDING_BASE_URL", "") or OPENAI_BASE_URL
+EMBEDDING_API_KEY = env.str("EMBEDDING_API_KEY", "") or OPENAI_API_KEY
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {
+            "class": "console.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

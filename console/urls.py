@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from console import health
+from console.api import routes
+
+urlpatterns = [
+    *health.urlpatterns,
+    path("api/v1/", routes.urls()),
+    path("v1/", include("console.proxy.urls")),
+    path("", include("console.pages.transfer")),
+    path("", include("console.pages.urls")),
+]

@@ -1,0 +1,19 @@
+import os
+
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
+application = get_wsgi_application()
+
+
+def warm_up() -> None:
+    """So that the first request does not pay for loading the code and the embedding model."""
+    from memories import embeddings
+
+    get_resolver().url_patterns  # noqa: B018
+    if embeddings.is_local():
+        embeddings.local_model()
+
+
+warm_up()

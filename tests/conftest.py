@@ -1,0 +1,51 @@
+import pytest
+from django.db import connection
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from console import ratelimits
+from governance.access import actors, keys
+from governance.models import AuditEntry
+from memories.ledger import guards
+from memories.models import Event
+from tests.support.bot import Bot
+from tests.support.model_server import ModelServer
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def database(transactional_db, settings):
+    """Real commits, as in production. Use this rather than pytest-django's own fixtures."""
+    ratelimits.storage.reset()
+    yield
+    settings.ERASURE_JOURNAL.unlink(missing_ok=True)
+    for task in (settings.DATA_DIR / "broker").glob("*.msg"):
+        task.unlink()
+    connection.close_if_unusable_or_obsolete()
+    # Emptying the tables lays the triggers again.
+    guards.lift(Event)
+    guards.lift(AuditEntry)
+
+
+@pytest.fixture
+def bot(database):
+    """A bot key, talking to Sam as Miku in a DM."""
+    return Bot(keys.create(actors.system(), name="bot", role="bot")[1])
+
+
+@pytest.fixture
+def operator(database):
+    """The same scope, with an operator key."""
+    return Bot(keys.create(actors.system(), name="operator", role="operator")[1])
+
+
+@pytest.fixture
+def model(settings):
+    """A stand-in for the language model's server, which the real client is pointed at."""
+    with ModelServer() as server:
+        settings.OPENAI_BASE_URL, settings.EXTRACTION_MODEL = server.url, "small"
+        yield server
