@@ -1,0 +1,104 @@
+"""Playing one scene, by the calls that a bot and an operator would make."""
+
+from datetime import datetime, timedelta
+from uuid import UUID, uuid4
+
+from django.db import transaction
+
+from governance import amendments, corrections, entry, feedback, hiding, lookup, members, review
+from governance.access.actors import Actor
+from governance.demo.script import Deed, Scene, Script
+from governance.erasure import service as erasure
+from memories.inputs import IncomingMessage, ScopeRef
+from memories.models import Guild, Member, Memory, Message, Receipt, Review
+from memories.recall import receipts, service
+from memories.scope import Scope
+from memories.vocabulary import LIVE, Kind, Role
+from memories.writeback import intake, rule_pass
+
+BETWEEN_LINES = timedelta(seconds=40)
+
+
+def perform(actor: Actor, guild: Guild, play: Script, scene: Scene, now: datetime) -> None:
+    ref = ScopeRef(
+        guild=guild.key,
+        user=scene.member,
+        user_name=play.members[scene.member],
+        persona=scene.persona,
+        room=play.room_of(scene),
+    )
+    scope = lookup.conversation(actor, ref)
+    last_recall = _converse(actor, scope, scene, ending=now - timedelta(days=scene.days_ago))
+    if scene.helpful is not None:
+        receipt = feedback.find_receipt(actor, guild, last_recall)
+        feedback.rate(actor, receipt, helpful=scene.helpful)
+    for deed in scene.then:
+        _do(actor, scope, deed)
+
+
+def _converse(actor: Actor, scope: Scope, scene: Scene, ending: datetime) -> str:
+    """Recall, reply and store, exchange by exchange. Returns the id of the last recall."""
+    at = ending - 2 * len(scene.exchanges) * BETWEEN_LINES
+    for said, reply in scene.exchanges:
+        at += 2 * BETWEEN_LINES
+        recall_id = str(_recall(scope, said, at))
+        exchange = [
+            IncomingMessage(id=uuid4().hex, role=Role.USER, text=said, sent_at=at - BETWEEN_LINES),
+            IncomingMessage(
+                id=uuid4().hex, role=Role.PERSONA, text=reply, sent_at=at, recall_id=recall_id
+            ),
+        ]
+        _store(actor, scope, exchange)
+    return recall_id
+
+
+def _recall(scope: Scope, text: str, at: datetime) -> UUID:
+    recall_id = service.recall(scope, text).id
+    receipts.buffer.flush()
+    Receipt.objects.filter(pk=recall_id).update(at=at)
+    return recall_id
+
+
+@transaction.atomic
+def _store(actor: Actor, scope: Scope, messages: list[IncomingMessage]) -> None:
+    """In one transaction, so that the worker never finds anything to ask a model about."""
+    intake.accept(scope, messages, actor=actor.id)
+    rule_pass.run(scope.member)
+    scope.member.messages.filter(triaged=False).update(stage=Message.Stage.DONE, triaged=True)
+    Member.objects.filter(pk=scope.member.pk).update(needs_consolidation=False)
+
+
+def _do(actor: Actor, scope: Scope, deed: Deed) -> None:
+    match deed.do:
+        case "add":
+            member, persona, room = scope.member, scope.persona, scope.room
+            entry.add(actor, member, kind=deed.kind, text=deed.text, persona=persona, room=room)
+        case "propose" if deed.kind == Kind.COMMITMENT:
+            amendments.propose(actor, scope, text=deed.text, kind="commitment")
+        case "propose":
+            amendments.propose(actor, scope, text=deed.text)
+        case "approve":
+            review.approve(actor, _review(actor, scope, deed), reason=deed.reason)
+        case "reject":
+            review.reject(actor, _review(actor, scope, deed), reason=deed.reason)
+        case "report":
+            review.report(actor, _memory(actor, scope, deed), note=deed.reason)
+        case "correct":
+            memory = _memory(actor, scope, deed)
+            corrections.correct(actor, memory, text=deed.text, reason=deed.reason)
+        case "hide":
+            hiding.hide(actor, _memory(actor, scope, deed), reason=deed.reason)
+        case "erase":
+            erasure.erase_memory(actor, _memory(actor, scope, deed), reason=deed.reason)
+        case "pause":
+            members.pause(actor, scope.member, paused=True)
+
+
+def _memory(actor: Actor, scope: Scope, deed: Deed) -> Memory:
+    live = scope.member.memories.filter(kind=deed.kind, status__in=LIVE)
+    return lookup.memory(actor, scope.guild, live.get(text__body__contains=deed.about).pk)
+
+
+def _review(actor: Actor, scope: Scope, deed: Deed) -> Review:
+    waiting = _memory(actor, scope, deed).reviews.get(state=Review.State.OPEN)
+    return review.find(actor, scope.guild, waiting.pk)

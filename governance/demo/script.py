@@ -1,0 +1,79 @@
+"""The shape of `community.toml` and `scenes.toml`."""
+
+import tomllib
+from importlib.resources import files
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from memories.inputs import RoomRef
+from memories.vocabulary import Kind
+
+REPLY_MARK = "> "
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Character(Entry):
+    name: str
+    emoji: str
+    colour: str
+    core: list[str]
+
+
+class Fragment(Entry):
+    text: str
+    keywords: list[str]
+    member: str = ""
+    persona: str = ""
+
+
+class Deed(Entry):
+    """Something done through governance, once a scene's messages are in."""
+
+    do: Literal[
+        "add", "approve", "correct", "erase", "hide", "pause", "propose", "reject", "report"
+    ]
+    kind: Kind = Kind.FACT
+    about: str = ""  # words of the memory that it is done to
+    text: str = ""
+    reason: str = ""
+
+
+class Scene(Entry):
+    days_ago: float  # when its last line was said
+    member: str
+    persona: str
+    room: str = ""  # without one, the member's DM
+    talk: str
+    helpful: bool | None = None  # the verdict on its last recall
+    then: list[Deed] = []
+
+    @property
+    def exchanges(self) -> list[tuple[str, str]]:
+        """What the member said, and the persona's reply."""
+        lines = [line.removeprefix(REPLY_MARK) for line in self.talk.splitlines()]
+        return list(zip(lines[::2], lines[1::2], strict=True))
+
+
+class Script(Entry):
+    name: str
+    personas: dict[str, Character]
+    members: dict[str, str]
+    rooms: list[RoomRef]
+    fragments: list[Fragment]
+    scenes: list[Scene]
+
+    def room_of(self, scene: Scene) -> RoomRef:
+        own = RoomRef.model_validate({"id": f"dm-{scene.member}", "kind": "dm"})
+        return {room.id: room for room in self.rooms}[scene.room] if scene.room else own
+
+
+def read() -> Script:
+    community, scenes = (
+        tomllib.loads(files("governance.demo").joinpath(name).read_text("utf-8"))
+        for name in ("community.toml", "scenes.toml")
+    )
+    return Script.model_validate(community | scenes)
