@@ -1,0 +1,96 @@
+"""Who may open a page. Each decorator finds the actor, and turns a refusal into an answer."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.middleware import HtmxDetails
+
+from console.pages import errors
+from governance.access import actors
+from governance.access.actors import Actor, Power
+from memories.errors import ForbiddenError, NotFoundError, RefusedError
+from memories.models import Guild, Member
+
+View = Callable[..., HttpResponseBase]
+
+SIGNED_OUT = "This page has closed. Ask the bot for a new link to open it again."
+
+
+class PageRequest(HttpRequest):
+    user: User
+    htmx: HtmxDetails
+    actor: Actor
+    guild: Guild  # on a guild's pages, and on a member's own
+    member: Member  # on a member's own pages
+
+
+def page(view: View) -> View:
+    """Never stored by a browser or a proxy, since it may show what is later erased."""
+
+    @never_cache
+    @vary_on_headers("HX-Request")
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def answer(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            return view(request, **arguments)
+        except RefusedError as refusal:
+            return errors.refused(request, refusal)
+
+    return answer
+
+
+def staff_page(view: View) -> View:
+    """For anyone with an account. Sets `request.actor`."""
+
+    @page
+    @wraps(view)
+    def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
+        request.actor = actors.of_user(request.user)
+        return view(request, **arguments)
+
+    return answer
+
+
+def guild_page(power: Power = Power.READ) -> Callable[[View], View]:
+    """Under `g/<int:guild_id>/`. Sets `request.guild` too; the view does not get `guild_id`."""
+
+    def decorate(view: View) -> View:
+        @staff_page
+        @wraps(view)
+        def answer(request: PageRequest, guild_id: int, **arguments: Any) -> HttpResponseBase:
+            guild = request.actor.guilds().filter(pk=guild_id).first()
+            if guild is None:
+                raise NotFoundError("There is no such guild, or you are not on its staff.")
+            request.guild = guild
+            request.actor.require(power, guild)
+            return view(request, **arguments)
+
+        return answer
+
+    return decorate
+
+
+def member_page(view: View) -> View:
+    """For a member who came by their link. Sets `request.member`, `.actor` and `.guild`."""
+
+    @login_not_required
+    @page
+    @wraps(view)
+    def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
+        members = Member.objects.select_related("guild", "name")
+        member = members.filter(pk=request.session.get("member_id", 0)).first()
+        if member is None:
+            raise ForbiddenError(SIGNED_OUT)
+        request.member, request.guild = member, member.guild
+        request.actor = actors.of_member(member)
+        return view(request, **arguments)
+
+    return answer

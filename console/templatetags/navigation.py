@@ -1,0 +1,67 @@
+"""The sidebar: the guilds that someone can switch to, and the sections that they may open."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+
+from governance import overview
+from governance.access.actors import Power
+
+register = template.Library()
+
+ANYONE = Power.READ
+# Each link is a URL name, a label, an icon, and the powers of which any one opens it.
+SECTIONS = {
+    "": [
+        ("home", "Home", "home", ANYONE),
+        ("reviews", "Review", "inbox", Power.REVIEW | Power.AUDIT),
+        ("memories", "Memories", "layers", ANYONE),
+        ("members", "Members", "people", ANYONE),
+        ("inspector", "Recall inspector", "search", ANYONE),
+    ],
+    "Shape": [
+        ("fragments", "Fragments", "tag", ANYONE),
+        ("personas", "Personas", "mask", ANYONE),
+        ("rooms", "Rooms and policy", "hash", ANYONE),
+        ("settings", "Settings", "sliders", Power.ADMINISTER),
+        ("access", "Keys and people", "key", Power.ADMINISTER),
+        ("imports", "Import and export", "transfer", Power.ADMINISTER),
+    ],
+    "Oversee": [
+        ("runs", "Extraction", "spark", ANYONE),
+        ("erasures", "Erasures", "erase", ANYONE),
+        ("audit", "Audit", "shield", Power.AUDIT),
+    ],
+}
+
+
+@register.inclusion_tag("layouts/sidebar.html", takes_context=True)
+def sidebar(context: Any) -> dict[str, Any]:
+    request = context.request
+    guild = getattr(request, "guild", None)
+    shown = {"request": request, "guild": guild, "guilds": overview.guilds_in_use(request.actor)}
+    if guild is None:
+        return shown
+    held = request.actor.powers(guild.key)
+    sections = {
+        title: [
+            {"name": name, "url": url, "label": label, "icon": icon}
+            for name, label, icon, powers in links
+            if held & powers and (url := _address(name, guild.pk))
+        ]
+        for title, links in SECTIONS.items()
+    }
+    urls = [link["url"] for links in sections.values() for link in links]
+    return shown | {
+        "sections": sections,
+        "current": max(filter(request.path.startswith, urls), key=len, default=""),
+        "waiting": sum(overview.open_reviews(request.actor, guild).values()),
+    }
+
+
+def _address(name: str, guild_id: int) -> str:
+    try:
+        return reverse(name, args=[guild_id])
+    except NoReverseMatch:
+        return ""

@@ -1,0 +1,93 @@
+"""How a guild is doing, for its home page. No query here grows with the guild's whole history."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from governance.access.actors import Actor, Power
+from memories.models import Guild, Member, Memory, Message, Review, Run
+from memories.vocabulary import Kind
+
+MOST_COUNTED = 1000
+MOST_COUNTED_A_DAY = 5000
+DERIVED = [kind for kind in Kind if kind != Kind.EPISODE]
+
+
+class Capped(int):
+    """A count that stopped at a cap, and says so when it is shown."""
+
+    cap: int
+
+    def __str__(self) -> str:
+        return f"{self.cap:,}+" if self > self.cap else f"{int(self):,}"
+
+
+def count(rows: QuerySet[Any], cap: int = MOST_COUNTED) -> Capped:
+    counted = Capped(rows.values("pk")[: cap + 1].count())
+    counted.cap = cap
+    return counted
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    stored: Capped  # messages and what was learned from them
+    recalls: Capped
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: Capped
+    failed: Capped
+
+
+def guilds_in_use(actor: Actor) -> QuerySet[Guild]:
+    """All but those that were erased and have had nothing since."""
+    members = Member.objects.filter(guild=OuterRef("pk"))
+    erased_at = OuterRef("erased_at")
+    heard = members.filter(last_message_at__isnull=False)
+    learned = Memory.objects.filter(guild=OuterRef("pk"), stated_at__gt=erased_at)
+    return actor.guilds().filter(Q(erased_at=None) | Exists(heard) | Exists(learned))
+
+
+def open_reviews(actor: Actor, guild: Guild) -> dict[str, int]:
+    """By queue."""
+    if not actor.powers(guild.key) & (Power.REVIEW | Power.AUDIT):
+        return {}
+    waiting = guild.reviews.filter(state=Review.State.OPEN)
+    return dict(waiting.values_list("queue").annotate(Count("pk")))
+
+
+def backlog(actor: Actor, guild: Guild) -> Backlog:
+    actor.require(Power.READ, guild)
+    messages, stage = Message.objects.filter(member__guild=guild), Message.Stage
+    return Backlog(
+        waiting=count(messages.filter(stage__in=[stage.RULES, stage.MODEL])),
+        failed=count(messages.filter(stage=stage.FAILED)),
+    )
+
+
+def runs(actor: Actor, guild: Guild) -> QuerySet[Run]:
+    actor.require(Power.READ, guild)
+    found = Run.objects.filter(member__guild=guild).select_related("member__name")
+    return found.order_by("-started_at")
+
+
+def activity(actor: Actor, guild: Guild, days: int) -> list[Day]:
+    """Oldest first, ending today."""
+    actor.require(Power.READ, guild)
+    today = timezone.localdate()
+    return [_day(guild, today - timedelta(days=back)) for back in reversed(range(days))]
+
+
+def _day(guild: Guild, day: date) -> Day:
+    start = timezone.make_aware(datetime.combine(day, time.min))
+    whole_day = (start, timezone.make_aware(datetime.combine(day, time.max)))
+    return Day(
+        day,
+        stored=count(guild.memories.filter(stated_at__range=whole_day), MOST_COUNTED_A_DAY),
+        recalls=count(guild.receipts.filter(at__range=whole_day), MOST_COUNTED_A_DAY),
+    )

@@ -1,0 +1,101 @@
+// What htmx does not do by itself. It is all by delegation, so swapped-in markup needs no setup.
+
+const dialog = document.getElementById("dialog");
+const toasts = document.getElementById("toasts");
+const TOAST_MILLISECONDS = 9000;
+
+function on(type, selector, act) {
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) act(element, event);
+  });
+}
+
+// Toasts
+
+function raiseToasts() {
+  toasts.togglePopover(false); // shown anew, so that it lies above an open dialog
+  toasts.togglePopover(true);
+  for (const toast of toasts.children) setTimeout(() => toast.remove(), TOAST_MILLISECONDS);
+}
+
+function complain(text) {
+  const toast = Object.assign(document.createElement("div"), { className: "toast error" });
+  toast.textContent = text;
+  toasts.replaceChildren(toast);
+  raiseToasts();
+}
+
+raiseToasts();
+document.addEventListener("htmx:sendError", () => complain("The server could not be reached."));
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const isSentence = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  complain(isSentence ? xhr.responseText : `That did not work (error ${xhr.status}).`);
+});
+
+// The dialog: a link with `data-dialog` opens its page there.
+
+on("click", "a[data-dialog]", (link, event) => {
+  if (event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  htmx.ajax("GET", link.href, { source: link, target: dialog });
+});
+on("click", "[data-close]", () => dialog.close());
+on("htmx:afterSwap", "#dialog", () => dialog.open || dialog.showModal());
+dialog.addEventListener("close", () => dialog.replaceChildren());
+
+// Menus and the member picker
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target) || target.closest(".options :is(a, button)")) menu.open = false;
+  }
+});
+on("keydown", ".menu[open]", (menu, event) => {
+  if (event.key === "Enter" && event.target.matches("input")) {
+    event.preventDefault();
+    menu.querySelector("[data-pick]:not([value=''])")?.click();
+  } else if (event.key === "Escape") {
+    event.preventDefault();
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+on("click", ".picker summary", (summary) => {
+  setTimeout(() => summary.parentElement.querySelector("[type=search]").focus());
+});
+on("click", "[data-pick]", (choice) => {
+  const picker = choice.closest(".picker");
+  const field = picker.querySelector("[type=hidden]");
+  field.value = choice.value;
+  picker.querySelector("summary .clip").textContent = choice.dataset.pick;
+  picker.querySelector("summary").focus();
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
+// Lists
+
+on("change", "[data-select-all]", (all) => {
+  for (const box of all.form.elements) if (box.name === "selected") box.checked = all.checked;
+});
+on("htmx:configRequest", "form[hx-replace-url]", (_, { detail: { formData } }) => {
+  for (const [name, value] of [...formData]) if (!value) formData.delete(name); // a tidy address
+});
+on("click", "[data-copy]", async (button) => {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  await navigator.clipboard?.writeText(source.textContent);
+  if (navigator.clipboard) button.textContent = "Copied";
+});
+
+// Keyboard: a control with `data-key` answers to that key.
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (isTyping || dialog.open || event.repeat || event.metaKey || event.ctrlKey || event.altKey) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("textarea, input:not([type=checkbox])")) control.focus();
+  else control.click();
+});
