@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from governance.access import actors
+from governance.backup.restoring import restore
+from governance.erasure import journal
+from memories.errors import RefusedError
+
+
+class Command(BaseCommand):
+    help = "Load a backup, and apply again the erasures made since. Stop the service first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a file that `backup` wrote")
+        parser.add_argument("--replace", action="store_true", help="discard the present data")
+
+    def handle(self, *, path: Path, replace: bool, **_: Any) -> None:
+        try:
+            restored = restore(actors.system("restore"), Path(path), replace=replace)
+        except RefusedError as refusal:
+            raise CommandError(f"{refusal}\nNothing was changed.") from None
+        self.stdout.write(f"Restored the backup of {restored.made_at:%Y-%m-%d %H:%M} UTC.")
+        if journal.exists():
+            self.stdout.write(
+                f"Applied again from the journal: {restored.reapplied.erasures} erasures, "
+                f"{restored.reapplied.pauses} changes of pause."
+            )
+        else:
+            self.stderr.write(
+                f"There is no erasure journal at {settings.ERASURE_JOURNAL}. If anything was "
+                "erased after this backup, it is back: put the journal there and restore again "
+                "with --replace."
+            )
+        if not restored.is_scrubbed:
+            self.stderr.write(
+                "Another process is reading the database, so its files may still hold erased "
+                "text. Stop that process and restore again with --replace."
+            )
