@@ -9,6 +9,8 @@ from memories.errors import RefusedError
 
 FAULTS_NAMED = 5
 RETRY_AFTER_SECONDS = {429: 60, 503: 2}
+NO_KEY = "Authorization: send `Bearer KEY`, with a key that is still valid"
+OUTAGE = "The database is busy or unreachable. It is safe to try again."
 
 
 class Problem(Schema):
@@ -19,12 +21,13 @@ PROBLEMS = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
 
 
 def problem(status: int, detail: str) -> JsonResponse:
-    response = JsonResponse({"detail": detail}, status=status)
+    return JsonResponse({"detail": detail}, status=status, headers=headers_for(status))
+
+
+def headers_for(status: int) -> dict[str, str]:
     if status in RETRY_AFTER_SECONDS:
-        response["Retry-After"] = RETRY_AFTER_SECONDS[status]
-    if status == 401:
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+        return {"Retry-After": str(RETRY_AFTER_SECONDS[status])}
+    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
 
 
 def _invalid(_: HttpRequest, error: ValidationError) -> HttpResponse:
@@ -45,10 +48,6 @@ def handle_with(api: NinjaAPI) -> None:
     api.exception_handler(ValidationError)(_invalid)
     api.exception_handler(HttpError)(_unreadable)
     api.exception_handler(RefusedError)(lambda _, refusal: problem(refusal.status, str(refusal)))
-    api.exception_handler(AuthenticationError)(
-        lambda *_: problem(401, "Authorization: send `Bearer KEY`, with a key that is still valid")
-    )
+    api.exception_handler(AuthenticationError)(lambda *_: problem(401, NO_KEY))
     for outage in (OperationalError, InterfaceError):
-        api.exception_handler(outage)(
-            lambda *_: problem(503, "The database is busy or unreachable. It is safe to try again.")
-        )
+        api.exception_handler(outage)(lambda *_: problem(503, OUTAGE))

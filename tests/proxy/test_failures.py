@@ -1,0 +1,137 @@
+import json
+import threading
+
+import openai
+import pytest
+from django.test import Client
+
+from memories.inputs import MAX_TEXT
+from memories.models import Message
+from tests.proxy.upstream import ask, event, streamed, text_of, user
+from tests.support.model_server import Raw
+from tests.support.service import free_port
+
+TOO_LONG = {"message": "Too long.", "type": "invalid_request_error", "code": "context_length"}
+
+
+def test_the_endpoint_gets_the_operators_key_and_none_of_the_callers_headers(dm, upstream):
+    received = []
+
+    class Noting(upstream.RequestHandlerClass):
+        def do_POST(self):
+            received.append(self.headers)
+            super().do_POST()
+
+    upstream.RequestHandlerClass = Noting
+    ask(dm, "hello there", extra_headers={"X-Confidante-User": "ada", "Cookie": "a=b"})
+    [headers] = received
+    assert headers["Authorization"] == "Bearer operators-own-key"
+    assert not [sent for sent in (dm.api_key, "Confidante", "Cookie") if sent in str(headers)]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        (Raw(400, {"error": TOO_LONG}), 400, "context_length"),
+        (Raw(404, {"error": {"message": "No such model."}}), 404, "No such model."),
+        (Raw(500, (b"<h1>Oops</h1>",)), 500, "status 500"),
+        (Raw(401, {"error": {"message": "Bad key operators-own-key"}}), 502, "refused"),
+        (Raw(200, {"unexpected": True}), 502, "format"),
+        (Raw(200, (b"not json",)), 502, "format"),
+    ],
+)
+def test_the_endpoints_errors_reach_the_caller_and_nothing_is_stored(
+    dm, upstream, stream, answer, status, words
+):
+    upstream.answer(answer)
+    with pytest.raises(openai.APIStatusError) as failure:
+        ask(dm, "hello there", stream=stream)
+    assert failure.value.status_code == status
+    assert words in failure.value.response.text
+    assert "operators-own-key" not in failure.value.response.text
+    assert len(upstream.requests) == 1
+    assert not Message.objects.exists()
+
+
+def test_the_client_retries_when_the_endpoint_says_to(dm, upstream):
+    upstream.answer(Raw(429, {"error": {"message": "Slow down."}}, {"Retry-After": "0.01"}))
+    assert ask(dm.with_options(max_retries=1), "hello there").choices
+    assert Message.objects.count() == 2
+
+
+def test_an_error_in_the_middle_of_a_stream_is_raised_by_the_client(dm, upstream):
+    upstream.answer(streamed("Once", event({"error": {"message": "Out of memory."}})))
+    with pytest.raises(openai.APIError, match="Out of memory"):
+        text_of(ask(dm, "tell me a story", stream=True))
+    assert not Message.objects.exists()
+
+
+def test_an_endpoint_that_is_silent_absent_or_unset_is_named_as_the_cause(dm, upstream, settings):
+    over = threading.Event()
+    upstream.answer(lambda _: over.wait(30))
+    settings.MODEL_TIMEOUT = 0.2
+    for url, status, words in [
+        (upstream.url, 504, "in time"),
+        (f"http://127.0.0.1:{free_port()}/v1", 502, "connection"),
+        ("", 503, "PROXY_BASE_URL"),
+    ]:
+        settings.PROXY_BASE_URL = url
+        with pytest.raises(openai.InternalServerError, match=words) as failure:
+            ask(dm, "hello there")
+        assert failure.value.status_code == status
+    over.set()
+
+
+def test_models_are_the_endpoints(dm, upstream):
+    upstream.usual = Raw(body={"object": "list", "data": [{"id": "lab/small", "object": "model"}]})
+    assert [model.id for model in dm.models.list()] == ["lab/small"]
+    assert dm.models.retrieve("lab/small").id == "lab/small"
+    with pytest.raises(openai.NotFoundError):
+        dm.models.retrieve("large")
+
+
+def test_a_wrong_key_route_or_method_is_an_error_in_openais_format(dm, upstream):
+    with pytest.raises(openai.AuthenticationError) as wrong_key:
+        dm.with_options(api_key="cfd_wrong").models.list()
+    assert wrong_key.value.code == "invalid_api_key"
+    with pytest.raises(openai.NotFoundError, match="/v1/chat/completions"):
+        dm.embeddings.create(model="m", input="hi")
+    with pytest.raises(openai.APIStatusError, match="takes POST"):
+        dm.chat.completions.list()
+    assert upstream.requests == []
+
+
+def saying(content, **more):
+    return json.dumps({"user": "sam", "messages": [user(content)]} | more)
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "field"),
+    [
+        ("{", {}, "body"),
+        ("[]", {}, "body"),
+        ("[" * 100_000, {}, "body"),
+        ('{"temperature": 1e999}', {}, "body"),
+        (saying("half \ud83d"), {}, "body"),
+        ("{}", {}, "messages"),
+        (saying("hi", messages=[]), {}, "messages"),
+        (saying("hi", messages=["hi"]), {}, "messages.0"),
+        (saying(7), {}, "messages.0.content"),
+        (saying("nul \x00"), {}, "messages.0.content"),
+        (saying("a" * (MAX_TEXT + 1)), {}, "messages.0.content"),
+        (saying("hi", stream="yes"), {}, "stream"),
+        (saying("hi", user=["sam"]), {}, "user"),
+        (saying("hi"), {"X-Confidante-Room-Kind": "attic"}, "X-Confidante-Room-Kind"),
+        (saying("hi"), {"X-Confidante-User": "%00"}, "X-Confidante-User"),
+        (saying("hi"), {"X-Confidante-User": "%ff"}, "X-Confidante-User"),
+        (saying("hi"), {"X-Confidante-Message-Id": "1" * 161}, "X-Confidante-Message-Id"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_a_bad_request_names_its_field_and_goes_no_further(bot, upstream, body, headers, field):
+    caller = Client(headers={"Authorization": f"Bearer {bot.key}"} | headers)
+    response = caller.post("/v1/chat/completions", body, content_type="application/json")
+    assert response.status_code == 400
+    assert response.json()["error"]["param"].startswith(field)
+    assert upstream.requests == []
