@@ -102,7 +102,9 @@ UPLOADS = DATA_DIR / "uploads"
 UPLOADS.mkdir(exist_ok=True)
 FILE_UPLOAD_TEMP_DIR = UPLOADS
 
-LOGIN_URL = "sign_in"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "start"
+CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -146,8 +148,8 @@ WRITE_BUFFER_SECONDS = 0.25
 
 # Worker
 
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://"
-if CELERY_BROKER_URL == "filesystem://":
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
+if CELERY_BROKER_URL == "filesystem://localhost":
     _folder = DATA_DIR / "broker"
     _folder.mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT = "console.broker:Transport"

@@ -31,7 +31,7 @@ def correct(actor: Actor, memory: Memory, *, text: str, reason: str = "") -> Mem
     permissions.to_rewrite(actor, memory)
     with lookup.changing(actor, memory) as book:
         lookup.expect(memory, Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
-        trusted = actor.id.startswith("user:") or memory.kind in permissions.TO_WRITE
+        trusted = actor.is_staff or memory.kind in permissions.TO_WRITE
         successor = replace(book, memory, text, reason, trusted=trusted)
         audit.record(actor, "memory.corrected", memory.guild, memory=memory.pk, to=successor.pk)
     return successor
@@ -46,7 +46,11 @@ def replace(book: Book, old: Memory, text: str, reason: str, *, trusted: bool = 
     details = old.text.details
     if old.kind != Kind.FRAGMENT:
         meaning = interpretation.of_correction(old, text)
-        details = {"slot": old.slot, "value": meaning.value, "entities": [*meaning.entities]}
+        details = {
+            "slot": old.slot or (meaning.slot if old.message_id else ""),
+            "value": meaning.value,
+            "entities": [*meaning.entities],
+        }
     is_held = not trusted and reads_as_instruction(text)
     successor = succeed(
         book,
@@ -89,7 +93,7 @@ def replies_given(memory: Memory) -> list[Message]:
     """The persona's replies that were written with this memory, or its messages, in the prompt."""
     receipts.buffer.flush()
     ids = {str(memory.pk), *map(str, memory.veiled.values_list("pk", flat=True))}
-    since = min([memory.created_at, *memory.veiled.values_list("created_at", flat=True)])
+    since = min([memory.stated_at, *memory.veiled.values_list("stated_at", flat=True)])
     recalls = Receipt.objects.filter(guild_id=memory.guild_id, at__gte=since)
     if not memory.member.is_commons:
         recalls = recalls.filter(member_id=memory.member_id)

@@ -59,7 +59,9 @@ def add(
     proposal = Proposal(
         kind=kind,
         text=text,
-        slot=checked(Label, slot, "slot").strip().lower(),
+        # A program says which slot it means; a person should not have to.
+        slot=checked(Label, slot, "slot").strip().lower()
+        or (meaning.slot if actor.is_staff else ""),
         value=meaning.value,
         entities=meaning.entities,
         importance=checked(Share, importance, "importance"),
@@ -79,7 +81,7 @@ def add(
             rename(member, member_name)
         memory = gate.admit(proposal, source)
         assert memory  # it was not refused, and it neither closes nor retracts
-        if kind in GOVERNED or not actor.id.startswith("key:") or actor.asked_by:
+        if kind in GOVERNED or actor.is_staff or actor.asked_by:
             audit.record(actor, "memory.added", member.guild, memory=memory.pk, kind=kind)
     return memory
 
@@ -95,5 +97,5 @@ def _source(
         stated_at=timezone.now(),
         protection=Protection(checked(Privacy, privacy, "privacy")) if privacy else by_room,
         fiction=bool(room and room.mode == RoomMode.ROLEPLAY and kind not in GOVERNED),
-        reviewed=kind in GOVERNED or actor.id.startswith("user:"),
+        reviewed=kind in GOVERNED or actor.is_staff,
     )

@@ -20,6 +20,7 @@ DENIAL = re.compile(r"\b(?:not|no longer|instead of|rather than|formerly|was)\b.
 class Meaning:
     value: str = ""
     entities: tuple[Entity, ...] = ()
+    slot: str = ""
 
 
 def of_fact(text: str, member_name: str) -> Meaning:
@@ -30,7 +31,8 @@ def of_fact(text: str, member_name: str) -> Meaning:
             # A value stands for the whole text only if the rules accounted for all of it.
             unread = set(terms(wording)) - heard_in(" ".join(fact.text for fact in facts))
             value = facts[0].value if len(facts) == 1 and len(unread) < 2 else ""
-            return Meaning(value, tuple(entity for fact in facts for entity in fact.entities))
+            entities = tuple(entity for fact in facts for entity in fact.entities)
+            return Meaning(value, entities, facts[0].slot if value else "")
     return Meaning()
 
 
@@ -48,7 +50,7 @@ def of_correction(old: Memory, text: str) -> Meaning:
         if heard_in(f"{entity['name']} {entity['of']}") <= heard_in(affirmed)
     ]
     value = read.value or (old.value if still_stands else " ".join(new_words[:12]))
-    return Meaning(value, read.entities or tuple(kept))
+    return Meaning(value, read.entities or tuple(kept), read.slot)
 
 
 def _in_first_person(text: str, member_name: str) -> str:

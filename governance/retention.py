@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.erasure.scrub import scrub
+from governance.models import Import
 from memories.batching import batched
 from memories.ledger.book import open_book
 from memories.models import Guild, Memory, Message, Text
@@ -49,4 +50,7 @@ def _erase_trivial_messages(guild: Guild) -> int:
     trivial = Message.objects.filter(
         over, member__guild=guild, episode=None, stage=Message.Stage.DONE
     )
+    # An archive's messages arrive before their episodes, and look trivial until then.
+    arriving = Import.objects.filter(state__in=Import.UNFINISHED).values("pk")
+    trivial = trivial.exclude(batch__in=arriving)
     return Text.objects.filter(pk__in=trivial.values("text")).blank()

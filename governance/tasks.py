@@ -1,4 +1,5 @@
 from celery import shared_task
+from django.core.management import call_command
 from django.utils import timezone
 
 from governance import retention
@@ -18,3 +19,4 @@ def enforce_retention() -> None:
     for guild in Guild.objects.all():
         retention.enforce(guild)
     Link.objects.filter(expires_at__lt=timezone.now()).delete()
+    call_command("clearsessions")

@@ -4,20 +4,20 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django.db.models import CharField, Value
+from django.db.models import CharField, Q, Value
 from django.db.models.functions import Cast, Concat
 
 from governance import audit, message_changes
 from governance.access.actors import Actor, Power
 from governance.erasure.scrub import scrub
-from governance.models import Erasure
+from governance.models import Erasure, Import
 from memories import veiling
 from memories.batching import batched
 from memories.errors import ConflictError, NotFoundError
 from memories.ledger import replay
 from memories.ledger.book import Book, open_book
 from memories.models import Event, Guild, Memory, Message, Run
-from memories.vocabulary import Action, Origin, Status
+from memories.vocabulary import Action, Status
 from memories.writeback import slots
 
 ADVANCED_BY_REDACTION = {"text_id"}  # a former text is blank, so there is no going back to it
@@ -28,7 +28,10 @@ def preview(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
     if Erasure.objects.filter(pk=batch).exists():
         raise ConflictError("id: an erasure cannot be undone")
     events = Event.objects.filter(batch=batch, member__guild=guild)
-    if not events.exists():
+    job = Import.objects.filter(pk=batch, guild=guild).first()
+    if job and job.state in Import.UNFINISHED:
+        raise ConflictError("id: this import has not finished")
+    if not job and not events.exists():
         raise NotFoundError("id: no run or import in this guild changed anything under this id")
     created = events.filter(action=Action.CREATED).values("memory")
     standing = Memory.objects.filter(pk__in=created).surviving().exclude(status=Status.REVOKED)
@@ -41,17 +44,20 @@ def preview(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
 def undo(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
     """What a run learned is revoked. What an import brought is erased, and may come again."""
     reach = preview(actor, guild, batch)
-    involved = Event.objects.filter(batch=batch).values("member")
-    for member in guild.members.filter(pk__in=involved).order_by("-key"):
+    involved = Q(pk__in=Event.objects.filter(batch=batch).values("member"))
+    if is_import := Import.objects.filter(pk=batch).exists():
+        involved |= Q(pk__in=Message.objects.filter(batch=batch).values("member"))
+    for member in guild.members.filter(involved).order_by("-key"):
         with open_book(member, actor.id) as book:
-            _undo_for(book, batch)
+            _undo_for(book, batch, erasing=is_import)
     Run.objects.filter(pk=batch).update(state=Run.State.UNDONE)
+    Import.objects.filter(pk=batch).update(state=Import.State.UNDONE)
     audit.record(actor, "batch.undone", guild, batch=batch, **reach)
     scrub()
     return reach
 
 
-def _undo_for(book: Book, batch: UUID) -> None:
+def _undo_for(book: Book, batch: UUID, *, erasing: bool) -> None:
     events = book.member.events.filter(batch=batch)
     created = book.member.memories.filter(
         pk__in=events.filter(action=Action.CREATED).values("memory")
@@ -62,7 +68,8 @@ def _undo_for(book: Book, batch: UUID) -> None:
 
     _remove_messages(book, batch)
     removed = list(created.derived().surviving().exclude(status=Status.REVOKED).with_text())
-    book.erase([memory for memory in removed if memory.origin == Origin.IMPORTED])
+    if erasing:
+        book.erase(list(created.surviving().filter(status=Status.REVOKED)) + removed)
     for memory in removed:
         if memory.status != Status.ERASED:
             book.change(memory, Action.REVOKED, status=Status.REVOKED)

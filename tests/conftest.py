@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 from console import ratelimits
 from governance.access import actors, keys
+from governance.erasure.scrub import scrub
 from governance.models import AuditEntry
 from memories.ledger import guards
 from memories.models import Event
@@ -21,6 +22,7 @@ hypothesis_settings.load_profile("seeded")
 def database(transactional_db, settings):
     """Real commits, as in production. Use this rather than pytest-django's own fixtures."""
     ratelimits.storage.reset()
+    scrub(rewrite=True)  # of the last test's words
     yield
     settings.ERASURE_JOURNAL.unlink(missing_ok=True)
     for task in (settings.DATA_DIR / "broker").glob("*.msg"):

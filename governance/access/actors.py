@@ -52,6 +52,11 @@ class Actor:
     only_member_id: int | None = None
     asked_by: str = ""  # the external id of someone who asks, through a bot, about another
 
+    @property
+    def is_staff(self) -> bool:
+        """A person signed in to the console."""
+        return self.id.startswith("user:")
+
     def powers(self, guild_key: str) -> Power:
         return self.everywhere | self.in_guilds.get(guild_key, Power.NONE)
 
@@ -77,7 +82,7 @@ class Actor:
         return memory.privacy == Privacy.PUBLIC or self.can(Power.PRIVATE, guild)
 
     def guilds(self) -> QuerySet[Guild]:
-        guilds = Guild.objects.order_by("is_demo", "pk")
+        guilds = Guild.objects.exclude(is_demo=True, erased_at__isnull=False).order_by("is_demo", "pk")
         return guilds if self.everywhere else guilds.filter(key__in=self.in_guilds)
 
     def on_behalf_of(self, asker: str) -> "Actor":
