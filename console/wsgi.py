@@ -10,10 +10,11 @@ application = get_wsgi_application()
 def warm_up() -> None:
     """So that the first request does not pay for loading the code and the embedding model."""
     from memories import embeddings
+    from memories.recall import synonyms
 
     get_resolver().url_patterns  # noqa: B018
     if embeddings.is_local():
-        embeddings.local_model()
+        synonyms.vocabulary()
 
 
 warm_up()

@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from memories import embeddings, rows, signing
 from memories.language.dates import periods_named
-from memories.language.marks import marks_of
+from memories.language.marks import PROPER_NAME, marks_of
 from memories.language.masking import MASK
 from memories.language.telling import Tell
 from memories.language.terms import term_ids, terms, words
 from memories.models import Memory, SearchEntry
 from memories.vocabulary import Kind, Status
-
-PROPER_NAME = regex.compile(r"(?<=[\w,] )\p{Lu}\w+")
 
 
 def slot_key(member_id: int, slot: str) -> int:
@@ -73,7 +69,7 @@ def _entry(memory: Memory) -> SearchEntry:
         telling=""
         if memory.message_id
         else _joined(sorted(Tell.of(memory.body, memory.value).rare)),
-        marks=int(marks_of(memory.body, names_a_time=bool(periods))),
+        marks=marks_of(memory.body, names_a_time=bool(periods)),
         first_day=first_day,
         last_day=last_day,
         vector=b"",

@@ -1,59 +1,76 @@
 """BM25 and graph activation, with every statistic taken from the exposed rows alone."""
 
-from collections.abc import Mapping
-from math import log
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.recall.view import View
+from memories.recall.talk import Scores, Talk
 
-K1, B = 1.2, 0.4
-HOP_WEIGHTS = (0.7, 0.35)
+K1, B = 1.2, 0.3
+HOP_WEIGHTS = (1.0, 0.5)
 SEEDS_PER_HOP = 3
+SIEVE = 0xFFFF
 
-Scores = NDArray[np.float64]
 
+class Postings:
+    """Where some terms occur, found in one pass over the member's."""
 
-class Lexicon:
-    def __init__(self, view: View) -> None:
-        self.index, self.exposed = view.index, view.exposed
-        self.count = int(np.count_nonzero(self.exposed))
-        self.mean_length = max(1.0, self.index["length"][self.exposed].sum() / max(1, self.count))
+    def __init__(self, talk: Talk, terms: Iterable[int]) -> None:
+        index, self.size = talk.index, len(talk)
+        wanted = np.array(sorted(set(terms)), np.uint32)
+        sieve = np.zeros(SIEVE + 1, np.bool_)
+        sieve[wanted & SIEVE] = True
+        hits = np.flatnonzero(sieve.take(index.terms & SIEVE))
+        found, places = index.terms[hits], talk.place[index.term_rows[hits]]
+        which = np.searchsorted(wanted, found)
+        is_real = (wanted.take(which, mode="clip") == found) & (places >= 0)
+        pairs, frequency = np.unique(
+            which[is_real] * self.size + places[is_real], return_counts=True
+        )
+        which, self._places = np.divmod(pairs, self.size)
 
-    def match(self, term: int) -> tuple[NDArray[np.int32], Scores]:
-        """The exposed rows that hold the term, and what it is worth to each."""
-        occurrences = self.index.holding(term)
-        rows, frequency = np.unique(occurrences[self.exposed[occurrences]], return_counts=True)
-        rarity = log(1 + (self.count - len(rows) + 0.5) / (len(rows) + 0.5))
-        norm = K1 * (1 - B + B * self.index["length"][rows] / self.mean_length)
-        return rows, rarity * frequency * (K1 + 1) / (frequency + norm)
+        length = talk["length"]
+        norm = K1 * (1 - B + B * length[self._places] / max(1.0, length.sum() / self.size))
+        self._saturation = frequency * (K1 + 1) / (frequency + norm)
+        bounds = np.searchsorted(which, np.arange(len(wanted) + 1))
+        holders = np.diff(bounds)
+        rarities = np.log(1 + (self.size - holders + 0.5) / (holders + 0.5)).tolist()
+        self.rarity = dict(zip(wanted.tolist(), rarities, strict=True))
+        spans = zip(wanted.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)
+        self._spans = {term: slice(start, end) for term, start, end in spans if end > start}
 
-    def bm25(self, weights: Mapping[int, float]) -> Scores:
-        scores = np.zeros(len(self.index))
-        for term, weight in weights.items():
-            rows, worth = self.match(term)
-            scores[rows] += weight * worth
+    def places(self, term: int) -> NDArray[np.intp]:
+        return self._places[self._spans.get(term, slice(0))]
+
+    def best(self, worth: Mapping[int, float]) -> Scores:
+        """For each row, the most that any one of these terms is worth to it."""
+        scores = np.zeros(self.size)
+        for term, full_worth in worth.items():
+            if span := self._spans.get(term):
+                places = self._places[span]
+                scores[places] = np.maximum(scores[places], full_worth * self._saturation[span])
         return scores
 
-    def activate(self, scores: Scores, asked: list[int]) -> Scores:
-        """Follow the entities of the best facts: from "sister" to Ada, and from Ada to Leeds."""
-        index, seen = self.index, set(asked)
-        activation = np.zeros(len(index))
-        if not index.links:
-            return activation
-        for weight in HOP_WEIGHTS:
-            matched = np.flatnonzero(scores * index["linked"])
-            best = matched[np.lexsort((index["seq"][matched], -scores[matched]))][:SEEDS_PER_HOP]
-            reached: dict[int, float] = {}
-            for row in best.tolist():
-                for term in index.links[index["seq"][row]]:
-                    if term not in seen:
-                        reached.setdefault(term, weight * scores[row] / scores[best[0]])
-            if not reached:
-                break
-            seen |= set(reached)
-            scores = self.bm25(reached)
-            scores[best] = 0  # a seed gains nothing from its own entities
-            activation += scores
-        return activation
+
+def activate(talk: Talk, scores: Scores, asked: Iterable[int]) -> Scores:
+    """Follow the entities of the best facts: from "sister" to Ada, and from Ada to Leeds."""
+    seen, activation = set(asked), np.zeros(len(talk))
+    linked = np.flatnonzero(talk["linked"])
+    seqs, strongest = talk.index["seq"][talk.rows[linked]], scores.max()
+    for weight in HOP_WEIGHTS:
+        best = np.lexsort((seqs, -scores[linked]))[:SEEDS_PER_HOP]
+        reached: dict[int, float] = {}
+        for seq, score in zip(seqs[best].tolist(), scores[linked[best]].tolist(), strict=True):
+            for term in talk.index.links[seq] if score else ():
+                if term not in seen:
+                    reached.setdefault(term, weight * score / strongest)
+        if not reached:
+            break
+        seen |= set(reached)
+        postings = Postings(talk, reached)
+        scores = postings.best(
+            {term: share * postings.rarity[term] for term, share in reached.items()}
+        )
+        activation += scores
+    return activation

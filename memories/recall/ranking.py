@@ -2,148 +2,152 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memories.language.marks import Mark
-from memories.recall.index import Mask, Rows
-from memories.recall.lexical import Lexicon, Scores
+from memories.recall.index import Mask
+from memories.recall.lexical import Postings, activate
 from memories.recall.query import Query
+from memories.recall.talk import Scores, Talk
 from memories.recall.view import View
-from memories.vocabulary import SHARED_HISTORY, Kind, Role
 
-RANKED = (Kind.EPISODE, Kind.FACT, Kind.CONTEXT, *SHARED_HISTORY)
-SITTING_GAP_SECONDS = 3600
 EPOCH_DAY = date(1970, 1, 1).toordinal()
 DAYS_UNTIL_TOLD = 7  # people tell of a thing some days after it happened
-RELATED_COSINE = 0.3
+RELATED_COSINE = 0.27
+NEARLY_THE_SAME = 0.55  # the likeness at which a synonym is as good as the word
+BORROWED = 0.8  # of a word that only a neighbouring turn holds
 
+# docs/benchmarks.md says how they were chosen.
 WEIGHTS = {
-    "words": 1.0,
-    "meaning": 0.6,
-    "graph": 0.5,
-    "question": 0.5,
-    "previous": 0.15,
-    "next": 0.2,
-    "nearby": 0.15,
-    "sitting": 0.4,
-    "speaker": 0.3,
-    "date": 0.7,
-    "when": 0.2,
-    "substance": 0.1,
-    "distilled": 0.3,
+    "words": 0.1,  # BM25, with synonyms
+    "passage": 0.3,  # the same, over the turn and its neighbours
+    "meaning": 0.15,  # the cosine of the vectors
+    "graph": 0.2,
+    "question": 0.15,  # it answers a question that matches
+    "follows": 0.07,  # the same speaker's last turn matches
+    "sitting": 0.28,  # the best match of the same sitting
+    "speaker": 0.22,  # said by whom the query is about
+    "date": 0.35,
+    "when": 0.18,  # it names a time, and the query asks for one
+    "names": 0.13,  # it names something, and the query asks for a name
+    "substance": 0.2,  # a statement of some length, about the speaker
+    "opening": 0.06,  # news comes first in a sitting
+    "distilled": 0.1,  # a memory says in a line what its message says in passing
 }
 
 
 @dataclass(frozen=True)
 class Ranking:
-    signals: dict[str, Scores]  # each already weighted
+    """By row of the index."""
+
     relevance: Scores
     related: Mask  # has something to do with the query; the rest would be filler
     cosines: Scores
+    talk: Talk
+    signals: dict[str, NDArray[Any]]  # by row of `talk`
+
+    def parts(self, row: int) -> dict[str, float]:
+        """What its relevance is made of, largest first."""
+        at = self.talk.place[row]
+        parts = {name: WEIGHTS[name] * float(signal[at]) for name, signal in self.signals.items()}
+        largest_first = sorted(parts.items(), key=lambda part: -part[1])
+        return {name: round(part, 4) for name, part in largest_first if part}
 
 
 def rank(view: View, query: Query) -> Ranking:
-    index = view.index
-    ranked = view.exposed & index.of_kind(*RANKED)
-    is_episode = index.of_kind(Kind.EPISODE)
-    lexicon = Lexicon(view)
-    words = lexicon.bm25(dict.fromkeys(query.terms, 1.0))
-    graph = lexicon.activate(words, query.terms)
-    cosines = index.cosines(query.vector).astype(np.float64)
-    scale = words.max(initial=0) or 1.0
+    talk, cosines = Talk(view), view.index.cosines(query.vector).astype(np.float64)
+    relevance, related = np.zeros(len(view.index)), np.zeros(len(view.index), np.bool_)
+    if not len(talk):
+        return Ranking(relevance, related, cosines, talk, {})
+    similar = cosines[talk.rows]
+    signals, matched = _matches(talk, query)
+    signals["meaning"] = _above_the_rest(similar)
+    own = 0.6 * signals["words"] + 0.4 * signals["meaning"]
+    signals |= _neighbours(talk, own) | _circumstances(talk, query)
+    scores = np.zeros(len(talk))
+    for name, signal in signals.items():
+        scores += WEIGHTS[name] * signal
 
-    signals = {
-        "words": words / scale,
-        "meaning": _above_the_rest(cosines, ranked),
-        "graph": graph / scale,
-    }
-    own = WEIGHTS["words"] * signals["words"] + WEIGHTS["meaning"] * signals["meaning"]
-    talk = Talk(view, ranked & is_episode)
-    signals |= talk.signals(own)
-    signals |= {
-        "speaker": _by_subject(view, query),
-        "date": _in_period(view, query),
-        "when": ((index["marks"] & Mark.NAMES_A_TIME.value) > 0) * float(query.asks_when),
-        "substance": np.log1p(np.minimum(index["length"], 40)) * is_episode,
-        "distilled": own * ~is_episode,
-    }
-    signals = {name: WEIGHTS[name] * signal for name, signal in signals.items()}
-
-    matched = ranked & ((words > 0) | (graph > 0) | (cosines >= RELATED_COSINE))
-    related = ranked & (matched | talk.beside(matched) | (signals["date"] > 0))
-    return Ranking(signals, sum(signals.values(), np.zeros(len(index))), related, cosines)
+    matched |= similar >= RELATED_COSINE
+    beside = talk.earlier(matched) | talk.earlier(matched, 2) | talk.later(matched)
+    wanted = matched | beside | (signals["graph"] > 0) | (signals["date"] > 0)
+    if wanted.any():
+        # Once the query is known to be about something remembered, a fainter likeness will do.
+        faint = (signals["passage"] > 0) | (similar >= RELATED_COSINE / 2)
+        wanted |= faint & (scores >= scores[wanted].max() / 2)
+    relevance[talk.rows], related[talk.rows] = scores, wanted
+    return Ranking(relevance, related, cosines, talk, signals)
 
 
-class Talk:
-    """The exposed episodes in the order said, split into sittings."""
-
-    def __init__(self, view: View, episodes: Mask) -> None:
-        index = self.index = view.index
-        self.rows: Rows = index.order[episodes[index.order]]
-        pause = np.diff(index["time"][self.rows], prepend=-np.inf) > SITTING_GAP_SECONDS
-        self.opens = pause | (np.diff(index["room"][self.rows], prepend=-1) != 0)
-        self.sitting = np.cumsum(self.opens) - 1
-
-    def signals(self, own: Scores) -> dict[str, Scores]:
-        if not len(self.rows):
-            return {}
-        said = own[self.rows]
-        asks = (self.index["marks"][self.rows] & Mark.ASKS.value) > 0
-        best = np.maximum.reduceat(said, np.flatnonzero(self.opens))
-        in_order = {
-            "question": self._from(said * asks, -1),  # an answer follows its question
-            "previous": self._from(said, -1),
-            "next": self._from(said, 1),
-            "nearby": self._from(said, -2) + self._from(said, 2),
-            "sitting": best[self.sitting],
+def _matches(talk: Talk, query: Query) -> tuple[dict[str, NDArray[Any]], Mask]:
+    postings = Postings(talk, (term for word in query.words for term in word.likeness))
+    words, passage = np.zeros(len(talk)), np.zeros(len(talk))
+    common_hits, matched = np.zeros(len(talk), np.int16), np.zeros(len(talk), np.bool_)
+    for word in query.words:
+        # A synonym is worth no more than the word that it stands for.
+        rarity = postings.rarity
+        worth = {
+            term: word.weight * likeness * min(rarity[term], rarity[word.term])
+            for term, likeness in word.likeness.items()
         }
-        return {name: self._by_row(signal) for name, signal in in_order.items()}
-
-    def beside(self, matched: Mask) -> Mask:
-        said = matched[self.rows].astype(np.float64)
-        near = sum((self._from(said, step) for step in (-2, -1, 1, 2)), np.zeros(len(said)))
-        return self._by_row(near) > 0
-
-    def _from(self, values: Scores, step: int) -> Scores:
-        """For each turn, the value of the one `step` turns later in the same sitting."""
-        here, there = (slice(None, -step), slice(step, None))
-        if step < 0:
-            here, there = (slice(-step, None), slice(None, step))
-        shifted = np.zeros(len(values))
-        shifted[here] = values[there] * (self.sitting[here] == self.sitting[there])
-        return shifted
-
-    def _by_row(self, values: Scores) -> Scores:
-        spread = np.zeros(len(self.index))
-        spread[self.rows] = values
-        return spread
+        here = postings.best(worth)
+        around = np.maximum(np.maximum(talk.earlier(here), talk.later(here)), talk.earlier(here, 2))
+        words += here
+        passage += np.maximum(here, BORROWED * around)
+        if word.is_rare:
+            for term, likeness in word.likeness.items():
+                matched[postings.places(term)] |= likeness >= NEARLY_THE_SAME
+        else:
+            common_hits[postings.places(word.term)] += 1
+    # One everyday word in common with a longer message is chance.
+    matched |= common_hits >= max(1, min(2, len(query.words) / 2))
+    best = words.max() or 1.0
+    return {
+        "words": words / best,
+        "passage": passage / (passage.max() or 1.0),
+        "graph": activate(talk, words * matched, (word.term for word in query.words)) / best,
+    }, matched
 
 
-def _above_the_rest(cosines: Scores, among: Mask) -> Scores:
+def _neighbours(talk: Talk, own: Scores) -> dict[str, NDArray[Any]]:
+    return {
+        "question": talk.earlier(own * talk.marked(Mark.ASKS)),
+        "follows": talk.earlier(own, 2),
+        "sitting": talk.best_of_sitting(own),
+        "distilled": own * ~talk.is_episode,
+    }
+
+
+def _circumstances(talk: Talk, query: Query) -> dict[str, NDArray[Any]]:
+    tells = talk.marked(Mark.FIRST_PERSON) * 1.0 + ~talk.marked(Mark.ASKS)
+    substance = (tells + np.sqrt(np.minimum(talk["length"], 36)) / 2) / 5
+    return {
+        "speaker": np.where(talk["by_user"], query.about_user, query.about_persona),
+        "date": _in_period(talk, query),
+        "when": talk.marked(Mark.NAMES_A_TIME) & query.asks_when,
+        "names": talk.marked(Mark.NAMES_SOMETHING) & query.asks_for_a_name,
+        "substance": np.where(talk.is_episode, substance, 1.0),
+        "opening": talk.opens | talk.earlier(talk.opens),
+    }
+
+
+def _above_the_rest(cosines: Scores) -> Scores:
     """From 0 at the typical cosine to 1 at the best."""
-    exposed = cosines[among]
-    if not len(exposed):
-        return np.zeros(len(cosines))
-    # The median, unlike a sum, does not depend on the order of the rows.
-    typical = float(np.median(exposed)) if len(exposed) > 4 else 0.0
-    return np.maximum(cosines - typical, 0) / max(exposed.max() - typical, 0.1) * among
+    typical = cosines.mean() if len(cosines) > 4 else 0.0
+    return np.maximum(cosines - typical, 0) / max(cosines.max() - typical, RELATED_COSINE)
 
 
-def _by_subject(view: View, query: Query) -> Scores:
-    if query.about is None:
-        return np.zeros(len(view.index))
-    return (view.index["by_user"] == (query.about == Role.USER)).astype(np.float64)
-
-
-def _in_period(view: View, query: Query) -> Scores:
-    index = view.index
-    scores = np.zeros(len(index))
+def _in_period(talk: Talk, query: Query) -> Scores:
+    scores = np.zeros(len(talk))
     for first, last in query.periods:
-        day = index["time"] // 86_400 + EPOCH_DAY
-        speaks_of_it = (index["first_day"] <= last) & (index["last_day"] >= first)
-        is_precise = index["last_day"] - index["first_day"] <= max(31, last - first)
+        day = talk["time"] // 86_400 + EPOCH_DAY
+        from_day, to_day = talk["first_day"], talk["last_day"]
+        is_precise = to_day - from_day <= max(31, last - first)
+        speaks_of_it = (from_day <= last) & (to_day >= first) & is_precise
         told_soon = (day > last) & (day <= last + DAYS_UNTIL_TOLD)
-        then = ((day >= first) & (day <= last)) | (speaks_of_it & is_precise)
+        then = ((day >= first) & (day <= last)) | speaks_of_it
         scores = np.maximum(scores, np.maximum(then, 0.5 * told_soon))
     return scores

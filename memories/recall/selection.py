@@ -1,6 +1,5 @@
 """Which memories to offer: those that the query asks for, and those that come unasked."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,16 +7,16 @@ import numpy as np
 
 from memories.exposure import Audience
 from memories.recall.index import Mask, Rows
-from memories.recall.lexical import Scores
 from memories.recall.query import Query
 from memories.recall.ranking import Ranking
+from memories.recall.talk import Scores
 from memories.recall.view import View
 from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind
 
 DAY = 86_400
 DUE_WITHIN, OVERDUE_FOR, UNDATED_FOR = 2 * DAY, 14 * DAY, 30 * DAY
 ESSENTIAL, NOTABLE = 0.9, 0.7
-MOST_OF_THE_PROFILE = 8
+MOST_OF_THE_PROFILE, MOST_OF_A_KIND = 8, 1000
 FRESHNESS_HALF_LIFE = 30 * DAY
 COOLED = 0.5
 SHARE_OF_TERMS_USED = 0.5
@@ -48,7 +47,8 @@ class Selection:
             "cooldown": np.where(self.cooled, COOLED, 1.0),
         }
         # What comes unasked ranks below what was asked for, by its importance.
-        self.base = np.where(ranking.related, ranking.relevance + 0.1, 0.1 * index["importance"])
+        unasked = 0.05 * index["importance"] + 0.025 * np.minimum(ranking.relevance, 2)
+        self.base = np.where(ranking.related, ranking.relevance + 0.1, unasked)
         self.scores = self.base.copy()
         for factor in self.factors.values():
             self.scores *= factor
@@ -95,7 +95,9 @@ class Selection:
             ("open", self._best(exposed & still_open & recent, 5, index["time"])),
         ]
         if self.audience.policy.include_all_shared_history:
-            groups.append(("history", self._best(exposed & index.of_kind(*SHARED_HISTORY), 1000)))
+            groups.append(
+                ("history", self._best(exposed & index.of_kind(*SHARED_HISTORY), MOST_OF_A_KIND))
+            )
         standing: dict[int, str] = {}
         for why, rows in groups:
             for row in rows.tolist():
@@ -107,12 +109,12 @@ class Selection:
 
     def _profile(self) -> Rows:
         """The facts that anyone who knows the member would have in mind."""
-        if self.query.asks_for_everything or not self.query.terms:
-            return self._best(
-                self._facts(), 200 if self.query.asks_for_everything else MOST_OF_THE_PROFILE
-            )
-        notable = self._facts() & (self.index["importance"] >= NOTABLE) & ~self.cooled
-        return self._best(notable, MOST_OF_THE_PROFILE)
+        facts = self._facts()
+        if self.query.asks_for_everything:
+            return self._best(facts, MOST_OF_A_KIND)
+        if not self.query.about_user:
+            facts &= self.index["importance"] >= NOTABLE
+        return self._best(facts & ~self.cooled, MOST_OF_THE_PROFILE)
 
     def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:
         by = self.scores if by is None else by
@@ -145,10 +147,9 @@ class Selection:
     def _pick(self, row: int, why: str, explain: bool) -> Pick:
         axes = None
         if explain:
-            signals = Counter({name: s[row] for name, s in self.ranking.signals.items() if s[row]})
             axes = {
                 "relevance": round(float(self.base[row]), 4),
                 **{name: round(float(factor[row]), 4) for name, factor in self.factors.items()},
-                "signals": {name: round(float(part), 4) for name, part in signals.most_common()},
+                "signals": self.ranking.parts(row),
             }
         return Pick(self.index.ids[row], round(float(self.scores[row]), 6), why, axes)
