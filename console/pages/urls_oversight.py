@@ -1,0 +1,5 @@
+"""Addresses of the pages that oversee and configure a guild."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
