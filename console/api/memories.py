@@ -30,6 +30,7 @@ class Listing(AboutAnyone, Paged):
     kind: Kind | None = None
     status: vocabulary.Status | Literal["all"] = vocabulary.Status.ACTIVE
     privacy: Privacy | None = None
+    episodes: bool = Field(True, description="False leaves out the messages themselves.")
     q: AnyText = ""
     as_of: Moment | None = Field(None, description="What was believed at this time.")
 
@@ -55,6 +56,7 @@ def list_memories(request: HttpRequest, query: Query[Listing]) -> Memories:
         search=query.q,
         as_of=query.as_of,
     )
+    found = found if query.episodes else found.filter(message=None)
     items = [MemoryOut.of(one, actor, guild) for one in query.page(browsing.for_display(found))]
     return Memories(items=items, count=found.count())
 

@@ -1,0 +1,1 @@
+"""Programs that use Confidante from outside. They import nothing of it."""

@@ -1,0 +1,35 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    discord_token: str
+    home_guild: str  # the server whose memories a DM shares
+    everyone_roles: list[str]  # names or ids of the roles that count as everyone
+    personas: list[str]
+    confidante_url: str
+    confidante_key: str
+    operator_key: str  # only /config needs it
+    model_url: str
+    model_key: str
+    model: str
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        def listed(name: str) -> list[str]:
+            return [one.strip() for one in environment.get(name, "").split(",") if one.strip()]
+
+        return cls(
+            discord_token=environment["DISCORD_TOKEN"],
+            home_guild=environment["DISCORD_HOME_GUILD"],
+            everyone_roles=listed("DISCORD_EVERYONE_ROLES"),
+            personas=listed("PERSONAS") or ["Pip"],
+            confidante_url=environment.get("CONFIDANTE_URL", "http://127.0.0.1:8000").rstrip("/"),
+            confidante_key=environment["CONFIDANTE_KEY"],
+            operator_key=environment.get("CONFIDANTE_OPERATOR_KEY", ""),
+            model_url=environment["OPENAI_BASE_URL"],
+            model_key=environment.get("OPENAI_API_KEY") or "none",
+            model=environment["CHAT_MODEL"],
+        )
