@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.access.actors import Actor, Power
 from memories.models import Guild, Member, Memory, Message, Review, Run
+from memories.models.tenancy import COMMONS
 from memories.vocabulary import Kind
 
 MOST_COUNTED = 1000
 MOST_COUNTED_A_DAY = 5000
+MOST_PREVIEWED = 10_000
 DERIVED = [kind for kind in Kind if kind != Kind.EPISODE]
 
 
@@ -51,6 +53,27 @@ def guilds_in_use(actor: Actor) -> QuerySet[Guild]:
     heard = members.filter(last_message_at__isnull=False)
     learned = Memory.objects.filter(guild=OuterRef("pk"), stated_at__gt=erased_at)
     return actor.guilds().filter(Q(erased_at=None) | Exists(heard) | Exists(learned))
+
+
+def with_totals(guilds: list[Guild]) -> QuerySet[Guild]:
+    """The same guilds, each with `member_count` and `last_message_at`."""
+    found = Guild.objects.filter(pk__in=[guild.pk for guild in guilds]).order_by("is_demo", "pk")
+    return found.annotate(
+        member_count=Count("members", filter=~Q(members__key=COMMONS)),
+        last_message_at=Max("members__last_message_at"),
+    )
+
+
+def extent(actor: Actor, guild: Guild) -> dict[str, Capped]:
+    """Roughly what erasing it would reach. The receipt has the exact numbers."""
+    actor.require(Power.READ, guild)
+    messages = Message.objects.filter(member__guild=guild).exclude(text__salt="")
+    learned = guild.memories.derived().filter(kind__in=DERIVED).surviving()
+    return {
+        "members": count(guild.members.exclude(key=COMMONS), MOST_PREVIEWED),
+        "memories": count(learned, MOST_PREVIEWED),
+        "messages_erased": count(messages, MOST_PREVIEWED),
+    }
 
 
 def open_reviews(actor: Actor, guild: Guild) -> dict[str, int]:

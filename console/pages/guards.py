@@ -1,5 +1,6 @@
 """Who may open a page. Each decorator finds the actor, and turns a refusal into an answer."""
 
+import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -21,6 +22,7 @@ from memories.models import Guild, Member
 View = Callable[..., HttpResponseBase]
 
 SIGNED_OUT = "This page has closed. Ask the bot for a new link to open it again."
+VISIT_SECONDS = 3600  # a phone is lent and lost, and a member has no password to change
 
 
 class PageRequest(HttpRequest):
@@ -78,6 +80,15 @@ def guild_page(power: Power = Power.READ) -> Callable[[View], View]:
     return decorate
 
 
+def admit_member(request: HttpRequest, member: Member) -> None:
+    request.session.cycle_key()
+    request.session["visit"] = {"member": member.pk, "until": time.time() + VISIT_SECONDS}
+
+
+def dismiss_member(request: HttpRequest) -> None:
+    request.session.pop("visit", None)
+
+
 def member_page(view: View) -> View:
     """For a member who came by their link. Sets `request.member`, `.actor` and `.guild`."""
 
@@ -85,10 +96,10 @@ def member_page(view: View) -> View:
     @page
     @wraps(view)
     def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
-        members = Member.objects.select_related("guild", "name")
-        member = members.filter(pk=request.session.get("member_id", 0)).first()
-        if member is None:
+        visit = request.session.get("visit")
+        if visit is None or visit["until"] < time.time():
             raise ForbiddenError(SIGNED_OUT)
+        member = Member.objects.select_related("guild", "name").get(pk=visit["member"])
         request.member, request.guild = member, member.guild
         request.actor = actors.of_member(member)
         return view(request, **arguments)

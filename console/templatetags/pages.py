@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.forms import BoundField
 from django.template.defaultfilters import date
 from django.templatetags.static import static
 from django.urls import reverse
@@ -12,10 +13,12 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince, timeuntil
 
+from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
 from governance.access.actors import Power
+from governance.overview import Capped
 from memories.language import masking
-from memories.models import Memory
+from memories.models import Member, Memory
 
 register = template.Library()
 register.filter("readable", masking.readable)
@@ -75,3 +78,19 @@ def ago(moment: datetime | None) -> str:
 @register.filter
 def percent(share: float) -> str:
     return f"{share:.0%}"
+
+
+@register.filter
+def chosen_member(field: BoundField) -> Member | None:
+    assert isinstance(field.field, MemberField)
+    return field.field.chosen(field.value())
+
+
+@register.filter
+def is_past(moment: datetime) -> bool:
+    return moment < timezone.now()
+
+
+@register.filter
+def grouped(number: int) -> str:
+    return str(number) if isinstance(number, Capped) else f"{number:,}"

@@ -1,0 +1,70 @@
+"""Choosing a guild, loading the demo, and erasing a guild."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from console.pages.guards import PageRequest, guild_page, staff_page
+from console.pages.paging import page_of
+from console.pages.responses import done, in_guild, posted, show
+from governance import demo, overview
+from governance.access.actors import Power
+from governance.erasure import service as erasure
+from memories.models import Guild
+
+
+class EraseGuildForm(forms.Form):
+    def __init__(self, guild: Guild, *args: Any) -> None:
+        super().__init__(*args)
+        self.name = " ".join(guild.label.split())
+        if not guild.is_demo:
+            self.fields["name"] = forms.CharField(
+                label=f"Type “{self.name}” to confirm",
+                required=bool(self.name),
+                widget=forms.TextInput({"autocomplete": "off"}),
+            )
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"].split() != self.name.split():
+            raise forms.ValidationError("That is not this guild’s name.")
+
+
+@staff_page
+def start(request: PageRequest) -> HttpResponse:
+    guilds = overview.guilds_in_use(request.actor)[:2]
+    return redirect("home", guilds[0].pk) if len(guilds) == 1 else redirect("guilds")
+
+
+@staff_page
+def choose(request: PageRequest) -> HttpResponse:
+    page = page_of(request, overview.guilds_in_use(request.actor))
+    return show(
+        request,
+        "guilds/list.html",
+        page=page,
+        guilds=overview.with_totals(page.rows),
+        offers_demo=request.user.is_superuser and not demo.is_loaded(),
+    )
+
+
+@require_POST
+@staff_page
+def load_demo(request: PageRequest) -> HttpResponse:
+    return redirect("home", demo.load(request.actor).pk)
+
+
+@guild_page(Power.ADMINISTER)
+def erase(request: PageRequest) -> HttpResponse:
+    actor, guild = request.actor, request.guild
+    form = EraseGuildForm(guild, posted(request))
+    if not form.is_valid():
+        reach = overview.extent(actor, guild)
+        return show(request, "guilds/erase.html", form=form, reach=reach)
+    if guild.is_demo:
+        demo.remove(actor, guild)
+        return done(request, "The demo is removed.", reverse("guilds"))
+    return done(request, "", in_guild(request, "erasure", erasure.erase_guild(actor, guild).pk))

@@ -1,0 +1,53 @@
+import pytest
+from django.contrib.auth.models import User
+
+from tests.support.visitor import Visitor, words_of
+
+PASSWORD = "a long walk by the river"
+
+
+@pytest.fixture
+def visitor(database):
+    User.objects.create_superuser("owner", password=PASSWORD)
+    return Visitor()
+
+
+def test_signing_in_leads_back_to_the_page_that_was_asked_for(visitor):
+    assert visitor.get("/account/").url == "/sign-in/?next=/account/"
+    assert (
+        visitor.submit("sign_in", username="owner", password=PASSWORD, next="/account/").url
+        == "/account/"
+    )
+    assert "Owner" in visitor.read("account")
+
+
+def test_signing_in_never_leads_to_another_site(visitor):
+    assert (
+        visitor.submit("sign_in", username="owner", password=PASSWORD, next="//example.org/").url
+        == "/"
+    )
+
+
+def test_guesses_at_one_account_are_limited_however_its_name_is_written(visitor, settings):
+    settings.SIGN_IN_RATE_LIMIT = "2/hour"
+    for name in ("owner", " ｏwner"):
+        assert "correct username and password" in words_of(
+            visitor.submit("sign_in", username=name, password="guess")
+        )
+    assert visitor.submit("sign_in", username="owner", password=PASSWORD).status_code == 429
+    assert visitor.submit("sign_in", username="other", password="guess").status_code == 422
+
+
+def test_only_a_post_signs_out(owner):
+    assert owner.get("/sign-out/").status_code == 405
+    owner.post("/sign-out/")
+    assert owner.get("/guilds/").status_code == 302
+
+
+def test_changing_the_password_keeps_this_session_and_ends_the_others(visitor):
+    elsewhere = Visitor(user=User.objects.get())
+    visitor.submit("sign_in", username="owner", password=PASSWORD)
+    new = "a short run up the hill"
+    visitor.submit("account", old_password=PASSWORD, new_password1=new, new_password2=new)
+    assert "Your password is changed" in visitor.read("account")
+    assert elsewhere.get("/account/").status_code == 302

@@ -1,0 +1,60 @@
+"""A person's side of the console, without a browser."""
+
+import re
+from html import unescape
+
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils.html import strip_tags
+
+from governance.access import actors, links
+from governance.models import Membership
+
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+class Visitor(Client):
+    """`url`, `read` and `submit` take a URL name, and put the guild before its other arguments."""
+
+    def __init__(self, guild=None, user=None):
+        super().__init__()
+        self.guild, self.user = guild, user
+        if user:
+            self.force_login(user)
+
+    def url(self, name, *arguments):
+        return reverse(name, args=[self.guild.pk, *arguments] if self.guild else arguments)
+
+    def read(self, name, *arguments, **query):
+        """The words on the page."""
+        response = self.get(self.url(name, *arguments), query)
+        assert response.status_code == 200, (response.status_code, words_of(response))
+        return words_of(response)
+
+    def submit(self, name, *arguments, htmx=False, **form):
+        headers = {"HX-Request": "true"} if htmx else {}
+        return self.post(self.url(name, *arguments), form, headers=headers)
+
+    def queries(self, name, *arguments, **query):
+        with CaptureQueriesContext(connection) as captured:
+            self.read(name, *arguments, **query)
+        return len(captured)
+
+
+def on_staff(guild, role, *, sees_private=False):
+    user = User.objects.create_user(f"{role}{'-with-grant' * sees_private}-{guild.pk}")
+    Membership.objects.create(user=user, guild=guild, role=role, sees_private=sees_private)
+    return Visitor(guild, user)
+
+
+def as_member(member):
+    visitor = Visitor()
+    assert visitor.post(links.for_member(actors.system(), member)).status_code == 302
+    return visitor
+
+
+def words_of(response):
+    return re.sub(r"\s+", " ", unescape(strip_tags(response.text.replace("<", " <"))))
