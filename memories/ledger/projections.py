@@ -35,7 +35,7 @@ def set_keys(memory: Memory) -> None:
 def index(memories: Sequence[Memory]) -> None:
     """Add search entries. A remote embedder is never called under a lock: the sweep does that."""
     searchable = [memory for memory in memories if memory.status != Status.ERASED]
-    entries = [_entry(memory) for memory in searchable]
+    entries = [entry_of(memory) for memory in searchable]
     if embeddings.is_local():
         vectors = embeddings.embed([text_to_embed(memory) for memory in searchable])
         embedder = embeddings.embedder_id()
@@ -48,7 +48,7 @@ def text_to_embed(memory: Memory) -> str:
     return memory.body.replace(MASK, "")
 
 
-def _entry(memory: Memory) -> SearchEntry:
+def entry_of(memory: Memory) -> SearchEntry:
     details = memory.text.details
     found = terms(" ".join([memory.body, *details.get("keywords", ())]))
     # "Where is my city?" should find "Lives in Leeds", whose slot is user.city.
