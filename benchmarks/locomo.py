@@ -56,7 +56,9 @@ def read(path: Path) -> list[Conversation]:
             if qa["category"] in CATEGORIES and (cited := _cited(qa["evidence"]) & ids)
         ]
         conversations.append(
-            Conversation(sample["sample_id"], talk["speaker_a"], talk["speaker_b"], messages, questions)
+            Conversation(
+                sample["sample_id"], talk["speaker_a"], talk["speaker_b"], messages, questions
+            )
         )
     return conversations
 

@@ -13,7 +13,7 @@ from memories.models import Memory, Message
 from memories.protection import Protection
 from memories.scope import Scope
 from memories.vocabulary import Kind, Origin
-from memories.writeback import conversation
+from memories.writeback import conversation, lessons
 from memories.writeback.admission import Gate
 from memories.writeback.proposals import Proposal, Quote
 from memories.writeback.sources import Source
@@ -58,7 +58,8 @@ def propose(
             protection=protection,
         )
         gate = Gate(book)
-        if cause := gate.refusal(proposal, source):
+        overstep = kind == Kind.LESSON and lessons.refusal(text, member_name=scope.member_name)
+        if cause := overstep or gate.refusal(proposal, source):
             raise InvalidError("text", cause)
         memory = gate.admit(proposal, source)
         assert memory  # it was not refused

@@ -41,7 +41,9 @@ def replace(book: Book, old: Memory, text: str, reason: str, *, trusted: bool = 
     text, reason = checked(Statement, text, "text"), checked(AnyText, reason, "reason")
     if text == old.body:
         raise InvalidError("text", "is the same as before")
-    if old.kind == Kind.LESSON and (cause := lessons.refusal(text, old.slot)):
+    if old.kind == Kind.LESSON and (
+        cause := lessons.refusal(text, old.slot, old.member.display_name)
+    ):
         raise InvalidError("text", cause)
     details = old.text.details
     if old.kind != Kind.FRAGMENT:

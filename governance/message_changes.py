@@ -6,6 +6,7 @@ from typing import Any
 from governance import audit
 from governance.access.actors import Actor, Power
 from governance.erasure import plan, service
+from governance.erasure.scrub import scrub
 from governance.models import Erasure
 from memories import dispatch, traces, veiling
 from memories.language import masking
@@ -32,6 +33,8 @@ def edit(actor: Actor, guild: Guild, external_id: str, text: str, member: Member
             else:
                 continue
             changed += 1
+    if changed:
+        scrub()  # people edit a message to take words back
     return changed
 
 

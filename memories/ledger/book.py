@@ -32,8 +32,9 @@ def locked(member: Member) -> Iterator[None]:
     """Hold the member's lock, in a transaction, with their row as it is now."""
     guild = member.guild
     with transaction.atomic():
-        member.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
-        member.guild = guild
+        if not member.has_open_book:
+            member.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
+            member.guild = guild
         yield
 
 
@@ -42,8 +43,12 @@ def open_book(member: Member, actor: str, *, batch: UUID | None = None) -> Itera
     """Whoever needs a member's book and the commons' takes the member's first."""
     with locked(member):
         book = Book(member, actor, batch)
-        first_seq = member.seq
-        yield book
+        first_seq, was_open = member.seq, member.has_open_book
+        member.has_open_book = True
+        try:
+            yield book
+        finally:
+            member.has_open_book = was_open
         if member.seq != first_seq:
             member.revision = book.revision
             member.save(update_fields=BOOKKEEPING)

@@ -48,11 +48,16 @@ def text_to_embed(memory: Memory) -> str:
     return memory.body.replace(MASK, "")
 
 
-def entry_of(memory: Memory) -> SearchEntry:
+def terms_of(memory: Memory) -> str:
     details = memory.text.details
     found = terms(" ".join([memory.body, *details.get("keywords", ())]))
     # "Where is my city?" should find "Lives in Leeds", whose slot is user.city.
     topic = terms(details["slot"].rpartition(".")[2]) if "slot" in details else []
+    return _joined([*found, *(term for term in topic if term not in found)])
+
+
+def entry_of(memory: Memory) -> SearchEntry:
+    details = memory.text.details
     names = [
         name for entity in details.get("entities", ()) for name in (entity["name"], entity["of"])
     ]
@@ -64,7 +69,7 @@ def entry_of(memory: Memory) -> SearchEntry:
     first_day, last_day = (day.toordinal() for day in periods[0]) if periods else (0, 0)
     return SearchEntry(
         memory_id=memory.pk,
-        terms=_joined([*found, *(term for term in topic if term not in found)]),
+        terms=terms_of(memory),
         links=_joined(sorted(set(terms(" ".join(names))))),
         telling=""
         if memory.message_id

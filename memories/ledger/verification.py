@@ -114,6 +114,10 @@ def _compare(state: replay.State, memory: Memory, evidence: dict[int, Any]) -> s
         return "has text that was changed outside the ledger"
     keys = (memory.slot_key, memory.claim_key)
     projections.set_keys(memory)
-    if keys != (memory.slot_key, memory.claim_key) or not hasattr(memory, "search"):
+    if keys != (memory.slot_key, memory.claim_key) or not _is_searchable_by_its_text(memory):
         return "has search data that does not match its text"
     return None
+
+
+def _is_searchable_by_its_text(memory: Memory) -> bool:
+    return hasattr(memory, "search") and memory.search.terms == projections.terms_of(memory)

@@ -78,6 +78,8 @@ class Member(models.Model):
     revision = models.PositiveBigIntegerField(default=0)
     fragment_revision = models.PositiveBigIntegerField(default=0)
 
+    has_open_book = False  # while it has, this object is ahead of its row
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["guild", "key"], name="one_member_per_id")]
 

@@ -54,7 +54,7 @@ class Gate:
         if proposal.kind in MEMBERS_OWN and source.speaker != Role.USER:
             return "the persona's words are no evidence about the member"
         if proposal.kind == Kind.LESSON:
-            return lessons.refusal(proposal.text, proposal.slot)
+            return lessons.refusal(proposal.text, proposal.slot, self.book.member.display_name)
         if proposal.kind == Kind.CONTEXT and source.stated_at + self._lifetime < timezone.now():
             return "it has already expired"
         slight = proposal.importance < self.policy.character_memory_min_importance

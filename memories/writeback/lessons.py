@@ -43,11 +43,13 @@ PATTERNS = {
 }
 
 
-def refusal(text: str, slot: str = "") -> str | None:
+def refusal(text: str, slot: str = "", member_name: str = "") -> str | None:
     """Why this cannot be a lesson, if it cannot."""
     if slot and not slot.startswith("lesson."):
         return "a lesson cannot change facts about the member"
     plain = " ".join(text.split())
+    if member_name:
+        plain = re.sub(rf"(?<!\w){re.escape(member_name)}(?!\w)", "the member", plain)
     for subject, pattern in PATTERNS.items():
         if pattern.search(plain):
             return f"a lesson cannot change {subject}"

@@ -33,6 +33,7 @@ BOUNDARY = re.compile(
     | (?: {NOT_A_PAIR} ,?\ (?: and | (?<!just\ )so | & ) | {NOT_AN_OPENER} [,:] )
       \ (?= (?: (?: now | also | then | yes | btw )\ )? {SUBJECT} )
     | ,?\ (?= {AND_YOU} )
+    | (?: ,?\ and | , )\ (?= {ERASED} )
     """,
     FLAGS,
 )
