@@ -70,9 +70,8 @@ def test_an_ungrounded_claim_is_refused(bot, model, messages, answer):
 
 
 def test_thinking_and_fences_are_read_through(bot, model):
-    model.answer(
-        f'<think>maybe {{"memories": []}}</think>\n```json\n{json.dumps(claim(importance="high"))}\n```'
-    )
+    answer = json.dumps(claim(importance="high"))
+    model.answer(f'<think>maybe {{"memories": []}}</think>\n```json\n{answer}\n```')
     extract(bot, ALPACAS)
     assert bot.texts() == ["Breeds alpacas"]
 

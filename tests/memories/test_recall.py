@@ -89,7 +89,7 @@ def test_the_graph_leads_from_a_relation_to_the_fact_that_names_only_her(chatty,
         "Cy lives in Hull",
     ]:
         chatty.say(text) if how == "said" else chatty.add(text)
-    facts = [item for item in chatty.recall("where does my sister live?", explain=True)["items"]]
+    facts = chatty.recall("where does my sister live?", explain=True)["items"]
     homes = [item for item in facts if item["kind"] == "fact" and "lives" in item["text"]]
     assert homes[0]["text"] == "Ada lives in Leeds"
     assert homes[0]["explain"]["signals"]["graph"] > 0
