@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,19 @@ class Conversation:
             "persona_name": self.persona_name,
             "room": {"id": user or self.name, "kind": "dm"},
         }
+
+    def with_speaker(self, message: dict[str, str]) -> str:
+        speaker = self.user_name if message["role"] == "user" else self.persona_name
+        return f"{speaker}: {message['text']}"
+
+
+@dataclass
+class Trial:
+    """How one system did. The lists have an entry for each question, in order."""
+
+    found: list[list[str]] = field(default_factory=list)  # message ids, best first
+    recall_seconds: list[float] = field(default_factory=list)
+    write_seconds: float = 0.0
 
 
 def read(path: Path) -> list[Conversation]:
