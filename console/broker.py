@@ -5,6 +5,8 @@ Kombu's own lets a worker read a half-written file, and moves tasks through the 
 
 import time
 import uuid
+from collections import defaultdict, deque
+from functools import cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -14,13 +16,22 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
+    @cached_property
+    def _listed(self) -> defaultdict[str, deque[Path]]:
+        """Listing the folder for every task would make a long queue slower the longer it got."""
+        return defaultdict(deque)
+
     def _put(self, queue: str, payload: Any, **_: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, f"{time.time_ns()}-{uuid.uuid4().hex}.draft")
         draft.write_text(dumps(payload), encoding="utf-8")
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
+        listed = self._listed[queue]
+        if not listed:
+            listed.extend(sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")))
+        while listed:
+            path = listed.popleft()
             try:
                 written = path.read_bytes()
                 path.unlink()  # whoever removes it has it

@@ -1,8 +1,10 @@
 """Keeping a few child processes running, and leaving none behind."""
 
 import logging
+import os
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +14,7 @@ logger = logging.getLogger(__name__)
 GRACE_SECONDS = 5
 STEADY_AFTER_SECONDS = 10
 MOST_QUICK_DEATHS = 5
+SUPERVISOR_PID = "CONFIDANTE_SUPERVISOR_PID"
 
 
 class ChildKeepsDyingError(Exception):
@@ -22,7 +25,8 @@ class Supervisor:
     def __init__(
         self, commands: Mapping[str, Sequence[str]], environment: Mapping[str, str]
     ) -> None:
-        self.commands, self.environment = commands, environment
+        self.commands = commands
+        self.environment = {**environment, SUPERVISOR_PID: str(os.getpid())}
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.started_at: dict[str, float] = {}
         self.quick_deaths = dict.fromkeys(commands, 0)
@@ -65,3 +69,20 @@ class Supervisor:
     def _start(self, name: str) -> None:
         self.children[name] = subprocess.Popen(self.commands[name], env=self.environment)
         self.started_at[name] = time.monotonic()
+
+
+def leave_with_supervisor() -> None:
+    """For a child to call, so that it does not outlive a supervisor that was killed outright."""
+    if pid := os.environ.pop(SUPERVISOR_PID, None):
+        leave_with(int(pid))
+
+
+def leave_with(parent_pid: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent_pid:
+            time.sleep(0.5)
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        os._exit(1)  # a thread is stuck, as in a call to a model that hangs
+
+    threading.Thread(target=watch, daemon=True).start()

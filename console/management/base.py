@@ -5,9 +5,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import OperationalError
 
+from console import database
 from memories.errors import NotFoundError, RefusedError
 from memories.models import Guild, Member
 from memories.scope import guild_for
@@ -25,11 +25,21 @@ class Command(BaseCommand):
 
 
 def migrate() -> None:
-    executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        return
-    with _one_at_a_time():
-        call_command("migrate", verbosity=0, interactive=False)
+    if database.needs_migrating():
+        with _one_at_a_time():
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+def check_database() -> None:
+    """For a process that is about to run for long, and must not write with the wrong key."""
+    try:
+        database.require_usable()
+    except RefusedError as refusal:
+        raise CommandError(str(refusal)) from None
+    except OperationalError:
+        raise CommandError("The database does not answer. Check DATABASE_URL.") from None
+    finally:
+        database.disconnect()
 
 
 @contextmanager

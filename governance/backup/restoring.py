@@ -87,8 +87,8 @@ def _fill(zipped: ZipFile, manifest: Manifest, tables: dict[str, type[models.Mod
             table = manifest.tables[label]
             _insert(model, table, archive.read_rows(zipped, label, table))
         connection.check_constraints()
-    except (DataError, IntegrityError, ValidationError, KeyError, TypeError, ValueError):
-        raise archive.damaged("its rows") from None
+    except (DataError, IntegrityError, ValidationError, KeyError, TypeError, ValueError) as error:
+        raise archive.damaged("its rows") from error
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)

@@ -1,13 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from celery.signals import after_task_publish
 from django.core.management import BaseCommand
 
+from console import logs, supervisor
 from console.celery import app
 
 
 class Command(BaseCommand):
     help = "Run the scheduler alone. One is enough, and a second does no harm."
 
-    def handle(self, **_: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--heartbeat", type=Path, help="a file to touch with each task sent")
+
+    def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
+        logs.capture_everything()
+        supervisor.leave_with_supervisor()
+        if heartbeat:
+            after_task_publish.connect(lambda **_: heartbeat.touch(), weak=False)
         # Every scheduled task finds its work in the database, so the schedule needs no file.
         app.start(["--quiet", "beat", "--scheduler", "celery.beat:Scheduler"])

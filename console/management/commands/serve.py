@@ -7,11 +7,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import connection
 
+from console import database
 from console.management import base
 from console.supervisor import ChildKeepsDyingError, Supervisor
 from governance.access import links
+from memories.ledger.key_check import require_the_ledgers_key
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -25,11 +26,12 @@ class Command(base.Command):
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         _check_free(host, port)
+        require_the_ledgers_key()
         local = EVERY_ADDRESS.get(host, host)
         if not os.environ.get("PUBLIC_URL"):
             settings.PUBLIC_URL = f"http://{f'[{local}]' if ':' in local else local}:{port}"
         owner_link = links.for_first_owner()
-        connection.close()
+        database.disconnect()
 
         confidante = [sys.executable, "-m", "console"]
         commands = {

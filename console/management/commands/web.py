@@ -1,10 +1,25 @@
+import os
+import shutil
+import tempfile
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand
-from django.db import connections
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+
+from console import logs, supervisor
+from console.management.base import check_database
+
+
+class SharedLog(Logger):
+    """Gunicorn's own handler would print addresses and exceptions' messages in full."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
 
 
 class Server(BaseApplication):
@@ -24,13 +39,18 @@ class Server(BaseApplication):
 
 class Command(BaseCommand):
     help = "Run the web server alone."
+    requires_system_checks = []  # they import the metrics, which must first be given their folder
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        connections.close_all()
+        logs.capture_everything()
+        supervisor.leave_with_supervisor()
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="metrics-")
+        self.check()
+        check_database()
         options = {
             "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
             "worker_class": "gthread",
@@ -39,7 +59,10 @@ class Command(BaseCommand):
             "keepalive": 75,
             "timeout": 120,
             "graceful_timeout": 3,
+            "logger_class": SharedLog,
             "loglevel": "warning",  # and no access log, since addresses hold links and searches
             "control_socket_disable": True,
+            "post_fork": lambda _, process: supervisor.leave_with(process.ppid),
+            "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
         }
         Server(options).run()

@@ -1,13 +1,36 @@
+import warnings
+from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from django.core.management import BaseCommand
 
+from console import logs, supervisor
 from console.celery import app
+from console.management.base import check_database
+
+HEARTBEAT_SECONDS = 5
 
 
 class Command(BaseCommand):
     help = "Run the Celery worker alone."
 
-    def handle(self, **_: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--heartbeat", type=Path, help="a file to touch while it is working")
+
+    def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
+        logs.capture_everything()
+        supervisor.leave_with_supervisor()
+        check_database()
+        # Celery warns against running as root for the sake of pickle, which is not accepted here.
+        warnings.simplefilter("ignore", SecurityWarning)
+        if heartbeat:
+
+            @worker_ready.connect(weak=False)
+            def start_beating(sender: Any, **_: Any) -> None:
+                sender.timer.call_repeatedly(HEARTBEAT_SECONDS, heartbeat.touch)
+
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.start(["--quiet", "worker", *quiet])
