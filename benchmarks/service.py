@@ -68,6 +68,7 @@ class Service:
             "DJANGO_SETTINGS_MODULE": "console.settings",
             "DATA_DIR": str(self.log.parent),
             "PUBLIC_URL": self.url,
+            "TMPDIR": str(self.folder),  # a killed process cannot clear up after itself
         }
         if postgres:
             self._on_postgres(f"CREATE DATABASE {self.database}")
@@ -117,6 +118,8 @@ class Service:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+            while processes_of(process):  # its children may still hold the port
+                time.sleep(0.05)
 
     def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(

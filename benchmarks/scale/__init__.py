@@ -1,0 +1,1 @@
+"""How the service behaves with many memories, many members and many clients."""
