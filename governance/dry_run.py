@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from governance import permissions
+from governance import inspection, permissions
 from governance.access.actors import Actor, Power
 from memories.exposure import Traits
 from memories.ledger.book import Book
@@ -23,7 +23,7 @@ class BeforeAndAfter:
 def of(actor: Actor, review: Review, *, text: str | None = None) -> BeforeAndAfter:
     memory = review.memory
     permissions.to_read(actor, memory)
-    scope = _scope(actor, memory)
+    scope = inspection.as_heard_by(actor, _scope(actor, memory))
     now = service.recall(scope, memory.body, limit=6, record=False, with_window=False)
     cards = [*now.identity_cards, *now.items]
     rivals = slots.rivals_of(Book(memory.member, actor.id, None), memory)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance import audit
@@ -39,6 +40,18 @@ def for_invitation(actor: Actor, guild: Guild, *, role: str, sees_private: bool 
     role = checked(Membership.Role, role, "role")
     audit.record(actor, "staff.invited", guild, role=role, sees_private=sees_private)
     return _issue(Purpose.INVITE, guild=guild, role=role, sees_private=sees_private)
+
+
+def invitations(actor: Actor, guild: Guild) -> QuerySet[Link]:
+    """Those that can still be used."""
+    actor.require(Power.ADMINISTER, guild)
+    return guild.invitations.filter(used_at=None, expires_at__gt=timezone.now()).order_by("pk")
+
+
+def withdraw_invitation(actor: Actor, guild: Guild, link_id: int) -> None:
+    if not invitations(actor, guild).filter(pk=link_id).delete()[0]:
+        raise NotFoundError("This invitation has already been used or withdrawn.")
+    audit.record(actor, "staff.uninvited", guild)
 
 
 def for_recovery(actor: Actor, user: User) -> str:

@@ -1,0 +1,1 @@
+"""The pages that review, inspect, configure and audit a guild."""
