@@ -4,7 +4,6 @@ from datetime import datetime
 
 from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 
-from governance import audit
 from governance.access.actors import Actor, Power
 from memories.language.terms import term_ids, terms
 from memories.models import Event, Evidence, Guild, Member, Memory
@@ -24,6 +23,7 @@ def memories(
     status: str | None = Status.ACTIVE,
     privacy: str | None = None,
     search: str = "",
+    parts_of_words: bool = False,
     as_of: datetime | None = None,
 ) -> QuerySet[Memory]:
     """Newest first. With `as_of`, `status` is the one held then, and is annotated `status_then`.
@@ -31,8 +31,6 @@ def memories(
     Private rows are listed for all staff: show their text only where `actor.may_read`.
     """
     actor.require(Power.READ, member or guild)
-    if actor.asked_by:
-        audit.record(actor, "memories.listed", guild, member=member and member.pk)
     kinds = [kind] if kind else kinds_in(layer) if layer else []
     found = _owned(actor, guild, member, kinds)
     if kind and layer:
@@ -54,7 +52,8 @@ def memories(
     if status:
         found = found.filter(**{"status_then" if as_of else "status": status})
     if search.strip():
-        found = _matching(actor, guild, found, search.strip(), within_one=member is not None)
+        among_few = parts_of_words or member is not None
+        found = _matching(actor, guild, found, search.strip(), among_few=among_few)
     return found.order_by("-stated_at", "-first_seq")
 
 
@@ -82,11 +81,11 @@ def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) 
 
 
 def _matching(
-    actor: Actor, guild: Guild, found: QuerySet[Memory], search: str, *, within_one: bool
+    actor: Actor, guild: Guild, found: QuerySet[Memory], search: str, *, among_few: bool
 ) -> QuerySet[Memory]:
     if not actor.can(Power.PRIVATE, guild):
         found = found.filter(privacy=Privacy.PUBLIC)  # a match would tell what the text says
     wanted = term_ids(sorted(set(terms(search))))[:MOST_SEARCH_TERMS]
     by_words = Q(search__terms__has_all=wanted) if wanted else Q(pk=None)
-    # Parts of words have no index, so they are sought only among one member's memories.
-    return found.filter(by_words | Q(text__body__icontains=search) if within_one else by_words)
+    # Parts of words have no index, so they are sought only among few rows, such as one member's.
+    return found.filter(by_words | Q(text__body__icontains=search) if among_few else by_words)

@@ -1,10 +1,12 @@
 """Finding a guild's members."""
 
-from django.db.models import F, Q, QuerySet
+import re
+
+from django.db.models import Count, F, Q, QuerySet
 
 from governance.access.actors import Actor, Power
 from memories.errors import NotFoundError
-from memories.models import Guild, Member
+from memories.models import Guild, Member, Memory
 from memories.models.tenancy import COMMONS
 
 
@@ -13,7 +15,9 @@ def members(actor: Actor, guild: Guild, search: str = "") -> QuerySet[Member]:
     actor.require(Power.READ, guild)
     found = guild.members.exclude(key=COMMONS).select_related("name")
     if search := search.strip():
-        found = found.filter(Q(name__body__icontains=search.removeprefix("@")) | Q(key=search))
+        bare = search.strip("<@!>") or search  # as a Discord mention is pasted
+        # A pattern, since SQLite's `icontains` ignores case only in ASCII.
+        found = found.filter(Q(name__body__iregex=re.escape(bare)) | Q(key__in=[search, bare]))
     return found.order_by(F("last_message_at").desc(nulls_last=True), "-pk")
 
 
@@ -22,3 +26,9 @@ def find(actor: Actor, guild: Guild, member_id: int) -> Member:
     if member is None:
         raise NotFoundError("There is no such member.")
     return member
+
+
+def memories_learned(listed: list[Member]) -> dict[int, int]:
+    """How many each has in use, messages aside, by member id."""
+    learned = Memory.objects.derived().active().filter(member__in=listed)
+    return dict(learned.values_list("member").annotate(Count("pk")))

@@ -1,9 +1,52 @@
+"""A guild's home page, and the cases behind each of its continuity failures."""
+
 from django.http import HttpResponse
 
+from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
+from console.pages.paging import page_of
 from console.pages.responses import show
+from governance import continuity, listing, overview, provenance
+from governance.continuity import Failure
+from memories.errors import NotFoundError
+from memories.vocabulary import Queue
+
+DAYS_CHARTED = 28
+LATEST_SHOWN = 5
 
 
 @guild_page()
 def home(request: PageRequest) -> HttpResponse:
-    return show(request, "base.html")
+    actor, guild = request.actor, request.guild
+    waiting = overview.open_reviews(actor, guild)
+    days = overview.activity(actor, guild, DAYS_CHARTED)
+    return show(
+        request,
+        "home/home.html",
+        is_new=not guild.memories.exists(),
+        queues=[(queue, waiting[queue]) for queue in Queue if queue in waiting],
+        backlog=overview.backlog(actor, guild),
+        tallies=continuity.tallies(actor, guild),
+        days=continuity.DAYS,
+        stored=pictures.bars({day.date: day.stored for day in days}),
+        recalls=pictures.bars({day.date: day.recalls for day in days}),
+        latest=listing.stretch(actor, guild).memories[:LATEST_SHOWN],
+    )
+
+
+@guild_page()
+def cases(request: PageRequest, failure: str) -> HttpResponse:
+    if failure not in Failure.values:
+        raise NotFoundError("There is no such kind of failure.")
+    actor, guild = request.actor, request.guild
+    page = page_of(request, continuity.cases(actor, guild, Failure(failure)))
+    incidents = page.rows if failure in continuity.REASONS else []
+    return show(
+        request,
+        "home/cases.html",
+        failure=Failure(failure),
+        tallies=continuity.tallies(actor, guild),
+        days=continuity.DAYS,
+        page=page,
+        incidents=[(one, provenance.line(actor, guild, one.message)) for one in incidents],
+    )

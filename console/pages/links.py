@@ -71,7 +71,7 @@ def _open_own_page(request: PageRequest, link: Link) -> HttpResponse:
         return show(request, "own/door.html")
     links.use(link)
     admit_member(request, link.member)
-    return redirect("/me/")
+    return redirect("own_facts")
 
 
 STEPS = {

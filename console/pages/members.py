@@ -2,21 +2,44 @@
 
 from django.http import HttpResponse
 
+from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
+from console.pages.paging import page_of
 from console.pages.responses import show
-from governance import roster
+from governance import members, portrait, roster
 from memories.inputs import Label, checked
+from memories.vocabulary import Kind
 
 CHOICES_SHOWN = 8
 
 
 @guild_page()
+def browse(request: PageRequest) -> HttpResponse:
+    search = checked(Label, request.GET.get("q", ""), "search")
+    page = page_of(request, roster.members(request.actor, request.guild, search))
+    learned = roster.memories_learned(page.rows)
+    listed = [(member, learned.get(member.pk, 0)) for member in page.rows]
+    return show(request, "members/list.html#results", page=page, listed=listed, search=search)
+
+
+@guild_page()
 def pick(request: PageRequest) -> HttpResponse:
-    search = checked(Label, request.GET.get("find", ""), "find")
+    search = checked(Label, request.GET.get("find", ""), "search")
     found = roster.members(request.actor, request.guild, search)
     return show(request, "members/choices.html", members=found[:CHOICES_SHOWN])
 
 
 @guild_page()
 def one(request: PageRequest, member_id: int) -> HttpResponse:
-    return show(request, "base.html", member=roster.find(request.actor, request.guild, member_id))
+    member = roster.find(request.actor, request.guild, member_id)
+    known, stats = portrait.of(request.actor, member), members.stats(request.actor, member)
+    return show(
+        request,
+        "members/member.html",
+        member=member,
+        portrait=known,
+        stats=stats,
+        kinds=[(kind, stats.by_kind[kind]) for kind in Kind if kind in stats.by_kind],
+        graph=pictures.entities(known.edges),
+        erasure=member.erasures.filter(target="member").order_by("-created_at").first(),
+    )

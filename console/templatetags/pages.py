@@ -5,20 +5,25 @@ from typing import Any
 
 from django import template
 from django.forms import BoundField
+from django.forms.utils import flatatt
 from django.template.defaultfilters import date
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator, get_text_list
 from django.utils.timesince import timesince, timeuntil
 
 from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
+from governance import permissions
 from governance.access.actors import Power
 from governance.overview import Capped
 from memories.language import masking
-from memories.models import Member, Memory
+from memories.models import Member, Memory, Room
+from memories.policy import Policy
+from memories.vocabulary import GOVERNED, LIVE, Privacy, RoomKind, Status
 
 register = template.Library()
 register.filter("readable", masking.readable)
@@ -48,14 +53,80 @@ def may_read(request: PageRequest, memory: Memory) -> bool:
     return request.actor.may_read(memory, request.guild)
 
 
+@register.filter
+def may_correct(request: PageRequest, memory: Memory) -> bool:
+    power = permissions.TO_WRITE.get(memory.kind, Power.EDIT)
+    is_allowed = request.actor.can(power, request.guild) and may_read(request, memory)
+    return is_allowed and memory.status in (Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
+
+
+@register.filter
+def is_adjustable(memory: Memory) -> bool:
+    return memory.status in (*LIVE, Status.HIDDEN)
+
+
+@register.filter
+def is_revocable(memory: Memory) -> bool:
+    return memory.kind in GOVERNED and memory.status == Status.ACTIVE
+
+
 @register.simple_tag(takes_context=True)
-def words(context: Any, memory: Memory) -> str:
+def words(context: Any, memory: Memory, cut: int | None = None) -> str:
     """A memory's text, if the reader may see it. Templates show it in no other way."""
     if memory.text.erased:
-        return format_html('<span class="absent">{} Erased</span>', icon("erase"))
+        return "Erased" if cut else _absent("erase", "Erased")
     if not may_read(context.request, memory):
-        return format_html('<span class="absent">{} Private text</span>', icon("lock"))
-    return masking.readable(memory.body)
+        return "Private text" if cut else _absent("lock", "Private text")
+    text = masking.readable(memory.body)
+    return Truncator(text).chars(cut) if cut else text
+
+
+def _absent(symbol: str, label: str) -> SafeString:
+    return format_html('<span class="absent">{} {}</span>', icon(symbol), label)
+
+
+@register.filter
+def place(room: Room) -> str:
+    """A DM's id says nothing to a person."""
+    return RoomKind.DM.label if room.kind == RoomKind.DM else f"#{room.label.removeprefix('#')}"
+
+
+@register.filter
+def audience(memory: Memory, policy: Policy) -> str:
+    """Where an active memory may be said, under this guild's policy."""
+    if memory.privacy == Privacy.SECRET:
+        return "Nowhere. It is kept, but never given to the bot."
+    if memory.privacy == Privacy.PUBLIC:
+        return "Anywhere that you talk to the bot, including public rooms."
+    reaches = [
+        (RoomKind.DM, policy.private_in_dm, "your direct messages"),
+        (RoomKind.GROUP, policy.private_in_group, "private groups"),
+        (RoomKind.PUBLIC, policy.private_in_public, "public rooms"),
+    ]
+    rooms = [everywhere for _, reach, everywhere in reaches if reach == "always"]
+    if memory.room and (memory.room.kind, "where_said") in [one[:2] for one in reaches]:
+        rooms.append(f"the room where it was said ({place(memory.room)})")
+    if not rooms:
+        return "Nowhere, under this community’s rules."
+    once = (
+        ", once the bot knows you well enough" if memory.min_closeness or memory.min_trust else ""
+    )
+    return f"In {get_text_list(rooms, 'and')}{once}. Nowhere else."
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Any, name: str, *arguments: Any, label: str) -> SafeString:
+    request = context.request
+    url = guild_url(context, name, *arguments) if request.actor.is_staff else reverse(name)
+    current = "page" if url == request.path else None
+    return format_html("<a{}>{}</a>", flatatt({"href": url, "aria-current": current}), label)
+
+
+@register.simple_tag
+def meter(share: float, label: str) -> SafeString:
+    return format_html(
+        '<meter value="{}" aria-label="{}"></meter> {}', share, label, percent(share)
+    )
 
 
 @register.filter

@@ -42,7 +42,19 @@ on("click", "a[data-dialog]", (link, event) => {
 });
 on("click", "[data-close]", () => dialog.close());
 on("htmx:afterSwap", "#dialog", () => dialog.open || dialog.showModal());
-dialog.addEventListener("close", () => dialog.replaceChildren());
+dialog.addEventListener("close", () => {
+  if (dialog.querySelector("[data-stales-page]")) location.reload();
+  dialog.replaceChildren();
+});
+
+// Forms
+
+// A second click on a slow form would find its single-use link already used.
+on("submit", "form[data-once]", (form) => (form.querySelector("button").disabled = true));
+on("keydown", "form", (form, event) => {
+  if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) form.requestSubmit();
+  if (event.key === "Escape") form.querySelector("[data-escape]")?.click();
+});
 
 // Menus and the member picker
 
@@ -77,6 +89,10 @@ on("click", "[data-pick]", (choice) => {
 
 on("change", "[data-select-all]", (all) => {
   for (const box of all.form.elements) if (box.name === "selected") box.checked = all.checked;
+});
+on("change", ".selectable", (list) => {
+  const counter = list.querySelector("[data-selected]");
+  if (counter) counter.textContent = `${list.querySelectorAll("[name=selected]:checked").length} selected`;
 });
 on("htmx:configRequest", "form[hx-replace-url]", (_, { detail: { formData } }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name); // a tidy address
