@@ -3,8 +3,10 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from console.chunked import reading_chunked_bodies
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
-application = get_wsgi_application()
+application = reading_chunked_bodies(get_wsgi_application())
 
 
 def warm_up() -> None:

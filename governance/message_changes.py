@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from governance import audit
 from governance.access.actors import Actor, Power
 from governance.erasure import plan, service
 from governance.erasure.scrub import scrub
@@ -22,8 +21,9 @@ from memories.writeback.proposals import Quote
 
 def edit(actor: Actor, guild: Guild, external_id: str, text: str, member: Member | None) -> int:
     """Returns how many copies changed. Without `member`, it is every copy in the guild."""
+    actor.require(Power.CONVERSE, guild)
     changed = 0
-    for owner in _owners(actor, guild, external_id, member):
+    for owner in _owners(guild, external_id, member):
         with open_book(owner, actor.id) as book:
             message = _stored(owner, external_id)
             if message and owner.paused:
@@ -39,8 +39,9 @@ def edit(actor: Actor, guild: Guild, external_id: str, text: str, member: Member
 
 
 def delete(actor: Actor, guild: Guild, external_id: str, member: Member | None) -> list[Erasure]:
+    actor.require(Power.EDIT, guild)  # a moderator may remove words, but not change them
     erasures = []
-    for owner in _owners(actor, guild, external_id, member):
+    for owner in _owners(guild, external_id, member):
         erasure = Erasure(id=new_id(), target=Erasure.Target.MESSAGE)
         with open_book(owner, actor.id, batch=erasure.pk) as book:
             if message := _stored(owner, external_id):
@@ -63,11 +64,8 @@ def remove(book: Book, messages: list[Message]) -> plan.Plan:
     return doomed
 
 
-def _owners(actor: Actor, guild: Guild, external_id: str, member: Member | None) -> list[Member]:
-    actor.require(Power.CONVERSE, guild)
+def _owners(guild: Guild, external_id: str, member: Member | None) -> list[Member]:
     owners = guild.members.filter(messages__external_id=external_id).order_by("pk")
-    if actor.asked_by:
-        audit.record(actor, "message.changed", guild)
     return list(owners.filter(pk=member.pk) if member else owners)
 
 

@@ -1,5 +1,6 @@
 """The shapes and limits of what comes from outside, whether by API, page or import."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any
@@ -41,6 +42,13 @@ def _integer_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
+def _iso_8601(value: Any) -> datetime:
+    """Pydantic alone would read "2024" and "20240301" as seconds since 1970."""
+    with suppress(AttributeError, ValueError):
+        return value if isinstance(value, datetime) else datetime.fromisoformat(value.upper())
+    raise ValueError("must be a real date and time in ISO 8601, like 2024-03-01T18:30:00Z")
+
+
 def _plausible(moment: datetime) -> datetime:
     if not 1900 <= moment.year <= 9000:
         raise ValueError("the year must be between 1900 and 9000")
@@ -57,7 +65,7 @@ ExternalId = Annotated[
     AfterValidator(_without_nul),
     BeforeValidator(_integer_as_text, json_schema_input_type=str | int),
 ]
-Moment = Annotated[datetime, AfterValidator(_plausible)]
+Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_plausible)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 

@@ -2,28 +2,31 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from ninja import Router, Status
+from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from console.api import finding
-from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
-from console.api.shapes import AboutAnyone, AboutMember, Asker, Count, Forgotten, InGuild
-from governance import feedback, lookup, message_changes, processing
+from console.api.shapes import Count, Forgotten
+from console.api.taking import (
+    AboutAnyone,
+    AboutMember,
+    InGuild,
+    InScope,
+    Whole,
+)
+from governance import feedback, message_changes, onlookers, processing
 from governance.access.actors import Power
-from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label, ScopeRef
+from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label
 from memories.recall import presend, service
 from memories.writeback import intake
 
 router = Router(tags=["conversation"])
-
-
-class InScope(ScopeRef):
-    actor: Asker = None
 
 
 class MessagesIn(InScope):
@@ -33,14 +36,16 @@ class MessagesIn(InScope):
 class Tally(BaseModel):
     accepted: int
     duplicates: int
-    dropped: int = Field(description="Trivial, erased before, or from a paused member or room.")
+    dropped: int = Field(
+        description="Too trivial to recall, erased before, paused, or in a room that is off."
+    )
 
 
 @router.post("/messages", response={202: Tally, **PROBLEMS})
 def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
     """Store messages. They can be recalled at once; facts are extracted in the background."""
-    actor = actor_of(request, body.user, body.actor)
-    tally = intake.accept(lookup.conversation(actor, body), body.messages, actor=actor.id)
+    actor, scope = finding.scope(request, body)
+    tally = intake.accept(scope, body.messages, actor=actor.id)
     return Status(202, asdict(tally))
 
 
@@ -90,8 +95,8 @@ def process(request: HttpRequest, body: ProcessIn) -> Any:
 
 class RecallIn(InScope):
     text: AnyText
-    limit: int | None = Field(None, ge=1, le=1000)
-    budget_tokens: int | None = Field(None, ge=1, le=10_000_000)
+    limit: Whole | None = Field(None, ge=1, le=1000)
+    budget_tokens: Whole | None = Field(None, ge=1, le=10_000_000)
     explain: bool = False
 
 
@@ -136,8 +141,9 @@ class RecallOut(BaseModel):
 @router.post("/recall", response={200: RecallOut, **PROBLEMS})
 def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
     """What is worth remembering, and safe to say, in this room."""
-    scope = lookup.conversation(actor_of(request, body.user, body.actor), body)
-    result = service.recall(
+    actor, scope = finding.scope(request, body, Power.READ)
+    search = partial(onlookers.recall, actor) if actor.asked_by else service.recall
+    result = search(
         scope, body.text, limit=body.limit, budget_tokens=body.budget_tokens, explain=body.explain
     )
     # Validating our own reply would take as long as finding it.
@@ -161,7 +167,7 @@ class Verdict(BaseModel):
 @router.post("/verify", response={200: Verdict, **PROBLEMS})
 def verify(request: HttpRequest, body: VerifyIn) -> Verdict:
     """Check a draft reply before it is sent."""
-    scope = lookup.conversation(actor_of(request, body.user, body.actor), body)
+    _, scope = finding.scope(request, body)
     findings = [
         Finding(reason=found.reason, memory_id=found.memory_id and str(found.memory_id))
         for found in presend.Check(scope).findings(body.draft)
@@ -177,8 +183,8 @@ class FeedbackIn(InGuild):
 @router.post("/recalls/{recall_id}/feedback", response={200: Count, **PROBLEMS})
 def rate_recall(request: HttpRequest, recall_id: str, body: FeedbackIn) -> Count:
     """Say whether a recall helped. `count` is of the memories that it counted for."""
-    actor = actor_of(request)
-    receipt = feedback.find_receipt(actor, lookup.guild(actor, body.guild, Power.EDIT), recall_id)
+    actor, guild = finding.guild(request, body, Power.EDIT)
+    receipt = feedback.find_receipt(actor, guild, recall_id)
     return Count(
         count=feedback.rate(actor, receipt, helpful=body.helpful, memory_ids=body.memory_ids)
     )
@@ -198,10 +204,9 @@ class ReceiptOut(BaseModel):
 
 
 @router.get("/recalls/{recall_id}", response={200: ReceiptOut, **PROBLEMS})
-def get_receipt(request: HttpRequest, recall_id: str, guild: ExternalId) -> ReceiptOut:
+def get_receipt(request: HttpRequest, recall_id: str, query: Query[InGuild]) -> ReceiptOut:
     """What a recall gave and withheld, by id."""
-    actor = actor_of(request)
-    receipt = feedback.find_receipt(actor, lookup.guild(actor, guild), recall_id)
+    receipt = feedback.find_receipt(*finding.guild(request, query), recall_id)
     copied = ["room_kind", "at", "withheld", "withheld_counts", "helpful"]
     return ReceiptOut(
         id=str(receipt.pk),

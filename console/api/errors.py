@@ -1,5 +1,7 @@
 """Every error is `{"detail": "field: cause"}`."""
 
+from typing import Any
+
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Schema
@@ -10,6 +12,11 @@ from memories.errors import RefusedError
 FAULTS_NAMED = 5
 RETRY_AFTER_SECONDS = {429: 60, 503: 2}
 NO_KEY = "Authorization: send `Bearer KEY`, with a key that is still valid"
+PLAINER = {
+    "model_type": "must be a JSON object",
+    "missing": "is required",
+    "string_unicode": "must not contain a lone surrogate",
+}
 OUTAGE = "The database is busy or unreachable. It is safe to try again."
 
 
@@ -31,12 +38,15 @@ def headers_for(status: int) -> dict[str, str]:
 
 
 def _invalid(_: HttpRequest, error: ValidationError) -> HttpResponse:
-    described = []
-    for fault in error.errors[:FAULTS_NAMED]:
-        place, *path = fault["loc"]
-        field = ".".join(str(part)[:80] for part in (path[1:] if place == "body" else path))
-        described.append(f"{field or place}: {fault['msg'].removeprefix('Value error, ')}")
-    return problem(422, "; ".join(described))
+    return problem(422, "; ".join(map(_described, error.errors[:FAULTS_NAMED])))
+
+
+def _described(fault: dict[str, Any]) -> str:
+    place, *path = fault["loc"]
+    field = ".".join(str(part)[:80] for part in (path[1:] if place == "body" else path))
+    cause = PLAINER.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
+    names_its_field = not field and fault["type"] == "value_error"
+    return cause if names_its_field else f"{field or place}: {cause}"
 
 
 def _unreadable(_: HttpRequest, error: HttpError) -> HttpResponse:

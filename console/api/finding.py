@@ -3,26 +3,43 @@
 from django.http import HttpRequest
 
 from console.api.auth import actor_of
-from console.api.shapes import AboutAnyone, AboutMember
-from governance import lookup
-from governance.access.actors import Actor
+from console.api.taking import AboutAnyone, AboutMember, InGuild, InScope
+from governance import lookup, onlookers
+from governance.access.actors import Actor, Power
 from memories.models import Guild, Member, Memory
-from memories.scope import member_for
+from memories.scope import Scope, member_for
+
+
+def guild(request: HttpRequest, about: InGuild, power: Power = Power.READ) -> tuple[Actor, Guild]:
+    actor = actor_of(request, asker=about.actor)
+    found = lookup.guild(actor, about.guild, power)
+    onlookers.note(actor, found, None)
+    return actor, found
 
 
 def member(request: HttpRequest, about: AboutMember) -> tuple[Actor, Member]:
     actor = actor_of(request, about.user, about.actor)
-    return actor, lookup.member(actor, about.guild, about.user)
+    found = lookup.member(actor, about.guild, about.user)
+    onlookers.note(actor, found.guild, found)
+    return actor, found
 
 
 def anyone(request: HttpRequest, about: AboutAnyone) -> tuple[Actor, Guild, Member | None]:
     actor = actor_of(request, about.user, about.actor)
-    guild = lookup.guild(actor, about.guild)
-    return actor, guild, member_for(guild, about.user) if about.user else None
+    in_guild = lookup.guild(actor, about.guild)
+    named = member_for(in_guild, about.user) if about.user else None
+    onlookers.note(actor, in_guild, named)
+    return actor, in_guild, named
 
 
 def memory(request: HttpRequest, about: AboutAnyone, memory_id: str) -> tuple[Actor, Memory]:
-    actor, guild, named = anyone(request, about)
-    return actor, lookup.memory(
-        actor, guild, memory_id, lookup.owner_or_commons(actor, guild, named)
-    )
+    actor, in_guild, named = anyone(request, about)
+    owner = lookup.owner_or_commons(actor, in_guild, named)
+    return actor, lookup.memory(actor, in_guild, memory_id, owner)
+
+
+def scope(
+    request: HttpRequest, about: InScope, power: Power = Power.CONVERSE
+) -> tuple[Actor, Scope]:
+    actor = actor_of(request, about.user, about.actor)
+    return actor, lookup.conversation(actor, about, power)

@@ -9,11 +9,16 @@ from pydantic import BaseModel
 from console.api import finding
 from console.api.errors import PROBLEMS
 from console.api.memories import Forgetting, Reasoned, forget
-from console.api.shapes import AboutAnyone, Forgotten, MemoryOut, Paged
+from console.api.shapes import Forgotten, MemoryOut
+from console.api.taking import (
+    AboutAnyone,
+    Filters,
+    Whole,
+)
 from governance import browsing, fragments
 from governance.access.actors import Actor
 from memories.errors import NotFoundError
-from memories.inputs import AnyText, ExternalId, Statement, checked
+from memories.inputs import AnyText, ExternalId, Label, Statement, checked
 from memories.models import Guild, Memory
 from memories.recall.triggers import Keywords, Trigger
 from memories.scope import persona_for
@@ -22,7 +27,7 @@ from memories.vocabulary import Kind, Privacy
 router = Router(tags=["fragments"])
 
 
-class NewFragment(AboutAnyone, Trigger):
+class NewFragment(Trigger, AboutAnyone):
     text: Statement
     persona: ExternalId | None = None
     privacy: Privacy | None = None
@@ -61,7 +66,7 @@ def add_fragment(request: HttpRequest, body: NewFragment) -> Any:
     return Status(201, _described(fragment, actor, guild))
 
 
-class FragmentListing(AboutAnyone, Paged):
+class FragmentListing(Filters, AboutAnyone):
     q: AnyText = ""
 
 
@@ -87,9 +92,9 @@ class Revision(Reasoned):
     text: Statement | None = None
     keywords: Keywords | None = None
     secondary_keywords: Keywords | None = None
-    logic: str | None = None
+    logic: Label | None = None
     constant: bool | None = None
-    priority: int | None = None
+    priority: Whole | None = None
     case_sensitive: bool | None = None
     whole_words: bool | None = None
 

@@ -8,11 +8,16 @@ from pydantic import BaseModel, Field
 
 from console.api import finding
 from console.api.errors import PROBLEMS
-from console.api.shapes import AboutMember, Forgotten
+from console.api.shapes import Forgotten
+from console.api.taking import (
+    AboutMember,
+    Fraction,
+    Irreversible,
+)
 from governance import lookup, members
 from governance.access import links
 from governance.erasure import service as erasure
-from memories.inputs import AnyText, ExternalId, Share
+from memories.inputs import AnyText, ExternalId
 from memories.models import Relationship
 from memories.policy import ClosenessName
 from memories.scope import persona_for
@@ -25,10 +30,9 @@ class MaybeWithPersona(AboutMember):
     persona: ExternalId | None = None
 
 
-class MemberErasure(MaybeWithPersona):
+class MemberErasure(Irreversible, MaybeWithPersona):
     reason: AnyText = ""
     pause: bool = False
-    dry_run: bool = False
 
 
 @router.post("/members/erase", response={200: Forgotten, **PROBLEMS})
@@ -48,7 +52,7 @@ class Paused(BaseModel):
     paused: bool
 
 
-class Pause(AboutMember, Paused):
+class Pause(Paused, AboutMember):
     pass
 
 
@@ -80,6 +84,7 @@ class StatsOut(Paused):
 
 @router.get("/members/stats", response={200: StatsOut, **PROBLEMS})
 def member_stats(request: HttpRequest, query: Query[MaybeWithPersona]) -> StatsOut:
+    """How much is held about them; with `persona`, by that one alone."""
     actor, member = finding.member(request, query)
     persona = persona_for(member.guild, query.persona) if query.persona else None
     return StatsOut(**asdict(members.stats(actor, member, persona)))
@@ -93,7 +98,7 @@ class RelationshipIn(WithPersona):
     """What is left out stays as it is; null lets it grow from real interaction again."""
 
     closeness: ClosenessName | None = None
-    trust: Share | None = None
+    trust: Fraction | None = None
 
 
 class RelationshipOut(BaseModel):
@@ -110,12 +115,14 @@ def _described(bond: Relationship) -> RelationshipOut:
 
 @router.get("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
 def get_relationship(request: HttpRequest, query: Query[WithPersona]) -> RelationshipOut:
+    """Closeness and trust, which a sensitive memory waits for."""
     actor, member = finding.member(request, query)
     return _described(members.relationship(actor, member, persona_for(member.guild, query.persona)))
 
 
 @router.post("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
 def set_relationship(request: HttpRequest, body: RelationshipIn) -> RelationshipOut:
+    """For a bot that keeps its own score."""
     actor, member = finding.member(request, body)
     persona = persona_for(member.guild, body.persona)
     current = members.relationship(actor, member, persona)

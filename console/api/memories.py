@@ -1,38 +1,53 @@
 """Listing, adding, inspecting, correcting and forgetting memories."""
 
+import re
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, Literal
 
 from django.http import HttpRequest
 from ninja import Query, Router, Status
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from console.api import finding, provenance
-from console.api.auth import actor_of
-from console.api.conversation import InScope
 from console.api.errors import PROBLEMS
-from console.api.shapes import AboutAnyone, Forgotten, MemoryOut, Paged
+from console.api.shapes import Forgotten, MemoryOut
+from console.api.taking import (
+    AboutAnyone,
+    Filters,
+    Fraction,
+    InScope,
+    Irreversible,
+)
 from governance import adjustments, browsing, corrections, entry, hiding, lookup
 from governance.access.actors import Actor, Power
 from governance.erasure import service as erasure
 from memories import vocabulary
-from memories.inputs import AnyText, ExternalId, Label, Moment, Share, Statement
+from memories.inputs import MAX_ID, AnyText, ExternalId, Label, Moment, Statement
 from memories.models import Memory
 from memories.policy import ClosenessName
 from memories.vocabulary import Closeness, Kind, Layer, Privacy
 
 router = Router(tags=["memories"])
 
+StatusOrAll = StrEnum("StatusOrAll", [*vocabulary.Status.values, "all"])  # type: ignore[misc]
 
-class Listing(AboutAnyone, Paged):
+
+class Listing(Filters, AboutAnyone):
     persona: ExternalId | None = None
     layer: Layer | None = None
     kind: Kind | None = None
-    status: vocabulary.Status | Literal["all"] = vocabulary.Status.ACTIVE
+    status: StatusOrAll = StatusOrAll("active")
     privacy: Privacy | None = None
     episodes: bool = Field(True, description="False leaves out the messages themselves.")
     q: AnyText = ""
     as_of: Moment | None = Field(None, description="What was believed at this time.")
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def plus_was_not_escaped(cls, sent: str) -> str:
+        """In an address, the + of +02:00 arrives as a space."""
+        return re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", sent[:MAX_ID])
 
 
 class Memories(BaseModel):
@@ -65,7 +80,7 @@ class NewMemory(InScope):
     kind: Kind
     text: Statement
     slot: Label | None = None
-    importance: Share = 0.5
+    importance: Fraction = 0.5
     privacy: Privacy | None = Field(None, description="By the kind of room, unless given.")
     due_at: Moment | None = None
 
@@ -73,8 +88,7 @@ class NewMemory(InScope):
 @router.post("/memories", response={201: MemoryOut, **PROBLEMS})
 def add_memory(request: HttpRequest, body: NewMemory) -> Any:
     """A repeat gives the memory that it repeats."""
-    actor = actor_of(request, body.user, body.actor)
-    scope = lookup.conversation(actor, body, Power.EDIT)
+    actor, scope = finding.scope(request, body, Power.EDIT)
     memory = entry.add(
         actor,
         scope.member,
@@ -132,9 +146,8 @@ def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor
     return Successor.of(successor, actor, memory.guild, affected_replies=replies)
 
 
-class Forgetting(Reasoned):
+class Forgetting(Irreversible, Reasoned):
     mode: Literal["hide", "erase", "block"]
-    dry_run: bool = False
 
 
 @router.post("/memories/{id}/forget", response={200: Forgotten, **PROBLEMS})
@@ -169,6 +182,7 @@ def forget(actor: Actor, memory: Memory, how: Forgetting) -> Forgotten:
 
 @router.post("/memories/{id}/unhide", response={200: MemoryOut, **PROBLEMS})
 def unhide_memory(request: HttpRequest, id: str, body: AboutAnyone) -> MemoryOut:
+    """Bring it back, with what was hidden along with it."""
     actor, memory = finding.memory(request, body, id)
     return MemoryOut.of(hiding.unhide(actor, memory), actor, memory.guild)
 
@@ -176,8 +190,8 @@ def unhide_memory(request: HttpRequest, id: str, body: AboutAnyone) -> MemoryOut
 class Adjustment(Reasoned):
     privacy: Privacy | None = None
     min_closeness: ClosenessName | None = None
-    min_trust: Share | None = None
-    importance: Share | None = None
+    min_trust: Fraction | None = None
+    importance: Fraction | None = None
     protected: bool | None = None
 
 

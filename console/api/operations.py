@@ -3,22 +3,27 @@
 from typing import Any, Literal
 
 from django.http import HttpRequest
-from ninja import Router
+from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from console.api import finding
 from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
-from console.api.shapes import AboutAnyone, Asker, Count, Forgotten, InGuild
-from governance import configuration, lookup, processing, undo
-from governance.access.actors import Power
+from console.api.shapes import Count, Forgotten
+from console.api.taking import (
+    AboutAnyone,
+    Asked,
+    InGuild,
+    Irreversible,
+)
+from governance import configuration, processing, undo
+from governance.access.actors import Actor, Power
 from governance.erasure import proof
 from governance.erasure import service as erasure
 from memories.errors import NotFoundError
 from memories.inputs import ExternalId, RoomRef, as_uuid
 from memories.models import Guild
 from memories.scope import persona_for, room_for
-from memories.vocabulary import RoomKind, RoomMode
 
 router = Router(tags=["operations"])
 
@@ -30,10 +35,22 @@ class SettingsOut(BaseModel):
     overrides: dict[str, Value] = Field(description="Those set at this level.")
 
 
-class SettingsIn(BaseModel):
+class Level(Asked):
     guild: ExternalId | None = Field(None, description="Without it, the defaults of all guilds.")
-    settings: dict[str, Value | None] = Field(description="Null goes back to the inherited value.")
-    actor: Asker = None
+
+
+class SettingsIn(Level):
+    settings: dict[str, Any] = Field(description="Null goes back to the inherited value.")
+
+
+def _level(request: HttpRequest, level: Level) -> tuple[Actor, Guild | None]:
+    if level.guild:
+        return finding.guild(
+            request, InGuild(guild=level.guild, actor=level.actor), Power.ADMINISTER
+        )
+    actor = actor_of(request, asker=level.actor)
+    actor.require_everywhere()
+    return actor, None
 
 
 def _settings(guild: Guild | None) -> SettingsOut:
@@ -42,18 +59,15 @@ def _settings(guild: Guild | None) -> SettingsOut:
 
 
 @router.get("/settings", response={200: SettingsOut, **PROBLEMS})
-def get_settings(request: HttpRequest, guild: ExternalId | None = None) -> SettingsOut:
-    actor = actor_of(request)
-    if guild is None:
-        actor.require_everywhere()
-    return _settings(lookup.guild(actor, guild, Power.ADMINISTER) if guild else None)
+def get_settings(request: HttpRequest, query: Query[Level]) -> SettingsOut:
+    """A guild's overrides lie over the installation's, which lie over the defaults."""
+    return _settings(_level(request, query)[1])
 
 
 @router.post("/settings", response={200: SettingsOut, **PROBLEMS})
 def change_settings(request: HttpRequest, body: SettingsIn) -> SettingsOut:
     """In force at once, and audited."""
-    actor = actor_of(request, asker=body.actor)
-    guild = lookup.guild(actor, body.guild) if body.guild else None
+    actor, guild = _level(request, body)
     configuration.change_settings(actor, guild, body.settings)
     return _settings(guild)
 
@@ -62,8 +76,8 @@ class RoomIn(InGuild):
     """What is left out stays as it is; "" leaves it to the bot."""
 
     id: ExternalId
-    kind: RoomKind | Literal[""] | None = None
-    mode: RoomMode | Literal[""] | None = None
+    kind: Literal["dm", "group", "public", "unknown", ""] | None = None
+    mode: Literal["normal", "roleplay", "off", ""] | None = None
 
 
 class RoomOut(BaseModel):
@@ -75,8 +89,8 @@ class RoomOut(BaseModel):
 @router.post("/rooms", response={200: RoomOut, **PROBLEMS})
 def configure_room(request: HttpRequest, body: RoomIn) -> RoomOut:
     """Override what the bot says of a room."""
-    actor = actor_of(request)
-    room = room_for(lookup.guild(actor, body.guild, Power.ADMINISTER), RoomRef(id=body.id))
+    actor, guild = finding.guild(request, body, Power.ADMINISTER)
+    room = room_for(guild, RoomRef(id=body.id))
     kind = room.operator_kind if body.kind is None else body.kind
     mode = room.operator_mode if body.mode is None else body.mode
     configuration.configure_room(actor, room, kind=kind, mode=mode)
@@ -99,9 +113,12 @@ class PersonaOut(BaseModel):
 
 @router.post("/personas", response={200: PersonaOut, **PROBLEMS})
 def configure_persona(request: HttpRequest, body: PersonaIn) -> PersonaOut:
-    actor = actor_of(request)
-    persona = persona_for(lookup.guild(actor, body.guild, Power.ADMINISTER), body.persona)
-    configuration.configure_persona(actor, persona, **body.model_dump(exclude={"guild", "persona"}))
+    """A name set here overrides the `persona_name` that bots send."""
+    actor, guild = finding.guild(request, body, Power.ADMINISTER)
+    persona = persona_for(guild, body.persona)
+    configuration.configure_persona(
+        actor, persona, **body.model_dump(include={"name", "emoji", "colour"})
+    )
     return PersonaOut.model_validate(persona, from_attributes=True)
 
 
@@ -111,15 +128,14 @@ def retry_extraction(request: HttpRequest, body: AboutAnyone) -> Count:
     return Count(count=processing.retry_failed(*finding.anyone(request, body)))
 
 
-class Destructive(InGuild):
-    dry_run: bool = False
+class Destructive(Irreversible, InGuild):
+    pass
 
 
 @router.post("/batches/{id}/undo", response={200: dict[str, int], **PROBLEMS})
 def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
     """Take back one extraction run or import. Its id is the `batch` in a memory's timeline."""
-    actor = actor_of(request)
-    guild = lookup.guild(actor, body.guild, Power.ADMINISTER)
+    actor, guild = finding.guild(request, body, Power.ADMINISTER)
     if (batch := as_uuid(id)) is None:
         raise NotFoundError("id: no such run or import")
     return (undo.preview if body.dry_run else undo.undo)(actor, guild, batch)
@@ -128,17 +144,14 @@ def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
 @router.post("/guilds/erase", response={200: Forgotten, **PROBLEMS})
 def erase_guild(request: HttpRequest, body: Destructive) -> Forgotten:
     """Every member's memories and messages, and the guild's own."""
-    actor = actor_of(request)
-    guild = lookup.guild(actor, body.guild)
+    actor, guild = finding.guild(request, body)
     if body.dry_run:
         return Forgotten.preview("guild", "erase", erasure.preview_guild(actor, guild))
     return Forgotten.of(erasure.erase_guild(actor, guild))
 
 
 @router.get("/erasures/{id}", response={200: Forgotten, **PROBLEMS})
-def verify_erasure(request: HttpRequest, id: str, guild: ExternalId) -> Forgotten:
+def verify_erasure(request: HttpRequest, id: str, query: Query[InGuild]) -> Forgotten:
     """The receipt, with every store checked again now."""
-    actor = actor_of(request)
-    return Forgotten.of(
-        proof.verify_again(actor, erasure.find(actor, lookup.guild(actor, guild), id))
-    )
+    actor, guild = finding.guild(request, query)
+    return Forgotten.of(proof.verify_again(actor, erasure.find(actor, guild, id)))

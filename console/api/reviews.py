@@ -8,11 +8,16 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from console.api import finding
-from console.api.auth import actor_of
-from console.api.conversation import InScope
 from console.api.errors import PROBLEMS
-from console.api.shapes import AboutAnyone, InGuild, MemoryOut, Paged
-from governance import amendments, dry_run, lookup, review
+from console.api.shapes import MemoryOut
+from console.api.taking import (
+    AboutAnyone,
+    Filters,
+    InGuild,
+    InScope,
+    Whole,
+)
+from governance import amendments, dry_run, review
 from governance.access.actors import Actor
 from memories.inputs import AnyText, ExternalId, Statement
 from memories.models import Guild, Review
@@ -32,8 +37,7 @@ class Amendment(InScope):
 @router.post("/amendments", response={201: MemoryOut, **PROBLEMS})
 def propose_amendment(request: HttpRequest, body: Amendment) -> Any:
     """Propose a lesson or a commitment. It is `pending` until a reviewer approves it."""
-    actor = actor_of(request, body.user, body.actor)
-    scope = lookup.conversation(actor, body)
+    actor, scope = finding.scope(request, body)
     proposed = body.model_dump(include={"text", "kind", "reach", "about", "message_ids"})
     memory = amendments.propose(actor, scope, **proposed)
     return Status(201, MemoryOut.of(memory, actor, scope.guild))
@@ -71,7 +75,7 @@ def report_memory(request: HttpRequest, id: str, body: Report) -> Any:
     )
 
 
-class ReviewListing(InGuild, Paged):
+class ReviewListing(Filters, InGuild):
     queue: Queue | None = None
     state: Review.State = Review.State.OPEN
 
@@ -84,8 +88,7 @@ class Reviews(BaseModel):
 @router.get("/reviews", response={200: Reviews, **PROBLEMS})
 def list_reviews(request: HttpRequest, query: Query[ReviewListing]) -> Reviews:
     """Oldest first."""
-    actor = actor_of(request)
-    guild = lookup.guild(actor, query.guild)
+    actor, guild = finding.guild(request, query)
     found = review.reviews(actor, guild).filter(state=query.state)
     found = found.filter(queue=query.queue) if query.queue else found
     page = query.page(found.prefetch_related("memory__evidence__message", "memory__message"))
@@ -98,15 +101,15 @@ class DryRun(BaseModel):
 
 
 @router.get("/reviews/{id}/dry-run", response={200: DryRun, **PROBLEMS})
-def review_dry_run(request: HttpRequest, id: str, guild: ExternalId) -> DryRun:
+def review_dry_run(request: HttpRequest, id: str, query: Query[InGuild]) -> DryRun:
     """The context as it is, and as it would be if approved."""
-    actor = actor_of(request)
-    result = dry_run.of(actor, review.find(actor, lookup.guild(actor, guild), id))
+    actor, guild = finding.guild(request, query)
+    result = dry_run.of(actor, review.find(actor, guild, id))
     return DryRun(before=result.before, after=result.after)
 
 
 class Decision(InGuild):
-    revision: int | None = Field(None, description="The memory's, as you saw it. 409 if stale.")
+    revision: Whole | None = Field(None, description="The memory's, as you saw it. 409 if stale.")
 
 
 class Approval(Decision):
@@ -122,19 +125,18 @@ class Rejection(Decision):
 @router.post("/reviews/{id}/approve", response={200: MemoryOut, **PROBLEMS})
 def approve_review(request: HttpRequest, id: str, body: Approval) -> MemoryOut:
     """Gives the memory that now stands."""
-    actor = actor_of(request)
-    guild = lookup.guild(actor, body.guild)
+    actor, guild = finding.guild(request, body)
     memory = review.approve(
-        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild"})
+        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
     )
     return MemoryOut.of(memory, actor, guild)
 
 
 @router.post("/reviews/{id}/reject", response={200: MemoryOut, **PROBLEMS})
 def reject_review(request: HttpRequest, id: str, body: Rejection) -> MemoryOut:
-    actor = actor_of(request)
-    guild = lookup.guild(actor, body.guild)
+    """Gives the memory that was judged."""
+    actor, guild = finding.guild(request, body)
     memory = review.reject(
-        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild"})
+        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
     )
     return MemoryOut.of(memory, actor, guild)

@@ -1,10 +1,15 @@
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import re_path
+from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI
+from django.views.generic import RedirectView
+from ninja import Swagger
+from ninja.renderers import JSONRenderer
+from pydantic_core import to_json
 
 from console.api import (
     conversation,
@@ -17,12 +22,24 @@ from console.api import (
     transfer,
 )
 from console.api.auth import KeyAuth
+from console.api.reference import DocumentedAPI
 
-api = NinjaAPI(
+View = Callable[..., HttpResponse]
+
+
+class Renderer(JSONRenderer):
+    """Django's own cuts times to milliseconds, so `as_of=created_at` would miss the memory."""
+
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return to_json(data)
+
+
+api = DocumentedAPI(
     title="Confidante",
     version="1",
-    description="Memory for chat bots: send messages, and ask what to remember for the next reply.",
     auth=KeyAuth(),
+    renderer=Renderer(),
+    docs=Swagger({"defaultModelsExpandDepth": 0, "tryItOutEnabled": True, "validatorUrl": None}),
     urls_namespace="api",
 )
 errors.handle_with(api)
@@ -35,9 +52,24 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
     return errors.problem(404, "path: there is no such route; see /api/v1/docs")
 
 
+def _for_keys(view: View) -> View:
+    @login_not_required
+    @wraps(view)
+    def wrapped(request: HttpRequest, **parameters: Any) -> HttpResponse:
+        response = view(request, **parameters)
+        if response.status_code != 405:  # the one error that django-ninja does not give as JSON
+            return response
+        refusal = errors.problem(405, f"method: this route takes {response['Allow']}")
+        refusal["Allow"] = response["Allow"]
+        return refusal
+
+    return wrapped
+
+
 def urls() -> tuple[list[Any], str, str]:
     patterns, app_name, namespace = api.urls
-    every: list[Any] = [*patterns, re_path("", no_such_route, name="no_such_route")]
+    to_docs = path("", RedirectView.as_view(pattern_name="api:openapi-view"))
+    every: list[Any] = [to_docs, *patterns, re_path("", no_such_route, name="no_such_route")]
     for pattern in every:
-        login_not_required(pattern.callback)  # keys, not sessions
+        pattern.callback = _for_keys(pattern.callback)
     return every, app_name, namespace

@@ -1,47 +1,18 @@
-"""What several routes take and give."""
+"""What several routes give."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
 from governance import browsing
 from governance.access.actors import Actor
 from governance.models import Erasure
-from memories.inputs import ExternalId
 from memories.language.masking import readable
 from memories.models import Guild, Memory
 from memories.vocabulary import Closeness
 
-Asker = Annotated[
-    ExternalId | None,
-    Field(description="Who is asking, if not the member. Audited, and shown no private text."),
-]
 PRIVATE_TEXT = "[private]"
-
-
-class InGuild(BaseModel):
-    guild: ExternalId
-
-
-class AboutMember(InGuild):
-    user: ExternalId
-    actor: Asker = None
-
-
-class AboutAnyone(InGuild):
-    """Without `user`, what belongs to the guild or to any of its members."""
-
-    user: ExternalId | None = None
-    actor: Asker = None
-
-
-class Paged(BaseModel):
-    limit: int = Field(50, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=1_000_000_000)
-
-    def page(self, rows: Any) -> Any:
-        return rows[self.offset : self.offset + self.limit]
 
 
 class MemoryOut(BaseModel):

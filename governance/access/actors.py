@@ -26,6 +26,7 @@ class Power(Flag):
 
 EVERYTHING = ~Power.NONE
 OWN_AFFAIRS = Power.READ | Power.PRIVATE | Power.EDIT
+MEMBERS_OWN = Power.PRIVATE | Power.CONVERSE  # lost when someone else is asking
 POWERS: dict[str, Power] = {
     Membership.Role.AUDITOR: Power.READ | Power.AUDIT,
     Membership.Role.REVIEWER: Power.READ | Power.REVIEW,
@@ -70,6 +71,8 @@ class Actor:
         own = isinstance(where, Member) and where.pk == self.only_member_id
         if not held or (self.only_member_id and not own):
             raise NotFoundError("guild: not found, or outside what this key or account may reach")
+        if self.asked_by and power & MEMBERS_OWN:
+            raise ForbiddenError("actor: only the member themself may ask for this")
         if missing := power & ~held:
             raise ForbiddenError(f"This needs {NEEDS[next(iter(missing))]}.")
 
@@ -82,16 +85,17 @@ class Actor:
         return memory.privacy == Privacy.PUBLIC or self.can(Power.PRIVATE, guild)
 
     def guilds(self) -> QuerySet[Guild]:
-        guilds = Guild.objects.exclude(is_demo=True, erased_at__isnull=False).order_by("is_demo", "pk")
+        guilds = Guild.objects.exclude(is_demo=True, erased_at__isnull=False).order_by(
+            "is_demo", "pk"
+        )
         return guilds if self.everywhere else guilds.filter(key__in=self.in_guilds)
 
     def on_behalf_of(self, asker: str) -> "Actor":
         """A bot, passing on the request of someone who is not the member concerned."""
-        allowed = Power.READ | Power.EDIT | Power.REVIEW | Power.AUDIT | Power.ADMINISTER
         return replace(
             self,
-            everywhere=self.everywhere & allowed,
-            in_guilds={key: powers & allowed for key, powers in self.in_guilds.items()},
+            everywhere=self.everywhere & ~MEMBERS_OWN,
+            in_guilds={key: powers & ~MEMBERS_OWN for key, powers in self.in_guilds.items()},
             asked_by=asker,
         )
 

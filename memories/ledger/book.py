@@ -12,7 +12,7 @@ from django.utils import timezone
 from memories import rows
 from memories.batching import batched
 from memories.ledger import chain, projections
-from memories.ledger.replay import encode
+from memories.ledger.replay import encode, fold
 from memories.models import Event, Evidence, Member, Memory, Message, Review, SearchEntry, Text
 from memories.vocabulary import Action, Kind, Status
 from memories.writeback.proposals import Quote
@@ -25,6 +25,26 @@ class Draft:
     text: Text
     fields: dict[str, Any]
     quotes: Sequence[Quote] = field(default=())
+
+
+@dataclass(frozen=True)
+class PastEvent:
+    """Something that happened to a memory in another installation."""
+
+    action: Action
+    actor: str
+    at: datetime
+    fields: dict[str, Any]
+    reason: str
+    cite: Sequence[Quote]
+    uncite: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Past:
+    id: UUID
+    text: Text  # as it is now: earlier wordings were blanked
+    events: Sequence[PastEvent]
 
 
 @contextmanager
@@ -63,6 +83,7 @@ class Book:
         self.batch = batch
         self.policy = member.guild.policy
         self.revision = member.revision + 1
+        self.at = timezone.now()  # of all its events, so that `as_of` never sees half a change
 
     def write_text(self, body: str, **details: Any) -> Text:
         kept = {name: value for name, value in details.items() if value not in ("", [], None)}
@@ -82,7 +103,7 @@ class Book:
         return self.create_many([Draft(text, fields, quotes)], reason=reason)[0]
 
     def create_many(self, drafts: Sequence[Draft], *, reason: str = "") -> list[Memory]:
-        now, member = timezone.now(), self.member
+        now, member = self.at, self.member
         memories, events, evidence = [], [], []
         for draft in drafts:
             fields = {"stated_at": now, **draft.fields, "text_id": draft.text.pk}
@@ -94,6 +115,24 @@ class Book:
             projections.set_keys(memory)
             memories.append(memory)
             evidence += _evidence(memory, draft.quotes)
+        for table in (memories, events, evidence):
+            rows.insert(table)
+        projections.index(memories)
+        return memories
+
+    def adopt(self, pasts: Sequence[Past]) -> list[Memory]:
+        """Add memories with the histories that they have had elsewhere."""
+        memories, events, evidence = [], [], []
+        for past in pasts:
+            memory = Memory(id=past.id, guild_id=self.member.guild_id, member_id=self.member.pk)
+            memory.text, memory.created_at = past.text, past.events[0].at
+            memory.first_seq = self.member.seq + 1
+            own = [self._append_past(memory, event) for event in past.events]
+            projections.set_keys(memory)
+            spans = fold(self.member, own).evidence
+            evidence += _evidence(memory, [Quote(turn, *span) for turn, span in spans.items()])
+            memories.append(memory)
+            events += own
         for table in (memories, events, evidence):
             rows.insert(table)
         projections.index(memories)
@@ -117,8 +156,8 @@ class Book:
             setattr(memory, name, value)
         if text:
             memory.text = text
-        data = _data(fields, text, cite) | ({"uncite": list(uncite)} if uncite else {})
-        rows.insert([self._append(memory, action, data, reason, timezone.now())])
+        data = _data(fields, text, cite, uncite)
+        rows.insert([self._append(memory, action, data, reason, self.at)])
 
         columns = [*fields, "seq", "revision"]
         if text:
@@ -136,13 +175,12 @@ class Book:
 
     def erase(self, memories: Sequence[Memory]) -> None:
         """Blank the memories' text and drop what was worked out from it. Their lineage stays."""
-        now = timezone.now()
         for batch in batched(memories):
             events = []
             for memory in batch:
                 memory.status = Status.ERASED
                 data = _data({"status": Status.ERASED}, None, ())
-                events.append(self._append(memory, Action.ERASED, data, "", now))
+                events.append(self._append(memory, Action.ERASED, data, "", self.at))
             ids = [memory.pk for memory in batch]
             Text.objects.filter(pk__in=[memory.text_id for memory in batch]).blank()
             Text.objects.filter(
@@ -161,8 +199,22 @@ class Book:
             SearchEntry.objects.filter(memory__in=ids).delete()
             _withdraw_reviews(ids)
 
+    def _append_past(self, memory: Memory, past: PastEvent) -> Event:
+        text = memory.text if past.action == Action.CREATED else None
+        fields = past.fields | ({"text_id": text.pk} if text else {})
+        for name, value in fields.items():
+            setattr(memory, name, value)
+        data = _data(fields, text, past.cite, past.uncite)
+        return self._append(memory, past.action, data, past.reason, past.at, past.actor)
+
     def _append(
-        self, memory: Memory, action: Action, data: dict[str, Any], reason: str, at: datetime
+        self,
+        memory: Memory,
+        action: Action,
+        data: dict[str, Any],
+        reason: str,
+        at: datetime,
+        actor: str = "",
     ) -> Event:
         member = self.member
         if memory.member_id != member.pk:
@@ -173,7 +225,7 @@ class Book:
             memory_id=memory.pk,
             action=action,
             status=memory.status,
-            actor=self.actor,
+            actor=actor or self.actor,
             at=at,
             data=data,
             batch=self.batch,
@@ -194,12 +246,16 @@ def _withdraw_reviews(memory_ids: list[UUID]) -> None:
     still_open.update(state=Review.State.WITHDRAWN, decided_at=timezone.now())
 
 
-def _data(fields: dict[str, Any], text: Text | None, quotes: Sequence[Quote]) -> dict[str, Any]:
+def _data(
+    fields: dict[str, Any], text: Text | None, quotes: Sequence[Quote], uncite: Sequence[int] = ()
+) -> dict[str, Any]:
     data: dict[str, Any] = {"set": {name: encode(value) for name, value in fields.items()}}
     if text:
         data["digest"] = text.digest
     if quotes:
         data["cite"] = [[quote.turn_id, quote.start, quote.end] for quote in quotes]
+    if uncite:
+        data["uncite"] = list(uncite)
     return data
 
 

@@ -1,0 +1,50 @@
+"""The OpenAPI document, with the words and examples of `reference.toml` set into it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
+from ninja.operation import Operation
+
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+JSON = "application/json"
+
+
+class DocumentedAPI(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        return operation.view_func.__name__
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        document = super().get_openapi_schema(**options)
+        document["info"]["description"] = WORDS["description"]
+        document["tags"] = [{"name": n, "description": d} for n, d in WORDS["tags"].items()]
+        for methods in document["paths"].values():
+            for operation in methods.values():
+                _illustrate(operation)
+        return document
+
+
+def _illustrate(operation: dict[str, Any]) -> None:
+    name = operation["operationId"]
+    for parameter in operation["parameters"]:
+        if parameter["name"] in ("guild", "user") or parameter["required"]:
+            parameter["example"] = WORDS["scope"].get(parameter["name"], WORDS["memory"]["id"])
+    if name in WORDS["requests"]:
+        operation["requestBody"]["content"][JSON]["example"] = _filled(WORDS["requests"][name])
+    for status, response in operation["responses"].items():
+        if problem := WORDS["problems"].get(str(status)):
+            response["content"][JSON]["example"] = {"detail": problem}
+        elif name in WORDS["replies"]:
+            response["content"][JSON]["example"] = _filled(WORDS["replies"][name])
+
+
+def _filled(example: Any) -> Any:
+    """`with` names a table whose fields come first, and "null" is what TOML cannot write."""
+    if isinstance(example, dict):
+        fields = WORDS.get(example.get("with"), {}) | example
+        return {name: _filled(value) for name, value in fields.items() if name != "with"}
+    if isinstance(example, list):
+        return [*map(_filled, example)]
+    return None if example == "null" else example

@@ -1,0 +1,80 @@
+"""Every route in the OpenAPI document, with its example and something for it to act on."""
+
+from dataclasses import dataclass
+
+from django.db import connection
+
+from console.api.routes import api
+from tests.support.bot import Bot
+
+JSON = "application/json"
+DOCUMENT = api.get_openapi_schema(path_prefix="")
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    operation: dict
+
+    @property
+    def name(self):
+        return self.operation["operationId"]
+
+    @property
+    def example(self):
+        if "requestBody" in self.operation:
+            return self.operation["requestBody"]["content"][JSON]["example"]
+        in_query = [one for one in self.operation["parameters"] if one["in"] == "query"]
+        return {one["name"]: one["example"] for one in in_query if "example" in one}
+
+    def call(self, bot, target="none", **changes):
+        path = self.path.format(id=target, recall_id=target)
+        return bot.request(self.method, path, self.example | changes)
+
+
+ROUTES = {
+    operation["operationId"]: Route(method, path, operation)
+    for path, methods in DOCUMENT["paths"].items()
+    for method, operation in methods.items()
+}
+
+
+class World:
+    """The guild and the member of the examples."""
+
+    def __init__(self, operator: Bot):
+        self.sam = operator.but(guild="home", persona="pip", room={"id": "dm-sam", "kind": "dm"})
+        self.sam.say({"id": "1001", "text": "I have a dog named Fleur"})
+
+    def target_of(self, route):
+        sam = self.sam
+        match route.path.strip("/").split("/"):
+            case ["memories", _, "close"]:
+                return sam.add("To tell a riddle", "promise")["id"]
+            case ["memories", _, "revoke"]:
+                return sam.add("Avoid puns", "lesson")["id"]
+            case ["memories", _, "unhide"]:
+                return sam.forget(sam.add("Likes tea"), "hide")["memory_ids"][0]
+            case ["memories", *_, _]:
+                return sam.find("Fleur")["id"]
+            case ["fragments", _]:
+                return sam.post("/fragments", user=..., keywords=["Zorp"], text="A moon")["id"]
+            case ["recalls", *_]:
+                return sam.recall("my dog")["recall_id"]
+            case ["reviews", _, _]:
+                sam.post("/amendments", text=f"Keep replies short, for {route.name}")
+                return sam.get("/reviews")["items"][-1]["id"]
+            case ["batches", *_]:
+                return sam.inspect(sam.find("Fleur"), "timeline")["timeline"][0]["batch"]
+            case ["erasures", _]:
+                return sam.forget(sam.add("Likes plums"))["id"]
+        return "none"
+
+
+def everything_stored():
+    with connection.cursor() as cursor:
+        tables = set(connection.introspection.table_names()) - {"governance_apikey"}  # last use
+        for table in sorted(tables):
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
+            yield table, sorted(map(repr, cursor.fetchall()))
