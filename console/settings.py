@@ -132,6 +132,7 @@ _database: dict[str, Any] = {
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 if "sqlite" in _database["ENGINE"]:
+    _database["ENGINE"] = "console.sqlite"
     _database["CONN_MAX_AGE"] = None
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
