@@ -20,7 +20,10 @@ SYSTEM_NAMES = {
     "command": "The command line",
     "restore": "A restore",
     "demo": "The demo",
+    "member": "The member",
 }
+IMPORTED = "imported:"
+LONGEST_ACTOR = 64
 
 
 def record(actor: Actor, action: str, guild: Guild | None, **details: Any) -> None:
@@ -41,7 +44,7 @@ def entries(actor: Actor, guild: Guild) -> QuerySet[AuditEntry]:
 
 def names_of(actor_ids: Iterable[str]) -> dict[str, str]:
     """What to call each actor, in at most three queries."""
-    names = {actor_id: SYSTEM_NAMES.get(actor_id, actor_id) for actor_id in actor_ids}
+    names = {actor_id: _plain_name(actor_id) for actor_id in actor_ids}
 
     def ids(kind: str) -> list[str]:
         return [name.partition(":")[2] for name in names if name.startswith(f"{kind}:")]
@@ -55,3 +58,21 @@ def names_of(actor_ids: Iterable[str]) -> dict[str, str]:
         | {f"key:{key.pk}": f"{key.name} (key)" for key in keys}
         | {f"member:{member.pk}": member.label for member in members}
     )
+
+
+def portable_name(actor_id: str) -> str:
+    """For an export: in another installation, the same id would be someone else's."""
+    if actor_id.startswith("member:"):
+        return "member"  # a member's name must stay erasable
+    if actor_id.startswith(("user:", "key:")):
+        return names_of([actor_id])[actor_id]
+    return actor_id.removeprefix(IMPORTED)
+
+
+def imported_actor(name: str) -> str:
+    return f"{IMPORTED}{name}"[:LONGEST_ACTOR]
+
+
+def _plain_name(actor_id: str) -> str:
+    name = actor_id.removeprefix(IMPORTED)
+    return SYSTEM_NAMES.get(name, name) + (" (imported)" if name != actor_id else "")

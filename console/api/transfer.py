@@ -1,3 +1,54 @@
-from ninja import Router
+"""Exports. A file is imported from the console or the command line, which can preview it."""
 
-router = Router(tags=["members"])
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from console.api import finding
+from console.api.errors import PROBLEMS
+from console.api.taking import AboutMember, InGuild
+from console.downloads import attachment
+from governance.access.actors import Power
+from governance.transfer import exporting
+
+router = Router()
+
+
+class InFormat(BaseModel):
+    format: exporting.Format = Field(
+        "confidante", description="JSON Lines with all history, or Markdown for a person to read."
+    )
+
+
+class MemberExport(AboutMember, InFormat):
+    pass
+
+
+class GuildExport(InGuild, InFormat):
+    pass
+
+
+def _a_file(*content_types: str) -> dict[str, Any]:
+    content = {name: {"schema": {"type": "string", "format": "binary"}} for name in content_types}
+    return {
+        "response": {200: None, **PROBLEMS},
+        "openapi_extra": {"responses": {200: {"description": "The file", "content": content}}},
+    }
+
+
+@router.get(
+    "/members/export", tags=["members"], **_a_file(exporting.JSON_LINES, exporting.MARKDOWN)
+)
+def export_member(request: HttpRequest, query: Query[MemberExport]) -> HttpResponseBase:
+    """All that is held about them. Send it to them alone: it has their private text."""
+    actor, member = finding.member(request, query)
+    return attachment(exporting.download(actor, member.guild, member, query.format))
+
+
+@router.get("/guilds/export", tags=["operations"], **_a_file(exporting.JSON_LINES, exporting.ZIP))
+def export_guild(request: HttpRequest, query: Query[GuildExport]) -> HttpResponseBase:
+    """Needs an operator key. Markdown comes as a zip, with one file per member."""
+    actor, guild = finding.guild(request, query, Power.ADMINISTER)
+    return attachment(exporting.download(actor, guild, None, query.format))

@@ -1,0 +1,1 @@
+"""The `confidante` format: versioned JSON Lines that hold all of a member or a guild."""

@@ -1,0 +1,1 @@
+"""The `markdown` format: one file per member, for a person to read."""

@@ -1,0 +1,41 @@
+import json
+from io import StringIO
+from itertools import count
+
+import pytest
+from django.core.management import call_command
+
+from tests.pages.conftest import administrator, guild, outsider, owner, reviewer  # noqa: F401
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Writes text, bytes or JSON to a new file, and gives its path."""
+    numbers = count()
+
+    def save(content):
+        path = tmp_path / f"file-{next(numbers)}"
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def command(database):
+    def run(*arguments, guild="g"):
+        output = StringIO()
+        call_command(*map(str, arguments), "--guild", guild, stdout=output, stderr=StringIO())
+        return output.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def bring(command, saved):
+    """Imports the content as a file, and gives what the command printed."""
+    return lambda format, content, *options, **where: command(
+        "import", format, saved(content), *options, **where
+    )

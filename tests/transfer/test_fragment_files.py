@@ -1,0 +1,135 @@
+"""Spreadsheets, JSON objects and lorebooks."""
+
+import base64
+import json
+from io import BytesIO
+
+import pytest
+from django.core.management import CommandError
+from PIL import Image, PngImagePlugin
+
+from memories.models import Memory
+
+CLEAN = 'keywords,text\n"Zoë, the smith","Forges, and sings"\nkeep,A ruin\n'
+
+
+def fragments():
+    return {memory.body: memory.text.details for memory in Memory.objects.all()}
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Our lore,\n\n" + CLEAN.replace("\nkeep", "\n,\n\nkeep"),
+        "sep=;\nKeywords;TEXT\nZoë, the smith;Forges, and sings\nkeep;A ruin",
+        "text\t keywords \t\nForges, and sings\tZoë; the smith\t\n A ruin \tkeep\t\n",
+        CLEAN + "keywords,text\n",
+        {"Zoë, the smith": "Forges, and sings", "keep": "A ruin"},
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(bring, file):
+    assert "Skipped" not in bring("fragments", file)
+    assert fragments() == {
+        "Forges, and sings": {"keywords": ["Zoë", "the smith"]},
+        "A ruin": {"keywords": ["keep"]},
+    }
+
+
+def test_a_row_names_its_owner_persona_and_privacy(bring, bot):
+    bot.say("Hello there, Miku")
+    bring("fragments", "keywords,text,user,persona,privacy\nFleur,Sam's dog,sam,Miku,Public\n")
+    assert "Sam's dog" in bot.public.recall("Fleur")["fragments"]
+    assert not bot.but(user="kit").recall("Fleur")["fragments"]
+    assert not bot.but(persona="rin").recall("Fleur")["fragments"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (",A ruin,", "it has no keywords"),
+        ("keep,,", "text: must not be blank"),
+        ("keep,A ruin,,and more", "it has more cells than the header"),
+        ("keep,A ruin,4.59E+17", "user: a spreadsheet turned this id into a number"),
+        ("/(?=a)/,A ruin,", "trigger.keywords.0: is not a pattern"),
+    ],
+)
+def test_a_bad_row_is_reported_and_the_rest_come_in(bring, row, cause):
+    output = bring("fragments", f"keywords,text,user\n{row}\nmoat,Dry,\n")
+    assert f"Skipped line 2: {cause}" in output
+    assert list(fragments()) == ["Dry"]
+
+
+WORLD_INFO = {
+    "key": ["keep", "/tow(er|ers)/i"],
+    "keysecondary": ["night"],
+    "selective": True,
+    "selectiveLogic": 2,
+    "content": "{{char}} guards the keep",
+    "order": 7,
+    "caseSensitive": True,
+    "matchWholeWords": None,
+    "probability": 50,
+    "sticky": 2,
+}
+CARD_ENTRY = {
+    "keys": ["keep", "/tow(er|ers)/i"],
+    "secondary_keys": ["night"],
+    "selective": True,
+    "content": "{{char}} guards the keep",
+    "insertion_order": 7,
+    "enabled": True,
+    "use_regex": True,
+    "extensions": {"selectiveLogic": 2, "case_sensitive": True, "probability": 50, "sticky": 2},
+}
+CARD = {"data": {"character_book": {"entries": [CARD_ENTRY]}}}
+
+
+def picture(**cards):
+    chunks, file = PngImagePlugin.PngInfo(), BytesIO()
+    for name, card in cards.items():
+        chunks.add_text(name, base64.b64encode(json.dumps(card).encode()).decode())
+    Image.new("RGB", (1, 1)).save(file, "PNG", pnginfo=chunks)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        {"entries": {"0": WORLD_INFO}},
+        CARD,
+        {"spec": "lorebook_v3", "data": {"entries": [CARD_ENTRY]}},
+        picture(chara=CARD),
+        picture(chara={"data": {}}, ccv3=CARD),
+    ],
+    ids=["world info", "card", "v3 book", "v2 picture", "v3 picture"],
+)
+def test_every_kind_of_lorebook_gives_the_same_fragment(bring, bot, file):
+    assert "fragments have none: probability, timed effects." in bring("lorebook", file)
+    assert list(fragments().values()) == [
+        {
+            "keywords": ["keep", "/tow(er|ers)/i"],
+            "secondary_keywords": ["night"],
+            "logic": "none",
+            "priority": 7,
+            "case_sensitive": True,
+        }
+    ]
+    assert "Miku guards the keep" in bot.recall("Two TOWERS")["fragments"]
+    assert not bot.recall("the keep at night")["fragments"]
+
+
+def test_constant_disabled_and_unselective_entries(bring):
+    entries = [
+        {"content": "Always", "constant": True},
+        {"content": "Never", "key": ["a"], "disable": True},
+        {"content": "Plain", "key": ["a"], "keysecondary": ["b"], "selective": False},
+    ]
+    assert "entry 2: it is disabled" in bring("lorebook", {"entries": dict(enumerate(entries))})
+    assert fragments() == {"Always": {"constant": True}, "Plain": {"keywords": ["a"]}}
+
+
+def test_a_picture_that_lost_its_card_says_so(bring):
+    with pytest.raises(CommandError, match="no character card in it"):
+        bring("lorebook", picture())
