@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil
 
 from django.conf import settings
 
@@ -43,7 +44,7 @@ def _timed(purpose: str, model: str, call: Callable[[], object]) -> Outcome:
         call()
     except llm.ModelError as failure:
         error = str(failure)
-    return Outcome(purpose, model, error, round(1000 * (time.monotonic() - started)))
+    return Outcome(purpose, model, error, ceil(1000 * (time.monotonic() - started)))
 
 
 def _greet() -> object:

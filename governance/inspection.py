@@ -116,7 +116,9 @@ def memories_by_id(guild: Guild, ids: list[Any]) -> dict[Any, Memory]:
 
 def objections(guild: Guild, reasons: Mapping[Any, str]) -> list[Objection]:
     labels = {as_uuid(memory_id): Withheld(reason).label for memory_id, reason in reasons.items()}
-    return [Objection(labels[pk], one) for pk, one in memories_by_id(guild, [*labels]).items()]
+    found = memories_by_id(guild, [*labels]).values()
+    fragments_first = sorted(found, key=lambda memory: memory.kind != Kind.FRAGMENT)
+    return [Objection(labels[memory.pk], memory) for memory in fragments_first]
 
 
 def labelled(counts: Mapping[str, int]) -> dict[str, int]:

@@ -25,20 +25,20 @@ class Visitor(Client):
         if user:
             self.force_login(user)
 
-    def url(self, name, *arguments):
+    def url(self, name, /, *arguments):
         return reverse(name, args=[self.guild.pk, *arguments] if self.guild else arguments)
 
-    def read(self, name, *arguments, **query):
+    def read(self, name, /, *arguments, **query):
         """The words on the page."""
         response = self.get(self.url(name, *arguments), query)
         assert response.status_code == 200, (response.status_code, words_of(response))
         return words_of(response)
 
-    def submit(self, name, *arguments, htmx=False, **form):
+    def submit(self, name, /, *arguments, htmx=False, **form):
         headers = {"HX-Request": "true"} if htmx else {}
         return self.post(self.url(name, *arguments), form, headers=headers)
 
-    def queries(self, name, *arguments, **query):
+    def queries(self, name, /, *arguments, **query):
         with CaptureQueriesContext(connection) as captured:
             self.read(name, *arguments, **query)
         return len(captured)

@@ -21,10 +21,10 @@ from memories.errors import InvalidError
 MOST_CHECKPOINT_BYTES = 20 * 1024 * 1024
 VERIFICATION_LASTS_SECONDS = 3600  # between two steps
 AREAS = {
-    "memories": ("Memories", r"^(memory|memories|fragment|message|batch|import|extraction)\."),
+    "memories": ("Memories", r"^(memory|fragment|message|batch|import|extraction)\."),
     "review": ("Review", r"^review\."),
     "erasure": ("Erasure", r"\.erased$"),
-    "reading": ("Reading", r"^evidence\.|export|\.listed$"),
+    "reading": ("Reading", r"^evidence\.|export|\.asked_about$"),
     "settings": ("Settings", r"^setting\.|\.(configured|renamed)$"),
     "access": ("Access", r"^(key|staff|owner|account)\.|\.link_issued$"),
 }

@@ -24,8 +24,10 @@ DEEDS = {
     "ledger.checkpoint": "exported a checkpoint",
     "ledger.rebuilt": "rebuilt from the ledger",
     "ledger.verified": "verified the ledger",
+    "member.asked_about": "passed on someone else’s request about a member",
     "member.link_issued": "issued a link to a member’s page",
-    "memories.listed": "listed memories for someone else",
+    "memory.hidden": "hid a memory",
+    "memory.unhidden": "unhid a memory",
     "message.added": "added a message by hand",
     "owner.created": "became the owner",
     "persona.erased": "erased a history with a persona",
@@ -36,7 +38,6 @@ DEEDS = {
     "staff.joined": "joined the staff",
     "staff.removed": "removed someone from the staff",
     "staff.uninvited": "withdrew an invitation",
-    "memory.unhidden": "unhid a memory",
 }
 # A detail that is the id of something with a page: the URL name, and what to call the link.
 PAGES = {

@@ -64,17 +64,8 @@ def _trials(request: PageRequest, form: TrialForm) -> list[dict[str, Any]]:
         scopes.insert(0, form.scope(inspection.dm_of(scopes[0].member)))
     text, draft = form.cleaned_data["text"], form.cleaned_data["draft"]
     trials = [inspection.try_recall(request.actor, one, text, draft=draft) for one in scopes]
-    everywhere = set.intersection(*({card.id for card in one.recall.items} for one in trials))
-    return [
-        {"trial": one, "items": [_item(card, card.id in everywhere) for card in one.recall.items]}
-        for one in trials
-    ]
+    return [{"trial": one, "items": [_item(card) for card in one.recall.items]} for one in trials]
 
 
-def _item(card: Card, is_in_both: bool) -> dict[str, Any]:
-    return {
-        "card": card,
-        "kind": Kind(card.traits.kind).label,
-        "why": WHY.get(card.why, card.why),
-        "is_only_here": not is_in_both,
-    }
+def _item(card: Card) -> dict[str, Any]:
+    return {"card": card, "kind": Kind(card.traits.kind).label, "why": WHY.get(card.why, card.why)}

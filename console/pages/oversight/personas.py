@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django import forms
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -39,12 +40,12 @@ class IdentityForm(forms.Form):
 
 @guild_page()
 def listing(request: PageRequest) -> HttpResponse:
-    page = page_of(request, request.guild.personas.order_by("pk"))
+    page = page_of(
+        request, request.guild.personas.annotate(met=Count("relationships")).order_by("pk")
+    )
     cores = browsing.memories(request.actor, request.guild, kind=Kind.CORE)
-    first_lines = {
-        core.persona_id: core
-        for core in cores.filter(persona__in=page.rows).with_text()  # type: ignore[attr-defined]
-    }
+    cores = cores.filter(persona__in=page.rows).select_related("text")
+    first_lines = {core.persona_id: core for core in cores}  # the oldest comes last
     personas = [(persona, first_lines.get(persona.pk)) for persona in page.rows]
     return show(request, "personas/list.html", page=page, personas=personas)
 

@@ -14,13 +14,16 @@ from governance import audit, dry_run, overview, provenance, review
 from memories.errors import NotFoundError
 from memories.ledger.book import Book
 from memories.models import Review
-from memories.vocabulary import Queue
+from memories.vocabulary import Action, Queue
 from memories.writeback import slots
 
 State = Review.State
+Lines = tuple[str, list[str]]
 
 QUEUES = {"all": "All", **dict(Queue.choices)}
 ITEMS_A_PAGE = 25
+LINES_AROUND = 2
+VERDICTS = (Action.APPROVED, Action.REJECTED, Action.HIDDEN, Action.SUPERSEDED)
 
 
 @guild_page()
@@ -58,15 +61,17 @@ def one(request: PageRequest, review_id: UUID) -> HttpResponse:
     return redirect(f"{in_guild(request, 'review_queue', item.queue, item.state)}?item={item.pk}")
 
 
-def prompt_changes(request: PageRequest, item: Review, text: str = "") -> list[tuple[str, str]]:
-    """Each line of the dry run, and whether approving "keeps", "removes" or "adds" it."""
+def prompt_changes(request: PageRequest, item: Review, text: str = "") -> list[Lines]:
+    """The dry run, in stretches that approving "keeps", "removes" or "adds", or that are "far"."""
     result = dry_run.of(request.actor, item, text=text or None)
     before, after = result.before.splitlines(), result.after.splitlines()
-    lines = []
-    for verb, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-        lines += [("keeps" if verb == "equal" else "removes", line) for line in before[start:end]]
-        lines += [("adds", line) for line in after[new_start:new_end] if verb != "equal"]
-    return lines
+    stretches, shown = [], 0
+    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(LINES_AROUND):
+        stretches.append(("far", before[shown : group[0][1]]))
+        for verb, start, shown, new_start, new_end in group:
+            stretches.append(("keeps" if verb == "equal" else "removes", before[start:shown]))
+            stretches.append(("adds", after[new_start:new_end] if verb != "equal" else []))
+    return [stretch for stretch in [*stretches, ("far", before[shown:])] if stretch[1]]
 
 
 def _in_full(request: PageRequest, item: Review) -> dict[str, Any]:
@@ -82,9 +87,9 @@ def _in_full(request: PageRequest, item: Review) -> dict[str, Any]:
     if item.state == State.OPEN:
         shown["changes"] = prompt_changes(request, item)
         shown["rivals"] = slots.rivals_of(Book(memory.member, actor.id, None), memory)
-    elif item.decided_at:
-        by_decider = memory.events.filter(actor=item.decided_by, at__gte=item.decided_at)
-        shown["decision"] = by_decider.select_related("reason").order_by("seq").first()
+    else:
+        since = memory.events.filter(at__gte=item.created_at, action__in=VERDICTS).order_by("seq")
+        shown["decision"] = since.filter(actor=item.decided_by).select_related("reason").first()
     return shown
 
 

@@ -1,0 +1,109 @@
+"""What holds for each of these pages: a fixed number of queries, and text that stays text."""
+
+from django.contrib.auth.models import User
+
+from governance import configuration
+from governance.access import actors, keys, links
+from governance.models import Erasure, Membership
+from memories import tasks
+from memories.models import Message, Persona, Receipt, Review, Run
+from tests.support.bot import reply
+from tests.support.visitor import MARKUP
+
+MOST_QUERIES = {
+    "reviews": 17,
+    "inspector": 25,
+    "replies": 13,
+    "receipt": 14,
+    "reply": 12,
+    "rehearsal": 16,
+    "fragments": 15,
+    "personas": 9,
+    "persona_part": 14,
+    "rooms": 9,
+    "settings": 9,
+    "access": 12,
+    "runs": 11,
+    "run": 10,
+    "erasures": 11,
+    "erasure": 13,
+    "audit": 13,
+}
+
+
+def add_a_row_everywhere(owner, operator, model, label):
+    """`label` goes into every name and text."""
+    guild, system = owner.guild, actors.system()
+    room = {"id": f"room {label}", "kind": "public", "name": label}
+    newcomer = operator.but(user=f"user {label}", user_name=label, persona=label, room=room)
+    sam, rows = operator.public, Run.objects.count() + 1
+    claims = [
+        {"kind": "fact", "text": f"Keeps {herd} {label}", "quote": f"keep {herd}"}
+        for herd in ["alpacas", "llamas", "donkeys", "ferrets"][:rows]
+    ]
+    model.answer({"memories": claims})
+    newcomer.send("I keep alpacas, keep llamas, keep donkeys and keep ferrets")
+    tasks.write_back(newcomer.member.pk)
+    tasks.ask_model(newcomer.member.pk, at_once=True)
+
+    newcomer.post("/amendments", text=f"Be brief {label}")
+    newcomer.post("/fragments", keywords=[label], text=f"About {label}")
+    newcomer.forget(newcomer.add(f"Owns a trombone {label}"), reason=f"Asked {label}")
+    newcomer.add(f"Speaks in riddles {label}", kind="core")
+    sam.add(f"Avoid the word {label}", kind="lesson")
+    sam.add(f"Collects stamps {label}", importance=1)
+    sam.send(reply(f"Stamps {label}", recall_id=sam.recall("stamps")["recall_id"]))
+    owner.submit("rehearsal", room_kind="dm", role="user", text=f"I live in Leeds. {label}")
+    tasks.write_back(Message.objects.latest("pk").member_id)
+
+    configuration.rename_guild(system, guild, label)
+    keys.create(system, name=label, role="bot", guilds=[guild.key], default_persona=label)
+    links.for_invitation(system, guild, role="auditor")
+    Membership.objects.create(user=User.objects.create_user(label), guild=guild, role="auditor")
+
+
+def addresses(operator):
+    arguments = {
+        "receipt": [Receipt.objects.latest("at").pk],
+        "reply": [Message.objects.filter(role="persona").latest("pk").pk],
+        "persona_part": [Persona.objects.get(key="miku").pk, "lesson"],
+        "run": [Run.objects.latest("started_at").pk],
+        "erasure": [Erasure.objects.latest("created_at").pk],
+    }
+    return {name: [name, *arguments.get(name, [])] for name in MOST_QUERIES}
+
+
+def test_queries_do_not_grow_with_the_rows_on_a_page(owner, operator, model):
+    def counts():
+        asked, pages = {"member": operator.member.pk}, addresses(operator)
+        for _ in ("to fill the caches", "to count"):
+            counted = {
+                name: owner.queries(*page, **asked if name == "inspector" else {})
+                for name, page in pages.items()
+            }
+        return counted
+
+    add_a_row_everywhere(owner, operator, model, "amber")
+    few = counts()
+    for label in ("birch", "cedar", "dahlia"):
+        add_a_row_everywhere(owner, operator, model, label)
+
+    assert counts() == few
+    assert {name: count for name, count in few.items() if count > MOST_QUERIES[name]} == {}
+
+
+def test_markup_in_any_text_or_name_stays_text(owner, operator, model):
+    add_a_row_everywhere(owner, operator, model, MARKUP)
+    item, fragment = Review.objects.get(), owner.guild.memories.get(kind="fragment")
+    dialogs = [
+        ["approve_review", item.pk],
+        ["reject_review", item.pk],
+        ["edit_fragment", fragment.pk],
+        ["edit_persona", item.memory.persona_id],
+        ["edit_room", item.memory.room_id],
+        ["change_role", Membership.objects.get().pk],
+        ["remove_staff", Membership.objects.get().pk],
+    ]
+    for page in [*addresses(operator).values(), *dialogs]:
+        html = owner.get(owner.url(*page)).text.lower()
+        assert ("&lt;img src=x" in html, "<img src=x" in html) == (True, False), page

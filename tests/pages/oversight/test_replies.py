@@ -1,0 +1,91 @@
+import pytest
+
+from memories.models import Receipt
+from tests.support.bot import reply, said
+from tests.support.visitor import words_of
+
+ASKED, ANSWERED = "1290000000000000001", "1290000000000000002"
+CHANNEL = "1100000000000000000"
+
+
+def explain(visitor, pasted):
+    return words_of(visitor.get(visitor.url("replies"), {"message": pasted}, follow=True))
+
+
+def converse(bot, *, naming_the_recall=True):
+    bot.say("I live in York", "I work as a baker")
+    recall_id = bot.recall("any ideas for a walk near my home?")["recall_id"]
+    bot.say(said("any ideas for a walk near my home?", id=ASKED))
+    named = recall_id if naming_the_recall else None
+    bot.say(reply("Try the walls of York", id=ANSWERED, recall_id=named))
+    return recall_id
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        ANSWERED,
+        f" {ASKED}\n",
+        f"https://discord.com/channels/1000000000000000000/{CHANNEL}/{ANSWERED}",
+        f"<https://ptb.discord.com/channels/@me/{CHANNEL}/{ASKED}/>",
+        f"{CHANNEL}-{ANSWERED}",
+    ],
+)
+def test_an_id_or_a_discord_link_opens_the_receipt_behind_the_reply(owner, bot, pasted):
+    converse(bot)
+    page = explain(owner, pasted)
+    assert "Try the walls of York" in page
+    sources = page.partition("Likely sources")[2].partition("Also given")[0]
+    assert "Lives in York" in sources
+    assert "baker" not in sources
+
+
+def test_a_recall_id_opens_its_receipt_which_says_what_has_changed_since(owner, bot):
+    recall_id = converse(bot)
+    bot.act(bot.find("York"), "correct", text="Lives in Leeds")
+    assert "Since replaced by Lives in Leeds" in explain(owner, recall_id)
+
+
+def test_a_reply_that_names_no_recall_is_matched_by_time_and_says_so(owner, bot):
+    converse(bot, naming_the_recall=False)
+    page = explain(owner, ANSWERED)
+    assert "The bot sent no recall_id" in page
+    assert "Lives in York" in page
+
+
+def test_a_receipt_that_has_expired_is_said_to_be_gone(owner, bot):
+    converse(bot)
+    Receipt.objects.all().delete()
+    assert "receipts are kept for 30 days" in explain(owner, ANSWERED)
+
+
+def test_a_reply_to_several_members_asks_which(owner, bot):
+    for user in ("Sam", "Bo"):
+        bot.but(user=user, user_name=user).say(reply("Welcome, both of you", id=ANSWERED))
+    assert "stored for 2 members Sam Bo" in explain(owner, ANSWERED)
+
+
+def test_a_message_of_another_guild_is_not_found(owner, bot):
+    recall_id = converse(bot.but(guild="another"))
+    for pasted in (ANSWERED, recall_id):
+        assert "No message with this id" in explain(owner, pasted)
+
+
+def test_a_flagged_reply_says_what_it_gave_away(owner, bot):
+    bot.say("I am allergic to peanuts")
+    bot.public.say(reply("Mind your peanut allergy", id=ANSWERED))
+    assert "Said something that this room may not hear" in explain(owner, ANSWERED)
+
+
+def test_recent_replies_can_be_narrowed_to_one_member(owner, bot):
+    converse(bot)
+    bot.but(user="bo").recall("hello")
+    assert "Try the walls of York" in owner.read("replies", member=bot.member.pk)
+    assert "walls" not in owner.read("replies", member=bot.but(user="bo").member.pk)
+
+
+def test_a_receipt_is_rated_once(owner, bot):
+    recall_id = converse(bot)
+    owner.submit("rate_receipt", recall_id, helpful="no")
+    assert "Rated Unhelpful" in owner.read("receipt", recall_id)
+    assert owner.submit("rate_receipt", recall_id, helpful="yes").status_code == 409
