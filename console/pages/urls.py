@@ -57,5 +57,5 @@ urlpatterns = [
     path("guilds/demo/", guilds.load_demo, name="load_demo"),
     path("g/<int:guild_id>/", include(one_guild)),
     path("me/", include("console.pages.own.urls")),
-    path("", include("console.pages.urls_oversight")),
+    path("", include("console.pages.oversight.urls")),
 ]
