@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, TextChoices
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, TextChoices
 from django.utils import timezone
 
 from governance.access.actors import Actor, Power
@@ -43,7 +43,7 @@ def tallies(actor: Actor, guild: Guild) -> list[Tally]:
 
 
 def cases(actor: Actor, guild: Guild, failure: Failure) -> QuerySet[Any]:
-    """Newest first: promises that are overdue, receipts that are empty, or else incidents."""
+    """Newest first: promises that are overdue, receipts that are empty, or else replies."""
     actor.require(Power.READ, guild)
     now = timezone.now()
     since = now - timedelta(days=DAYS)
@@ -51,10 +51,23 @@ def cases(actor: Actor, guild: Guild, failure: Failure) -> QuerySet[Any]:
         return _overdue_promises(guild, since, now)
     if failure == Failure.EMPTY:
         return _empty_recalls(guild, since)
-    found = guild.incidents.filter(reason__in=REASONS[failure], at__gte=since)
-    of_reply = ["text", "episode", "persona", "room", "member__name"]
-    related = [*(f"message__{name}" for name in of_reply), "memory__text"]
-    return found.select_related(*related).order_by("-at", "-pk")
+    return _faulty_replies(guild, since, REASONS[failure])
+
+
+def _faulty_replies(
+    guild: Guild, since: datetime, reasons: list[Incident.Reason]
+) -> QuerySet[Message]:
+    flagged = guild.incidents.filter(reason__in=reasons, at__gte=since)
+    faults = Incident.objects.filter(reason__in=reasons).select_related("memory__text")
+    replies = Message.objects.filter(pk__in=flagged.values("message")).order_by("-sent_at", "-pk")
+    return replies.prefetch_related(
+        "text",
+        "episode",
+        "persona",
+        "room",
+        "member__name",
+        Prefetch("incidents", faults.order_by("pk")),
+    )
 
 
 def _overdue_promises(guild: Guild, since: datetime, now: datetime) -> QuerySet[Any]:

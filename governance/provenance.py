@@ -50,7 +50,7 @@ def timeline(actor: Actor, memory: Memory) -> Timeline:
     versions = lineage(memory)
     legible = {one.pk for one in versions if actor.may_read(one, memory.guild)}
     events = list(
-        Event.objects.filter(memory__in=versions).select_related("reason").order_by("seq")
+        Event.objects.filter(memory__in=versions).select_related("reason").order_by("at", "seq")
     )
     names = audit.names_of({event.actor for event in events})
     steps = [
@@ -130,7 +130,8 @@ def _recalls(memory: Memory) -> list[Receipt]:
     receipts.buffer.flush()
     if memory.member.is_commons:
         return []
-    recent = memory.member.receipts.filter(at__gte=memory.created_at).order_by("-at")
+    since = min(memory.created_at, memory.stated_at)
+    recent = memory.member.receipts.filter(at__gte=since).order_by("-at")
     return [
         receipt
         for receipt in recent.select_related("persona", "room")[:RECENT_RECALLS]

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from console import ratelimits
 from console.pages.guards import PageRequest, page, staff_page
@@ -19,6 +20,8 @@ from console.pages.responses import done, posted, show, whence
 @sensitive_post_parameters()
 @page
 def sign_in(request: PageRequest) -> HttpResponse:
+    if request.htmx:  # sent here by a session that ended; the form belongs in no part of a page
+        return HttpResponseClientRefresh()
     form = AuthenticationForm(request, posted(request))
     if form.is_bound:
         # By name, not address: behind a proxy, everyone has the same address.

@@ -64,7 +64,7 @@ def erase(request: PageRequest) -> HttpResponse:
     if not form.is_valid():
         reach = overview.extent(actor, guild)
         return show(request, "guilds/erase.html", form=form, reach=reach)
+    receipt = erasure.erase_guild(actor, guild)
     if guild.is_demo:
-        demo.remove(actor, guild)
         return done(request, "The demo is removed.", reverse("guilds"))
-    return done(request, "", in_guild(request, "erasure", erasure.erase_guild(actor, guild).pk))
+    return done(request, "", in_guild(request, "erasure", receipt.pk))

@@ -46,6 +46,8 @@ def entries(request: PageRequest, timeline: Timeline) -> list[Entry]:
     listed = []
     for step in timeline.steps:
         event, version = step.event, versions[step.event.memory_id]
+        if event.action == Action.RATED:  # there can be hundreds; the summary has their sum
+            continue
         before, now = states[version.pk], event.data.get("set", {})
         states[version.pk] = before | now
         label, marked, changes = event.get_action_display(), "", []

@@ -6,13 +6,13 @@ from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import show
-from governance import continuity, listing, overview, provenance
+from governance import browsing, continuity, overview, provenance
 from governance.continuity import Failure
 from memories.errors import NotFoundError
-from memories.vocabulary import Queue
+from memories.vocabulary import Kind, Queue
 
 DAYS_CHARTED = 28
-LATEST_SHOWN = 5
+LATEST_SHOWN = 8
 
 
 @guild_page()
@@ -20,6 +20,7 @@ def home(request: PageRequest) -> HttpResponse:
     actor, guild = request.actor, request.guild
     waiting = overview.open_reviews(actor, guild)
     days = overview.activity(actor, guild, DAYS_CHARTED)
+    facts = browsing.memories(actor, guild, kind=Kind.FACT)
     return show(
         request,
         "home/home.html",
@@ -30,7 +31,7 @@ def home(request: PageRequest) -> HttpResponse:
         days=continuity.DAYS,
         stored=pictures.bars({day.date: day.stored for day in days}),
         recalls=pictures.bars({day.date: day.recalls for day in days}),
-        latest=listing.stretch(actor, guild).memories[:LATEST_SHOWN],
+        latest=facts.prefetch_related("text", "persona", "member__name")[:LATEST_SHOWN],
     )
 
 
@@ -40,7 +41,7 @@ def cases(request: PageRequest, failure: str) -> HttpResponse:
         raise NotFoundError("There is no such kind of failure.")
     actor, guild = request.actor, request.guild
     page = page_of(request, continuity.cases(actor, guild, Failure(failure)))
-    incidents = page.rows if failure in continuity.REASONS else []
+    replies = page.rows if failure in continuity.REASONS else []
     return show(
         request,
         "home/cases.html",
@@ -48,5 +49,5 @@ def cases(request: PageRequest, failure: str) -> HttpResponse:
         tallies=continuity.tallies(actor, guild),
         days=continuity.DAYS,
         page=page,
-        incidents=[(one, provenance.line(actor, guild, one.message)) for one in incidents],
+        replies=[provenance.line(actor, guild, reply) for reply in replies],
     )

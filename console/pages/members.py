@@ -1,11 +1,12 @@
 """The members of a guild, and one of them."""
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 
 from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
-from console.pages.responses import show
+from console.pages.responses import in_guild, show
 from governance import members, portrait, roster
 from memories.inputs import Label, checked
 from memories.vocabulary import Kind
@@ -17,6 +18,8 @@ CHOICES_SHOWN = 8
 def browse(request: PageRequest) -> HttpResponse:
     search = checked(Label, request.GET.get("q", ""), "search")
     page = page_of(request, roster.members(request.actor, request.guild, search))
+    if "jump" in request.GET and len(page.rows) == 1:
+        return redirect(in_guild(request, "member", page.rows[0].pk))
     learned = roster.memories_learned(page.rows)
     listed = [(member, learned.get(member.pk, 0)) for member in page.rows]
     return show(request, "members/list.html#results", page=page, listed=listed, search=search)

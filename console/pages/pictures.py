@@ -13,7 +13,8 @@ from memories.models import Memory
 
 BAR_STEP, CHART_HEIGHT = 10, 100
 BOX_WIDTH, BOX_HEIGHT, BOX_GAP = 190, 54, 44
-GRAPH_STEP, GRAPH_COLUMN, MOST_ENTITIES = 38, 190, 24
+GRAPH_STEP, GRAPH_COLUMN = 40, 125
+MOST_ENTITIES, LONGEST_LABEL = 24, 13
 
 
 @dataclass(frozen=True)
@@ -89,16 +90,17 @@ def entities(edges: list[Edge]) -> Picture:
     for edge in own:
         theirs = further.pop(fold(edge.name), [])[:MOST_ENTITIES]
         rows = max(1, len(theirs))
-        node = Node(60, round((row + rows / 2) * GRAPH_STEP), edge)
+        label_width = 24 + 7 * min(LONGEST_LABEL, max(len(edge.name), len(edge.relation)))
+        node = Node(56, round((row + rows / 2) * GRAPH_STEP), edge)
         nodes.append(node)
         for place, leaf in enumerate(theirs):
             y = round((row + place + 0.5) * GRAPH_STEP)
-            nodes.append(Node(node.x + GRAPH_COLUMN - 30, y, leaf))
-            paths.append(_curve(node.x + GRAPH_COLUMN - 66, node.y, nodes[-1].x, y))
+            nodes.append(Node(node.x + GRAPH_COLUMN, y, leaf))
+            paths.append(_curve(node.x + label_width, node.y, nodes[-1].x, y))
         row += rows
     height = row * GRAPH_STEP
     paths += [_curve(28, height // 2, node.x, node.y) for node in nodes if not node.subject.of]
-    return Picture(max((node.x for node in nodes), default=0) + 125, height, nodes, paths)
+    return Picture(max((node.x for node in nodes), default=0) + 110, height, nodes, paths)
 
 
 def _curve(x1: int, y1: int, x2: int, y2: int) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from governance import overview
 from governance.access.actors import Power
@@ -46,9 +46,9 @@ def sidebar(context: Any) -> dict[str, Any]:
     held = request.actor.powers(guild.key)
     sections = {
         title: [
-            {"name": name, "url": url, "label": label, "icon": icon}
+            {"name": name, "url": reverse(name, args=[guild.pk]), "label": label, "icon": icon}
             for name, label, icon, powers in links
-            if held & powers and (url := _address(name, guild.pk))
+            if held & powers
         ]
         for title, links in SECTIONS.items()
     }
@@ -58,10 +58,3 @@ def sidebar(context: Any) -> dict[str, Any]:
         "current": max(filter(request.path.startswith, urls), key=len, default=""),
         "waiting": sum(overview.open_reviews(request.actor, guild).values()),
     }
-
-
-def _address(name: str, guild_id: int) -> str:
-    try:
-        return reverse(name, args=[guild_id])
-    except NoReverseMatch:
-        return ""

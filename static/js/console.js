@@ -66,7 +66,11 @@ document.addEventListener("click", ({ target }) => {
 on("keydown", ".menu[open]", (menu, event) => {
   if (event.key === "Enter" && event.target.matches("input")) {
     event.preventDefault();
-    menu.querySelector("[data-pick]:not([value=''])")?.click();
+    // Searched afresh, since the list may still be the answer to fewer letters.
+    const search = event.target;
+    htmx
+      .ajax("GET", search.getAttribute("hx-get"), { source: search })
+      .then(() => menu.open && menu.querySelector(".found [data-pick]")?.click());
   } else if (event.key === "Escape") {
     event.preventDefault();
     menu.open = false;

@@ -38,7 +38,7 @@ def watched_page(browser, **options):
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page
-    assert errors == []
+    assert errors == [], errors
 
 
 def create_owner(page, service, *, demo):
@@ -60,5 +60,5 @@ def assert_accessible(page):
         for violation in found.response["violations"]
         if violation["impact"] in ("serious", "critical")
     }
-    assert serious == {}, page.url
+    assert serious == {}, (page.url, serious)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -38,13 +38,18 @@ class FragmentForm(forms.Form):
     )
     text = ProseField(label="The bot should know")
 
+    def clean_keywords(self) -> list[str]:
+        typed = [word.strip() for word in re.split("[,，、]", self.cleaned_data["keywords"])]
+        if not any(typed) and self.fields["keywords"].required:
+            raise forms.ValidationError("Give at least one word.")
+        return [word for word in typed if word]
+
     def trigger(self, earlier: Trigger | None = None) -> Trigger:
         """Whatever else was set on an earlier version stays."""
         if earlier and "keywords" not in self.changed_data:
             return earlier
-        typed = (word.strip() for word in re.split("[,，、]", self.cleaned_data["keywords"]))
         kept = earlier.details() if earlier else {}
-        return checked(Trigger, kept | {"keywords": [word for word in typed if word]})
+        return checked(Trigger, kept | {"keywords": self.cleaned_data["keywords"]})
 
 
 @member_page
