@@ -1,5 +1,4 @@
-import json
-import os
+import json, os
 from urllib.request import Request, urlopen
 
 URL = os.getenv("CONFIDANTE_URL", "http://127.0.0.1:8000") + "/api/v1"

@@ -8,16 +8,19 @@ from discord.utils import escape_markdown
 from examples.discord_bot.confidante import Confidante, ConfidanteError, Json
 
 PAGE, LONGEST_TEXT = 7, 180  # with ids and labels, a page stays within Discord's 2,000 characters
+NOTHING = "Nothing is remembered yet."
 NO_SUCH_MEMORY = "id: no such memory"
 
 
 async def listing(memory: Confidante, about: Json, page: int) -> str:
-    wanted = {"episodes": "false", "limit": PAGE, "offset": PAGE * (max(page, 1) - 1)}
+    page = max(page, 1)
+    wanted = {"episodes": "false", "limit": PAGE, "offset": PAGE * (page - 1)}
     found = await memory.get("/memories", about | wanted)
     if not found["count"]:
-        return "Nothing is remembered yet."
-    footer = f"Page {max(page, 1)} of {math.ceil(found['count'] / PAGE)}"
-    return "\n".join([*map(_line, found["items"]), footer])
+        return NOTHING
+    if page > (pages := math.ceil(found["count"] / PAGE)):
+        return await listing(memory, about, pages)
+    return "\n".join([*map(_line, found["items"]), f"Page {page} of {pages}"])
 
 
 async def delete(memory: Confidante, about: Json, memory_id: str) -> str:
@@ -34,6 +37,9 @@ async def delete(memory: Confidante, about: Json, memory_id: str) -> str:
 async def erase(memory: Confidante, about: Json, confirm: bool) -> str:
     """Everything; or if `about` names a persona, the history with it."""
     await memory.catch_up()
+    held = await memory.get("/members/stats", about)
+    if "persona" in about and not (held["messages"] or held["by_status"]):
+        return NOTHING
     receipt = await memory.post("/members/erase", about | {"dry_run": not confirm})
     if confirm:
         return f"Erased {_reach(receipt)}."
@@ -67,5 +73,9 @@ def _label(kind: str) -> str:
 
 
 def _reach(receipt: Json) -> str:
-    reach = receipt["reach"]
-    return f"{reach['memories']} memories and {reach['messages_erased']} messages"
+    memories, messages = receipt["reach"]["memories"], receipt["reach"]["messages_erased"]
+    return f"{_many(memories, 'memory', 'memories')} and {_many(messages, 'message', 'messages')}"
+
+
+def _many(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"

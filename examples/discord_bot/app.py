@@ -1,5 +1,7 @@
+from typing import Any
+
 import aiohttp
-from discord.ext import tasks
+from discord.ext import commands, tasks
 
 from examples.discord_bot.base import MemoryBot
 from examples.discord_bot.chat import Chat
@@ -18,6 +20,12 @@ class Companion(MemoryBot):
         await self.add_cog(Commands(self))
         await self.tree.sync()
         self.catch_up.start()
+
+    async def on_command_error(
+        self, ctx: commands.Context[Any], error: commands.CommandError
+    ) -> None:
+        if not isinstance(error, commands.CommandNotFound):  # it would log "~~anyone's~~" words
+            await super().on_command_error(ctx, error)
 
     @tasks.loop(seconds=15)
     async def catch_up(self) -> None:

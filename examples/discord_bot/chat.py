@@ -1,7 +1,9 @@
 """One turn: recall, ask the model, check the draft, send it, and remember both sides."""
 
+import asyncio
 import textwrap
 from typing import Any
+from weakref import WeakValueDictionary
 
 import discord
 import openai
@@ -19,6 +21,7 @@ LOST_FOR_WORDS = "Sorry, I can't answer that just now."
 class Chat(commands.Cog):
     def __init__(self, bot: MemoryBot) -> None:
         self.bot = bot
+        self._locks = WeakValueDictionary[int, asyncio.Lock]()
         self.model = openai.AsyncOpenAI(
             base_url=bot.settings.model_url, api_key=bot.settings.model_key
         )
@@ -30,11 +33,13 @@ class Chat(commands.Cog):
     async def on_message(self, message: discord.Message) -> None:
         """Only what is said to the bot is answered, or stored."""
         is_for_us = message.guild is None or self.bot.user in message.mentions
-        if message.author.bot or not is_for_us or (await self.bot.get_context(message)).valid:
+        is_said = message.content and not message.author.bot and not message.is_system()
+        if not is_for_us or not is_said or (await self.bot.get_context(message)).valid:
             return
         scope, text = self._scope(message), self._text(message)
-        recall = await self.bot.memory.consult("/recall", scope | {"text": text})
-        await self._store(scope, message, "user")
+        async with self._lock(message.id):
+            recall = await self.bot.memory.consult("/recall", scope | {"text": text})
+            await self._store(scope, message, "user")
         async with message.channel.typing():
             draft = await self._checked_draft(scope, recall, text)
         if not draft:
@@ -47,19 +52,17 @@ class Chat(commands.Cog):
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         if event.message.edited_at:  # a link's preview arriving is no edit
-            where = {"guild": self.bot.guild_key(event.guild_id), "id": event.message_id}
-            await self.bot.memory.tell(
-                "/messages/edit", where | {"text": self._text(event.message)}
-            )
+            text = self._text(event.message)
+            await self._pass_on("edit", event.guild_id, event.message_id, text=text)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        await self._delete(event.guild_id, event.message_id)
+        await self._pass_on("delete", event.guild_id, event.message_id)
 
     @commands.Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         for message_id in event.message_ids:
-            await self._delete(event.guild_id, message_id)
+            await self._pass_on("delete", event.guild_id, message_id)
 
     async def _checked_draft(self, scope: Json, recall: Json, text: str) -> str:
         """Empty if the model fails, or twice says what it should not."""
@@ -81,9 +84,14 @@ class Chat(commands.Cog):
         when = {"sent_at": message.created_at.isoformat()}
         await self.bot.memory.tell("/messages", scope | {"messages": [said | when | more]})
 
-    async def _delete(self, guild_id: int | None, message_id: int) -> None:
+    async def _pass_on(self, verb: str, guild_id: int | None, message_id: int, **more: str) -> None:
         where = {"guild": self.bot.guild_key(guild_id), "id": message_id}
-        await self.bot.memory.tell("/messages/delete", where)
+        async with self._lock(message_id):
+            await self.bot.memory.tell(f"/messages/{verb}", where | more)
+
+    def _lock(self, message_id: int) -> asyncio.Lock:
+        """A moderation bot's instant deletion must not overtake the message that it deletes."""
+        return self._locks.setdefault(message_id, asyncio.Lock())
 
     def _scope(self, message: discord.Message) -> Json:
         about = self.bot.about(message.author, message.guild)
@@ -95,9 +103,10 @@ class Chat(commands.Cog):
 
     def _text(self, message: discord.Message) -> str:
         """With names in place of mentions, and without the mention that called the bot."""
-        if message.guild is None:
-            return message.clean_content
-        return message.clean_content.replace(f"@{message.guild.me.display_name}", "").strip()
+        text = message.clean_content
+        if message.guild:
+            text = text.replace(f"@{message.guild.me.display_name}", "", 1).strip() or text
+        return text
 
 
 def _prompt(scope: Json, recall: Json, text: str, note: str) -> list[Any]:

@@ -1,14 +1,21 @@
 """Every route in the OpenAPI document, with its example and something for it to act on."""
 
+import json
 from dataclasses import dataclass
 
 from django.db import connection
+from django.test import Client
 
 from console.api.routes import api
 from tests.support.bot import Bot
 
 JSON = "application/json"
 DOCUMENT = api.get_openapi_schema(path_prefix="")
+
+
+def raw(bot, path="/recall", method="post", **content):
+    client = Client(headers={"Authorization": f"Bearer {bot.key}"})
+    return client.generic(method.upper(), f"/api/v1{path}", content_type=JSON, **content)
 
 
 @dataclass(frozen=True)
@@ -22,15 +29,23 @@ class Route:
         return self.operation["operationId"]
 
     @property
+    def has_body(self):
+        return "requestBody" in self.operation
+
+    @property
     def example(self):
-        if "requestBody" in self.operation:
+        if self.has_body:
             return self.operation["requestBody"]["content"][JSON]["example"]
         in_query = [one for one in self.operation["parameters"] if one["in"] == "query"]
         return {one["name"]: one["example"] for one in in_query if "example" in one}
 
     def call(self, bot, target="none", **changes):
-        path = self.path.format(id=target, recall_id=target)
-        return bot.request(self.method, path, self.example | changes)
+        """The status, and the JSON or the text of the file."""
+        path, sent = self.path.format(id=target, recall_id=target), self.example | changes
+        content = {"data": json.dumps(sent)} if self.has_body else {"query_params": sent}
+        response = raw(bot, path, self.method, **content)
+        reply = response.getvalue().decode() if response.streaming else response.json()
+        return response.status_code, reply
 
 
 ROUTES = {

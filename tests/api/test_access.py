@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from governance.access import actors, keys
 from governance.models import ApiKey, AuditEntry
-from tests.api.routes import ROUTES, everything_stored
+from tests.api.routes import ROUTES, everything_stored, raw
 from tests.support.bot import Bot
 
 FOR_OPERATORS = {
     *("list_reviews", "review_dry_run", "approve_review", "reject_review", "revoke_memory"),
     *("get_settings", "change_settings", "configure_room", "configure_persona"),
-    *("retry_extraction", "undo_batch", "erase_guild"),
+    *("retry_extraction", "undo_batch", "erase_guild", "export_guild"),
 }
 EACH_ROUTE = pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
 
@@ -114,6 +114,6 @@ def test_each_key_has_its_own_rate_limit_and_so_do_wrong_keys(bot, operator, set
     settings.API_RATE_LIMIT = "2/hour"
     for caller, usual in [(Bot("wrong"), 401), (bot, 200), (operator, 200)]:
         assert [ROUTES["recall"].call(caller)[0] for _ in range(3)] == [usual, usual, 429]
-    refusal = Client().get("/api/v1/memories", headers={"Authorization": f"Bearer {bot.key}"})
+    refusal = raw(bot)
     assert "2/hour" in refusal.json()["detail"]
     assert int(refusal["Retry-After"]) > 0

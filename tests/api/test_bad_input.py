@@ -5,11 +5,10 @@ from operator import getitem
 
 import pytest
 from django.db import OperationalError, connection
-from django.test import Client
 
 from memories.inputs import MAX_BODY_BYTES, MAX_ID, MAX_MESSAGES, MAX_TEXT
 from memories.models import Message
-from tests.api.routes import JSON, ROUTES, everything_stored
+from tests.api.routes import ROUTES, everything_stored, raw
 
 NEVER_RIGHT = ["a\x00b", "a\ud800b", "x" * (MAX_TEXT + 1), [[]], float("nan")]
 
@@ -28,11 +27,6 @@ def spoiled(example, path, value):
     return copy
 
 
-def raw(bot, body, path="/recall", method="POST"):
-    headers = {"Authorization": f"Bearer {bot.key}"}
-    return Client().generic(method, f"/api/v1{path}", body, JSON, headers=headers)
-
-
 def message(number=0, **changes):
     return {"id": number, "role": "user", "text": "I live in Leeds"} | changes
 
@@ -41,9 +35,8 @@ def test_a_bad_value_in_any_field_of_any_route_is_named_and_nothing_is_stored(wo
     targets = {name: world.target_of(route) for name, route in ROUTES.items()}
     before = dict(everything_stored())
     for name, route in ROUTES.items():
-        has_body = "requestBody" in route.operation
         for path in leaves(route.example):
-            for value in NEVER_RIGHT if has_body else ["a\x00b", "x" * (MAX_ID + 1)]:
+            for value in NEVER_RIGHT if route.has_body else ["a\x00b", "x" * (MAX_ID + 1)]:
                 changed = spoiled(route.example, path, value)
                 status, reply = route.call(world.sam, targets[name], **changed)
                 assert status == 422, (name, path, repr(value)[:20])
@@ -102,8 +95,8 @@ def test_each_limit_can_be_reached_and_not_passed(bot):
     assert bot.post("/messages", messages=batch)["accepted"] == MAX_MESSAGES
 
     body = json.dumps(bot.scope | {"text": "hello"})
-    assert raw(bot, body.ljust(MAX_BODY_BYTES)).status_code == 200
-    too_large = raw(bot, body.ljust(MAX_BODY_BYTES + 1))
+    assert raw(bot, data=body.ljust(MAX_BODY_BYTES)).status_code == 200
+    too_large = raw(bot, data=body.ljust(MAX_BODY_BYTES + 1))
     assert too_large.status_code == 413
     assert too_large.json() == {"detail": "body: is larger than the limit of 4 MB"}
 
@@ -134,18 +127,18 @@ def test_a_misspelt_field_never_destroys(world):
 
 def test_a_body_that_is_no_json_object_is_named(bot):
     for body in [b"", b"{", b"[]", b"null", b'{"text": "\xff"}', b"[" * 100_000, b"9" * 5000]:
-        response = raw(bot, body)
+        response = raw(bot, data=body)
         assert response.status_code in (400, 422)
         assert response.json()["detail"].startswith("body: ")
 
 
 def test_a_body_saved_by_a_windows_editor_is_read(bot):
     body = json.dumps(bot.scope | {"text": "é"}, indent=2, ensure_ascii=False)
-    assert raw(bot, body.replace("\n", "\r\n").encode("utf-8-sig")).status_code == 200
+    assert raw(bot, data=body.replace("\n", "\r\n").encode("utf-8-sig")).status_code == 200
 
 
 def test_a_wrong_path_or_method_is_json_too(bot):
-    assert raw(bot, b"", "/recal").json()["detail"].startswith("path: ")
-    response = raw(bot, b"", method="GET")
+    assert raw(bot, "/recal").json()["detail"].startswith("path: ")
+    response = raw(bot, method="get")
     assert (response.status_code, response["Allow"]) == (405, "POST")
     assert response.json() == {"detail": "method: this route takes POST"}

@@ -5,6 +5,7 @@ from django.test import Client
 from console.api.reference import WORDS
 from tests.api.routes import DOCUMENT, JSON, ROUTES
 from tests.support.browser import chromium, watched_page
+from tests.support.service import ROOT
 
 
 def faults(schema, value):
@@ -16,7 +17,8 @@ def faults(schema, value):
 def test_the_example_of_each_route_works_and_its_reply_is_on_schema(world, route):
     status, reply = route.call(world.sam, world.target_of(route))
     assert status < 300, reply
-    assert faults(route.operation["responses"][status]["content"][JSON]["schema"], reply) == []
+    content, *_ = route.operation["responses"][status]["content"].values()
+    assert faults(content["schema"], reply) == []
 
 
 def test_every_example_is_on_schema_and_of_a_route_that_exists():
@@ -26,6 +28,12 @@ def test_every_example_is_on_schema_and_of_a_route_that_exists():
         for part in [route.operation.get("requestBody"), *route.operation["responses"].values()]:
             if "example" in (content := (part or {}).get("content", {}).get(JSON, {})):
                 assert faults(content["schema"], content["example"]) == [], route.name
+
+
+def test_the_manual_names_every_route():
+    manual = (ROOT / "docs" / "connecting.md").read_text(encoding="utf-8")
+    for route in ROUTES.values():
+        assert f"`{route.method.upper()} {route.path}`" in manual
 
 
 def test_the_root_of_the_api_leads_to_its_page():

@@ -92,12 +92,13 @@ class Discord:
         await bot.login("token")
         bot._connection._add_guild_from_data(SERVER)
 
-    def event(self, name, data):
-        """Returns the messages that the bot sent in answer."""
+    def event(self, name, data, then=()):
+        """Returns the messages that the bot sent in answer. `then` follows with no pause."""
 
         async def deliver():
             running = asyncio.all_tasks()
-            self.bot._connection.parsers[name](data)
+            for each_name, each_data in [(name, data), *then]:
+                self.bot._connection.parsers[each_name](each_data)
             await asyncio.gather(*asyncio.all_tasks() - running)
 
         before = len(self.sent)
@@ -106,7 +107,7 @@ class Discord:
 
     def say(self, text, by=SAM, where=None):
         """Without a channel, it is said in a DM."""
-        self.last = self._message(text, by, where or dm_of(by))
+        self.last = self.message(text, by, where or dm_of(by))
         return self.event("MESSAGE_CREATE", self.last)
 
     def mention(self, text, by=SAM, where=LOUNGE):
@@ -137,7 +138,7 @@ class Discord:
     def _new_id(self):
         return discord.utils.time_snowflake(discord.utils.utcnow()) + next(self.serial)
 
-    def _message(self, text, by, channel_id):
+    def message(self, text, by, channel_id):
         in_guild = {"guild_id": GUILD, "member": member(by)} if channel_id < BOT else {}
         return in_guild | {
             "id": self._new_id(),
@@ -180,7 +181,7 @@ class Discord:
             return _json({"code": 50007, "message": "Cannot send messages to this user"}, 403)
         if not 0 < len(body["content"]) <= 2000:
             return _json({"code": 50035, "message": "Invalid Form Body"}, 400)
-        message = self._message(body["content"], BOT, channel_id)
+        message = self.message(body["content"], BOT, channel_id)
         self.sent.append(body | {"channel": channel_id, "id": message["id"]})
         return _json(message)
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from discord import MessageType
 
 from examples.discord_bot.chat import LOST_FOR_WORDS
 from memories.models import Message, Receipt, Text
@@ -46,10 +47,15 @@ def test_the_kind_of_a_room_follows_who_can_view_it(discord):
     assert {int(one.room.key): one.room_kind for one in Message.objects.all()} == kinds
 
 
-def test_only_what_a_person_says_to_the_bot_is_answered_or_stored(discord):
+def test_only_what_a_person_says_to_the_bot_is_answered_or_stored(discord, caplog):
     assert discord.say("I live in Leeds", where=LOUNGE) == []
     assert discord.mention("hello there", by=BOT) == []
     discord.say("~charmemstats")
+    assert discord.say("") == []  # a picture alone
+    joined = {"type": MessageType.recipient_add.value}
+    assert discord.event("MESSAGE_CREATE", discord.message(f"<@{BOT}>", ADA, LOUNGE) | joined) == []
+    assert discord.say("~~secretly~~ never mind", where=LOUNGE) == []
+    assert "secretly" not in caplog.text
     assert stored() == []
     discord.mention(f"have you met <@{ADA}>?")
     assert stored()[0] == "have you met @Ada?"
@@ -65,6 +71,13 @@ def test_edits_and_deletions_are_passed_on(discord, sam):
     discord.event("MESSAGE_DELETE", where | {"id": discord.last["id"]})
     discord.event("MESSAGE_DELETE_BULK", where | {"ids": [reply["id"], 5]})
     assert sam.texts() == stored() == []
+
+
+def test_a_message_deleted_at_once_is_not_left_stored(discord):
+    message = discord.message(f"<@{BOT}> I live in Leeds", ADA, LOUNGE)
+    deletion = {key: message[key] for key in ("id", "channel_id", "guild_id")}
+    discord.event("MESSAGE_CREATE", message, then=[("MESSAGE_DELETE", deletion)])
+    assert stored() == ["Lovely to hear."]
 
 
 def test_each_persona_has_its_own_history(discord, sam, chat_model):

@@ -24,7 +24,9 @@ def test_a_member_lists_counts_and_deletes_their_own(discord, sam):
     listed = discord.slash("charactermemory list")
     assert listed == f"`{dog}` **Fact** Has a dog named Fleur\nPage 1 of 1"
     assert "- Fact: 1" in discord.slash("charactermemory stats")
-    assert discord.slash("charactermemory delete", memory_id=dog).startswith("Erased")
+    assert (
+        discord.slash("charactermemory delete", memory_id=dog) == "Erased 1 memory and 1 message."
+    )
     assert sam.texts() == []
 
 
@@ -57,6 +59,7 @@ def test_a_member_cannot_delete_what_is_anothers_or_the_servers(discord, sam):
 
 
 def test_clearing_and_forgetting_show_their_reach_until_confirmed(discord, sam):
+    assert discord.slash("charactermemory clear") == "Nothing is remembered yet."
     sam.say("I have a dog named Fleur")
     sam.but(persona="Vesper").say("I live in Leeds")
     assert "would erase" in discord.slash("charactermemory clear")
@@ -72,7 +75,7 @@ def test_the_aliases_are_answered_by_dm(discord, sam):
     sam.say("I have a dog named Fleur", "I live in Leeds")
     for alias, words in [
         ("~charmemlist", "Fleur"),
-        ("~charmemlist 2", "Page 2 of 1"),
+        ("~charmemlist 2", "Page 1 of 1"),
         ("~charmemstats", "Fact: 2"),
         (f"~charmemstats <@{ADA}>", "Only an administrator"),
         (f"~charmemdel {sam.find('Fleur')['id']}", "Erased"),
