@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from governance import browsing
 from governance.access.actors import Actor
@@ -48,30 +48,33 @@ def stretch(
     **filters: Any,
 ) -> Stretch:
     """Newest first. `filters` are those of `browsing.memories`."""
-    with_messages = with_messages or kind == Kind.EPISODE
-    walked = _indexed(guild, kind, layer)
-    floor = None if member else _floor(_between(walked, since, after))
+    kinds = _indexed_kinds(kind, layer)
+    walked = [guild.memories.derived().filter(kind=one) for one in kinds] or [guild.memories.all()]
+    floor = None if member else _floor([_between(rows, since, after) for rows in walked])
     is_small = member is not None or (floor is None and (after is None or _floor(walked) is None))
-    found = browsing.memories(
-        actor, guild, member=member, kind=kind, layer=layer, parts_of_words=is_small, **filters
-    )
-    if not with_messages:
-        found = found.filter(message=None)
-    found = _between(found, floor or since, after).order_by("-stated_at", "-pk")
-    rows = list(found.prefetch_related("text", "persona", "member__name")[: SHOWN + 1])
+
+    rows: list[Memory] = []
+    for one in kinds or [kind]:
+        found = browsing.memories(
+            actor, guild, member=member, kind=one, layer=layer, parts_of_words=is_small, **filters
+        )
+        if not with_messages and kind != Kind.EPISODE:
+            found = found.filter(message=None)
+        rows += _between(found, floor or since, after).order_by("-stated_at", "-pk")[: SHOWN + 1]
+    rows.sort(key=lambda memory: (memory.stated_at, memory.pk), reverse=True)
+    prefetch_related_objects(rows[:SHOWN], "text", "persona", "member__name")
     if len(rows) > SHOWN:
         return Stretch(rows[:SHOWN], Place(rows[SHOWN - 1].stated_at, rows[SHOWN - 1].pk), False)
     return Stretch(rows, Place(floor) if floor else None, floor is not None)
 
 
-def _indexed(guild: Guild, kind: str | None, layer: str | None) -> QuerySet[Memory]:
-    """The fewest rows that hold every match and that an index has in order of time."""
-    if kind and kind != Kind.EPISODE:
-        return guild.memories.derived().filter(kind=kind)
-    if layer and layer != Layer.EPISODIC:
-        kinds = [one for one in kinds_in(layer) if one != Kind.FRAGMENT]
-        return guild.memories.derived().filter(kind__in=kinds)
-    return guild.memories.all()
+def _indexed_kinds(kind: str | None, layer: str | None) -> list[Any]:
+    """An index has each derived kind in order of time. Empty where the whole guild is walked."""
+    if kind:
+        return [] if kind == Kind.EPISODE else [kind]
+    if not layer or layer == Layer.EPISODIC:
+        return []
+    return [one for one in kinds_in(layer) if one != Kind.FRAGMENT]
 
 
 def _between(
@@ -87,5 +90,7 @@ def _between(
     return rows
 
 
-def _floor(rows: QuerySet[Memory]) -> datetime | None:
-    return rows.order_by("-stated_at").values_list("stated_at", flat=True)[MOST_EXAMINED:].first()
+def _floor(walked: list[QuerySet[Memory]]) -> datetime | None:
+    """How far back one stretch may look. None if it can look at everything."""
+    times = [rows.order_by("-stated_at").values_list("stated_at", flat=True) for rows in walked]
+    return max(filter(None, (some[MOST_EXAMINED:].first() for some in times)), default=None)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import models
+from django.db.models.fields.related_lookups import RelatedIsNull
 
 
 class TermsField(models.TextField):
@@ -22,3 +23,15 @@ class HasAll(models.Lookup):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, _ = self.process_lhs(compiler, connection)
         return f"string_to_array({column}, ' ') @> %s::text[]", [[str(term) for term in self.rhs]]
+
+
+class OftenNull(RelatedIsNull):
+    """For a unique column that many rows leave empty.
+
+    SQLite expects `IS NULL` to find one row in a unique index, and so would prefer reading all
+    the empty rows, of every guild, to any index that narrows them down.
+    """
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        test, parameters = self.as_sql(compiler, connection)
+        return f"likely({test})", parameters

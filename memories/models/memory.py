@@ -3,7 +3,7 @@ from typing import Any, Self
 from django.db import models
 from uuid_utils.compat import uuid7
 
-from memories.models.fields import TermsField
+from memories.models.fields import OftenNull, TermsField
 from memories.vocabulary import (
     CLOSABLE,
     LAYER_OF,
@@ -53,6 +53,7 @@ class Memory(models.Model):
     )
     room = models.ForeignKey("Room", models.PROTECT, null=True, related_name="+", db_index=False)
     message = models.OneToOneField("Message", models.PROTECT, null=True, related_name="episode")
+    message.register_lookup(OftenNull)
     text = models.ForeignKey("Text", models.PROTECT, related_name="+", db_index=False)
 
     kind = models.CharField(max_length=32, choices=Kind)

@@ -94,3 +94,11 @@ def test_a_bad_filter_is_named(owner, query, complaint):
 def test_a_bad_place_in_a_list_is_refused(owner):
     assert owner.get(owner.url("memories"), {"before": "0001-01-01"}).status_code == 422
     assert owner.get(owner.url("members"), {"page": "9" * 5000}).status_code == 422
+
+
+def test_a_layer_of_several_kinds_is_listed_in_one_order(operator, owner, monkeypatch):
+    monkeypatch.setattr(listing, "SHOWN", 2)
+    entered = {"Miku is kind": "core", "Never tease Sam": "commitment", "Miku sings": "core"}
+    for text, kind in entered.items():
+        operator.add(text, kind=kind)
+    assert texts(owner, layer="identity") == [*reversed(entered)]

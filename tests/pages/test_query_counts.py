@@ -2,13 +2,26 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memories.models import Incident
+from memories.models import Incident, Memory
 from tests.support.bot import reply
 from tests.support.visitor import as_member
 
-PINNED = dict.fromkeys(
-    ["own_facts", "own_history", "own_messages", "own_fragments", "own_controls"], 0
-)
+PINNED = {
+    "home": 76,
+    "exposed": 19,
+    "missed": 16,
+    "empty": 17,
+    "memories": 12,
+    "memory": 11,
+    "timeline": 11,
+    "members": 7,
+    "member": 17,
+    "own_facts": 7,
+    "own_history": 7,
+    "own_messages": 7,
+    "own_fragments": 6,
+    "own_controls": 5,
+}
 
 
 def talk(bot, number):
@@ -45,5 +58,10 @@ def test_the_number_of_queries_does_not_grow_with_the_rows_on_a_page(bot, owner)
     talk(bot, 1)
     talk(bot, 2)
     assert Incident.objects.count() > 5
-    print(few)
     assert counts(bot, owner) == few == PINNED
+
+
+def test_what_was_learned_of_one_member_is_found_without_reading_everyones(bot):
+    """SQLite's planner, left to itself, goes by the unique index on the message."""
+    bot.say("I live in Leeds")
+    assert "autoindex" not in Memory.objects.derived().filter(member=bot.member).explain()
