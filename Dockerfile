@@ -12,7 +12,7 @@ FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home confidante \
     && install -d -o confidante -g confidante -m 700 /data /journal /backups
 COPY --from=build /opt/confidante /opt/confidante
-ENV PATH=/opt/confidante/bin:$PATH PYTHONUNBUFFERED=1 DATA_DIR=/data
+ENV PATH=/opt/confidante/bin:$PATH PYTHONUNBUFFERED=1 MALLOC_ARENA_MAX=2 DATA_DIR=/data
 USER 10001
 WORKDIR /home/confidante
 VOLUME /data

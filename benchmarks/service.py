@@ -111,6 +111,16 @@ class Service:
             raise RuntimeError(self.log.read_text())
         return process
 
+    def wait_until_ready(self) -> None:
+        """For a web server that was started alone."""
+
+        def is_ready() -> bool:
+            with suppress(OSError):
+                return Client(self.url).send("GET", "/readyz").status == 200
+            return False
+
+        eventually(is_ready, 180)
+
     def stop(self) -> None:
         """Kill every process that was started. The data stays."""
         while self.processes:

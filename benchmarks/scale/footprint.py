@@ -1,25 +1,23 @@
-"""The most resident memory that a process has held, in megabytes, as Linux counts it."""
+"""The memory that processes hold, in megabytes, as Linux counts it."""
 
 import re
-import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.service import Service, processes_of
+from benchmarks.service import Service
 
 FLAT = 1.25  # the most that a peak may grow by, over ten times the data
 
 
 def peak_of(pid: int) -> float:
-    with suppress(OSError):
-        if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()):
-            return int(found[1]) / 1024
-    return 0.0  # it has just ended
+    """The most that was ever resident, shared or not."""
+    return _read(f"/proc/{pid}/status", "VmHWM")
 
 
-def peaks_of(server: subprocess.Popen[bytes], command: str | None = None) -> list[float]:
-    return [peak_of(pid) for pid in processes_of(server, command)]
+def share_of(pid: int) -> float:
+    """What is resident now, with pages that are shared divided among those who share them."""
+    return _read(f"/proc/{pid}/smaps_rollup", "Pss")
 
 
 def of_command(service: Service, *arguments: object) -> tuple[float, float]:
@@ -32,3 +30,10 @@ def of_command(service: Service, *arguments: object) -> tuple[float, float]:
     if process.returncode:
         raise RuntimeError(f"{arguments[0]} failed: {service.log.read_text()[-1000:]}")
     return peak, time.monotonic() - started
+
+
+def _read(path: str, field: str) -> float:
+    with suppress(OSError):
+        if found := re.search(rf"^{field}:\s+(\d+) kB", Path(path).read_text(), re.MULTILINE):
+            return int(found[1]) / 1024
+    return 0.0  # it has just ended

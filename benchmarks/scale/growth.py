@@ -6,7 +6,7 @@ from random import Random
 
 from benchmarks.browser import Browser
 from benchmarks.scale import chatter, community, footprint, pages, report
-from benchmarks.service import Client, Service
+from benchmarks.service import Client, Service, processes_of
 
 MOST_RECALLS = 1000
 
@@ -32,7 +32,8 @@ def measure(service: Service, *, sizes: list[int], members: int, whole: bool) ->
         figures = Figures(recall, pages.time_all(service, owner, bot), {}, {})
         owner.connection.close()
         community.visit_everyone(service, key, members)
-        figures.megabytes["A web process"] = max(footprint.peaks_of(server, "web"))
+        web = processes_of(server, "web")
+        figures.megabytes["A web process"] = max(map(footprint.peak_of, web))
         service.stop()
         measured.append(figures)
         report.progress(f"{figures.megabytes}; cold recall {report.median_ms(recall['Cold']):.1f}")

@@ -64,13 +64,13 @@ def never_opened(timed: dict[str, float]) -> list[str]:
 
 def _searches() -> Iterator[tuple[str, str]]:
     name = chatter.scope(1)["user_name"]
-    for route, searches in [
-        ("memories", SEARCHES),
-        ("members", {"a name": name}),
-        ("pick_member", {"the start of a name": name[:2]}),
+    for route, field, searches in [
+        ("memories", "q", SEARCHES),
+        ("members", "q", {"a name": name}),
+        ("pick_member", "find", {"the start of a name": name[:2]}),
     ]:
         for label, words in searches.items():
-            address = f"{reverse(route, args=[GUILD_ID])}?{urlencode({'q': words})}"
+            address = f"{reverse(route, args=[GUILD_ID])}?{urlencode({field: words})}"
             yield f"{route} searched for {label}", address
 
 
@@ -82,7 +82,7 @@ def _crawl(browser: Browser, start: str) -> Iterator[tuple[str, str]]:
             seen.add(label)
             page = browser.open(address)
             waiting += Links(address, page).found
-            if page.status != 302:
+            if page.status not in (302, 422):  # 422: a dialog that needs its form's choices
                 yield label, address
 
 

@@ -11,6 +11,7 @@ from console.celery import app
 
 class Command(BaseCommand):
     help = "Run the scheduler alone. One is enough, and a second does no harm."
+    requires_system_checks = []  # they would load every page, and keep it in memory
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--heartbeat", type=Path, help="a file to touch with each task sent")

@@ -39,7 +39,8 @@ class Command(base.Command):
             "worker": [*confidante, "worker"],
             "scheduler": [*confidante, "scheduler"],
         }
-        environment = os.environ | {"PUBLIC_URL": settings.PUBLIC_URL}
+        # By default, glibc gives each thread a heap of its own, and none of them shrinks.
+        environment = {"MALLOC_ARENA_MAX": "2", **os.environ, "PUBLIC_URL": settings.PUBLIC_URL}
         environment["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(settings.PACKAGE.parent), os.environ.get("PYTHONPATH")])
         )

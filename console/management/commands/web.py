@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -34,6 +35,7 @@ class Server(BaseApplication):
     def load(self) -> Any:
         from console.wsgi import application
 
+        gc.freeze()  # or collecting would write to, and so copy, every page that is shared
         return application
 
 
@@ -56,6 +58,7 @@ class Command(BaseCommand):
             "worker_class": "gthread",
             "workers": settings.WEB_PROCESSES,
             "threads": settings.WEB_THREADS,
+            "preload_app": True,  # the processes share one copy of the code and embedding model
             "keepalive": 75,
             "timeout": 120,
             "graceful_timeout": 3,
