@@ -53,6 +53,8 @@ def stretch(
     floor = None if member else _floor([_between(rows, since, after) for rows in walked])
     is_small = member is not None or (floor is None and (after is None or _floor(walked) is None))
 
+    if layer and kinds and kinds[0] in kinds_in(layer):
+        layer = None  # it narrows nothing further, and would keep SQLite from the kind's index
     rows: list[Memory] = []
     for one in kinds or [kind]:
         found = browsing.memories(

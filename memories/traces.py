@@ -35,7 +35,7 @@ def tell_of(memory: Memory, member: Member) -> Tell:
 
 
 def source_messages(memory: Memory) -> list[Message]:
-    cited = Q(pk=memory.message_id) | Q(pk__in=memory.evidence.values("message_id"))
+    cited = Q(pk=memory.message_id or 0) | Q(pk__in=memory.evidence.values("message_id"))
     return list(Message.objects.filter(cited).select_related("text").order_by("sent_at", "pk"))
 
 

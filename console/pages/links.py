@@ -18,7 +18,7 @@ from governance.models import Link
 class OwnerForm(UserCreationForm):
     demo = forms.BooleanField(
         label="Load the demo community",
-        help_text="A fictional guild with something on every page. You can remove it at any time.",
+        help_text="A fictional guild that you can remove later. It takes a moment to load.",
         required=False,
         initial=True,
     )

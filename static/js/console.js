@@ -63,14 +63,15 @@ document.addEventListener("click", ({ target }) => {
     if (!menu.contains(target) || target.closest(".options :is(a, button)")) menu.open = false;
   }
 });
+function pickFirst(menu) {
+  // While a search is on its way, the list is still the answer to fewer letters.
+  if (menu.querySelector(".htmx-request")) setTimeout(pickFirst, 30, menu);
+  else menu.querySelector(".found [data-pick]")?.click();
+}
 on("keydown", ".menu[open]", (menu, event) => {
   if (event.key === "Enter" && event.target.matches("input")) {
     event.preventDefault();
-    // Searched afresh, since the list may still be the answer to fewer letters.
-    const search = event.target;
-    htmx
-      .ajax("GET", search.getAttribute("hx-get"), { source: search })
-      .then(() => menu.open && menu.querySelector(".found [data-pick]")?.click());
+    pickFirst(menu);
   } else if (event.key === "Escape") {
     event.preventDefault();
     menu.open = false;
