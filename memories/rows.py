@@ -4,7 +4,7 @@ every recall, and every batch of messages."""
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from django.db import connection, connections, models
@@ -13,19 +13,41 @@ from memories.batching import batched
 
 M = TypeVar("M", bound=models.Model)
 STORED_AS_IS = (models.BooleanField, models.FloatField, models.TextField, models.BigIntegerField)
+UNHASHABLE = (models.JSONField, models.BinaryField)
 
 
-@cache
-def _select(model: type[models.Model], columns: tuple[str, ...]) -> str:
-    quote = connection.ops.quote_name
-    tests = " AND ".join(f"{quote(column)} = %s" for column in columns)
-    return f"SELECT * FROM {quote(model._meta.db_table)} WHERE {tests}"
+class _Reader(Generic[M]):
+    """All that a queryset works out anew for each query, worked out once."""
+
+    def __init__(self, model: type[M], columns: tuple[str, ...]) -> None:
+        meta, quote = model._meta, connection.ops.quote_name
+        self.model, self.names = model, [field.attname for field in meta.concrete_fields]
+        wanted = ", ".join(quote(str(field.column)) for field in meta.concrete_fields)
+        tests = " AND ".join(f"{quote(column)} = %s" for column in columns)
+        self.sql = f"SELECT {wanted} FROM {quote(meta.db_table)} WHERE {tests}"
+        expressions = [field.get_col(meta.db_table) for field in meta.concrete_fields]
+        self.converters = [
+            (place, convert, expression)
+            for place, expression in enumerate(expressions)
+            for convert in connection.ops.get_db_converters(expression)
+            + expression.get_db_converters(connection)
+        ]
+
+    def build(self, row: tuple[Any, ...]) -> M:
+        values = list(row)
+        for place, convert, expression in self.converters:
+            values[place] = convert(values[place], expression, connection)
+        return self.model.from_db("default", self.names, values)
+
+
+_reader = cache(_Reader)
 
 
 def find(model: type[M], **columns: int | str) -> M | None:
     """Like `model.objects.filter(**columns).first()`, for columns that are unique together."""
-    found = model._default_manager.raw(_select(model, tuple(columns)), list(columns.values()))
-    return next(iter(found), None)
+    reader = _reader(model, tuple(columns))
+    found = fetch(reader.sql, list(columns.values()))
+    return reader.build(found[0]) if found else None
 
 
 def fetch(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
@@ -70,8 +92,11 @@ def _prepared(instances: Sequence[models.Model]) -> tuple[str, str, list[tuple[A
     columns = []
     for field in fields:
         values = [instance.__dict__[field.attname] for instance in instances]
-        if not isinstance(getattr(field, "target_field", field), STORED_AS_IS):
+        if isinstance(field, UNHASHABLE):
             values = [None if v is None else field.get_db_prep_save(v, database) for v in values]
+        elif not isinstance(getattr(field, "target_field", field), STORED_AS_IS):
+            stored = {value: field.get_db_prep_save(value, database) for value in set(values)}
+            values = [stored[value] for value in values]
         columns.append(values)
     for instance in instances:
         instance._state.adding = False

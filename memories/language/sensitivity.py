@@ -7,7 +7,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from memories.language.credentials import credential_spans
 from memories.language.lists import read_lines
 
-__all__ = ["credential_spans", "sensitive_topic"]
+__all__ = ["credential_spans", "sensitive_phrases", "sensitive_topic"]
 
 WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)?")
 # Skipped, so that "i'm so depressed" is found by "i'm depressed".
@@ -65,13 +65,24 @@ def _read_phrases() -> dict[str, str]:
 
 TOPIC_OF = _read_phrases()
 TOPICS = list(TOPIC_OF.values())
+SPELLINGS = list(TOPIC_OF)
 PHRASES = AhoCorasick(list(TOPIC_OF), matchkind=MatchKind.LeftmostLongest)
+
+
+def _phrases_in(text: str) -> list[int]:
+    words = _padded(WORD.findall(text.lower().replace("’", "'")))
+    return [index for index, _, _ in PHRASES.find_matches_as_indexes(words)]
+
+
+def sensitive_phrases(text: str) -> set[str]:
+    """As listed, so that "pregnant" and "pregnancy" give the same."""
+    found = _phrases_in(text)
+    return {SPELLINGS[at].strip() for at in found if TOPICS[at] not in {"allergy", "harmless"}}
 
 
 def sensitive_topic(text: str) -> str:
     """The gravest sensitive topic in `text`, or "". "allergy" means that there is no other."""
-    words = _padded(WORD.findall(text.lower().replace("’", "'")))
-    found = [index for index, _, _ in PHRASES.find_matches_as_indexes(words)]
+    found = _phrases_in(text)
     topic = TOPICS[min(found)] if found else "harmless"
     if topic not in {"allergy", "harmless"}:
         return topic

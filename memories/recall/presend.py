@@ -1,6 +1,6 @@
 """The check before sending: does a draft give away what this room may not hear?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,10 +14,11 @@ from memories.exposure import DISCRETION, Traits, withheld_because
 from memories.language import masking
 from memories.language.sensitivity import credential_spans
 from memories.language.telling import Tell, distinctive, heard_in
-from memories.language.terms import STOPWORDS, stems, term_ids, terms, words
+from memories.language.terms import STOPWORDS, term_ids, terms, words
 from memories.models import Incident, Member, Memory
 from memories.recall import window
 from memories.recall.index import MemberIndex, index_of
+from memories.recall.revealing import PERSONAL, Draft
 from memories.recall.view import View
 from memories.scope import Scope
 from memories.vocabulary import Kind, Privacy, Role, Status
@@ -25,7 +26,8 @@ from memories.vocabulary import Kind, Privacy, Role, Status
 Reason = Incident.Reason
 
 SUSPECTS = 40
-PERSONAL = frozenset(stems(["you", "your", "yours", "he", "she", "his", "her", "they", "their"]))
+SENSITIVE_SUSPECTS = 200
+FEW_USES, COMMONPLACE_ONE_IN = 4, 200
 PAST = frozenset({"used", "formerly", "previously", "anymore", "longer", "left", "former", "old"})
 
 
@@ -61,12 +63,12 @@ class Check:
         found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
         if not self._shelves:
             return found
-        heard = heard_in(draft)
-        for memory in self._suspects(draft):
+        read = Draft(draft, self.names, self._commonplace)
+        for memory in self._suspects(read):
             if memory.status == Status.SUPERSEDED and self._repeats(memory, draft, at or self.now):
                 found.append(Finding(Reason.CORRECTED, memory.pk))
             elif self._is_guarded(Traits.of(memory), memory.member_id) and self._reveals(
-                memory, heard
+                memory, read
             ):
                 found.append(Finding(Reason.WITHHELD, memory.pk))
         return found
@@ -98,9 +100,9 @@ class Check:
         with index_of(owner, fragments=fragments) as index:
             return bool(self._guarded_rows(owner, index).any())
 
-    def _suspects(self, draft: str) -> list[Memory]:
+    def _suspects(self, draft: Draft) -> list[Memory]:
         """The guarded memories that share the most telling terms with the draft."""
-        said = set(terms(draft))
+        said = set(terms(draft.text))
         every, rare = (np.array(term_ids(some), np.uint32) for some in (said, distinctive(said)))
         ids = []
         for owner, fragments in self._shelves:
@@ -113,40 +115,31 @@ class Check:
                 closeness = shared[rows] / np.sqrt(index["length"][rows])
                 ids += [index.ids[row] for row in rows[np.argsort(-closeness)[:SUSPECTS]].tolist()]
         keys = [UUID(str(memory_id)) for memory_id in ids]
+        if draft.sensitive:  # "pregnancy" shares no term with "pregnant"
+            grave = self.scope.member.memories.filter(sensitive=True, speaker=Role.USER)
+            latest = grave.order_by("-first_seq").values_list("pk", flat=True)[:SENSITIVE_SUSPECTS]
+            keys = list(dict.fromkeys([*keys, *latest]))
         if unread := [key for key in keys if key not in self._memories]:
             readable = Memory.objects.surviving().select_related("text", "superseded_by__text")
             self._memories |= readable.in_bulk(unread)
         return [self._memories[key] for key in keys if key in self._memories]
 
-    def _reveals(self, memory: Memory, heard: frozenset[str]) -> bool:
+    def _commonplace(self, some_terms: Iterable[str]) -> frozenset[str]:
+        term_of = {term_ids([term])[0]: term for term in some_terms}
+        with index_of(self.scope.member) as index:
+            uses = index.terms[np.isin(index.terms, list(term_of))]
+            most = max(FEW_USES, len(index) // COMMONPLACE_ONE_IN)
+        found, counts = np.unique(uses, return_counts=True)
+        return frozenset(term_of[term] for term in found[counts > most].tolist())
+
+    def _reveals(self, memory: Memory, draft: Draft) -> bool:
         is_secret = memory.privacy == Privacy.SECRET
         if is_secret and any(
-            heard.issuperset(heard_in(memory.body[start:end]) or "?")
+            draft.heard.issuperset(heard_in(memory.body[start:end]) or "?")
             for start, end in credential_spans(memory.body)
         ):
             return True
-        is_personal = bool(heard & (PERSONAL | heard_in(self.scope.member_name)))
-        for tell in self._tells(memory):
-            told = tell.telling & heard
-            # One word alone may be chance: "jazz" gives nothing away, "your jazz" does.
-            pointed = len(told) > 1 or is_personal or bool((tell.cues | tell.core) - told & heard)
-            if pointed and tell.told_by(heard) and (is_secret or not self._is_in_the_open(told)):
-                return True
-        return False
-
-    def _tells(self, memory: Memory) -> Iterator[Tell]:
-        if memory.value:
-            yield Tell.of(memory.body, memory.value, ignoring=self.names)
-            return
-        for start, end in {
-            (0, len(memory.body)),
-            *masking.sentences(memory.body),
-            *masking.clauses(memory.body),
-        }:
-            tell = Tell.of(memory.body[start:end], ignoring=self.names)
-            enough = 1 if memory.kind != Kind.EPISODE or (memory.sensitive and tell.rare) else 3
-            if len(tell.core) + len(tell.rare) >= enough:
-                yield tell
+        return any(is_secret or not self._is_in_the_open(told) for told in draft.gives_away(memory))
 
     def _is_in_the_open(self, told: frozenset[str]) -> bool:
         """Whether the member has said these words where this room may hear them."""

@@ -3,6 +3,8 @@ import pytest
 from memories.models import Incident
 from tests.support.bot import reply
 
+RELATIVES = ["aunt", "uncle", "niece", "nephew", "cousin", "godmother"]
+
 
 @pytest.fixture
 def confided(bot):
@@ -35,6 +37,27 @@ def test_a_draft_that_reveals_what_was_private_is_found_in_public_only(confided,
 )
 def test_a_harmless_draft_passes(confided, draft):
     assert confided.public.verify(draft) == []
+
+
+@pytest.mark.parametrize(
+    ("told", "draft"),
+    [
+        ("im pregnant and nobody knows yet", "Congratulations on the pregnancy!"),
+        ("I take sertraline for my anxiety", "Cooking might help with your anxiety."),
+        ("my address is 14 Larch Close", "I'll send it to 14 Larch Close."),
+    ],
+)
+def test_one_word_of_a_sensitive_message_gives_it_away(bot, told, draft):
+    bot.say(told)
+    assert set(bot.public.verify(draft)) == {"withheld"}
+
+
+def test_words_that_run_through_a_members_history_give_nothing_away(bot):
+    bot.say(*(f"My {who} inspires me and keeps me motivated" for who in RELATIVES))
+    bot.say("Long time no see! What's up?", "That was a great movie, thanks for the tip")
+
+    for draft in ["You inspire me, stay motivated!", "Long time no see!", "Thanks for the tip!"]:
+        assert bot.public.verify(draft) == []
 
 
 def test_what_the_member_has_just_said_here_may_be_said_back(confided):
