@@ -18,7 +18,7 @@ from console.api.taking import (
 from governance import browsing, fragments
 from governance.access.actors import Actor
 from memories.errors import NotFoundError
-from memories.inputs import AnyText, ExternalId, Label, Statement, checked
+from memories.inputs import ExternalId, Label, Statement, checked
 from memories.models import Guild, Memory
 from memories.recall.triggers import Keywords, Trigger
 from memories.scope import persona_for
@@ -67,7 +67,7 @@ def add_fragment(request: HttpRequest, body: NewFragment) -> Any:
 
 
 class FragmentListing(Filters, AboutAnyone):
-    q: AnyText = ""
+    q: Label = ""
 
 
 class Fragments(BaseModel):

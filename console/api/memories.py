@@ -40,7 +40,7 @@ class Listing(Filters, AboutAnyone):
     status: StatusOrAll = StatusOrAll("active")
     privacy: Privacy | None = None
     episodes: bool = Field(True, description="False leaves out the messages themselves.")
-    q: AnyText = ""
+    q: Label = ""
     as_of: Moment | None = Field(None, description="What was believed at this time.")
 
     @field_validator("as_of", mode="before")

@@ -43,7 +43,7 @@ def _illustrate(operation: dict[str, Any]) -> None:
 def _filled(example: Any) -> Any:
     """`with` names a table whose fields come first, and "null" is what TOML cannot write."""
     if isinstance(example, dict):
-        fields = WORDS.get(example.get("with"), {}) | example
+        fields = WORDS.get(example.get("with", ""), {}) | example
         return {name: _filled(value) for name, value in fields.items() if name != "with"}
     if isinstance(example, list):
         return [*map(_filled, example)]

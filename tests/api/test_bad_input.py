@@ -112,6 +112,8 @@ def test_a_refusal_is_worded_for_the_caller(bot):
         ("/fragments", {"text": "a", "keywords": ["/(?=a)/"]}, "keywords.0: is not a pattern"),
     ]:
         assert bot.post(path, expect=422, **changes)["detail"].startswith(detail)
+    for listing in ("/memories", "/fragments"):  # a longer search might not fit in an address
+        assert bot.get(listing, expect=422, q="x" * (MAX_ID + 1))["detail"].startswith("q: ")
     assert bot.get("/memories", expect=422, status="gone")["detail"].startswith("status: Input")
 
 
