@@ -43,7 +43,7 @@ class Destination:
         """People type "Miku" for the persona whose key is `miku`."""
         if written in self.persona_keys:
             return written
-        alike = [key for key in self.persona_keys if key.casefold() == written.casefold()]
+        alike = [key for key in self.persona_keys if key.casefold() == written.strip().casefold()]
         return alike[0] if len(alike) == 1 else written
 
     def room(self, key: str) -> Room | None:

@@ -33,7 +33,12 @@ class Format:
             if not path.is_file() and not (path.is_dir() and self.reader is markdown.read):
                 path.open("rb").close()  # for its error
                 raise unreadable("is not a regular file; it has to be read more than once")
-            yield from self.reader(path, options)
+            has_rows = False
+            for row in self.reader(path, options):
+                has_rows |= not isinstance(row, Note)
+                yield row
+            if not has_rows:
+                yield Note("The file is in this format, but has no rows.")
         except OSError as error:
             raise unreadable(f"cannot be read ({error.strerror or 'damaged'})") from None
 

@@ -34,6 +34,7 @@ DEFAULT_PERSONA = "assistant"
 def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
     """One outcome for each row, in the file's order. No lock is held when some are yielded."""
     usual_persona = cache(lambda: _usual_persona(into))
+    has_personas, strangers = bool(into.persona_keys), False
     for chunk in batched(found, ROWS_AT_ONCE):
         into.look_again()
         outcomes: dict[int, Outcome] = {}
@@ -44,6 +45,7 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
             elif refusal := _address(row, into):
                 outcomes[position] = Skipped(row.place, refusal)
             else:
+                strangers |= has_personas and row.persona not in (None, *into.persona_keys)
                 if not row.persona and _needs_persona(row):
                     row.persona = usual_persona()
                 by_user[row.user or COMMONS].append((position, row))
@@ -52,6 +54,8 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
                 positions, taken = zip(*some, strict=True)
                 outcomes.update(zip(positions, _take(into, user, list(taken)), strict=True))
         yield [outcomes[position] for position in range(len(chunk))]
+    if strangers:
+        yield [Note("Some rows are for a persona that is new to this guild. Check its spelling.")]
     if usual_persona.cache_info().currsize:
         yield [Note(f"No persona was chosen, so rows that need one go to “{usual_persona()}”.")]
 

@@ -5,7 +5,10 @@ from itertools import count
 import pytest
 from django.core.management import call_command
 
-from tests.pages.conftest import administrator, guild, outsider, owner, reviewer  # noqa: F401
+from tests.pages import conftest as pages
+
+guild, owner, administrator = pages.guild, pages.owner, pages.administrator
+reviewer, outsider = pages.reviewer, pages.outsider
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def story(operator):
     """Sam has been corrected, hidden, erased from, reviewed and quoted for a lesson."""
     sam = operator
     sam.say(said("I live in York", "2024-03-01T00:30+09:00"), reply("York is lovely in spring"))
-    sam.public.say(said("I play the oboe. I fear moths", id="m1"), "ok")
+    sam.public.say("I play the oboe. I fear moths", "ok", said("That was far too long", id="m1"))
     sam.say("I live in Leeds", "My sister is Ada")
     sam.act(sam.find("Ada"), "correct", text="Has a sister named Ida", reason="A typo")
     sam.forget(sam.find("oboe"), mode="hide")
@@ -138,7 +138,7 @@ def test_what_was_erased_here_does_not_come_in(story, command, bring):
     archive, copy = command("export", "confidante"), story.but(guild="copy")
     copy.say("I live in Leeds")
     copy.forget(copy.find("Leeds"))
-    copy.but(user="kit").post("/members/erase")
+    copy.but(user="kit").post("/members/erase", persona=...)
     bring("confidante", archive, guild="copy")
     again = command("export", "confidante", guild="copy")
     assert "Ida" in again
@@ -150,8 +150,10 @@ def test_what_was_erased_here_does_not_come_in(story, command, bring):
 def test_an_archive_is_weighed_against_what_is_already_known(story, command, bring):
     archive, copy = command("export", "confidante"), story.but(guild="copy")
     copy.say("I live in Hull", "My sister is Ida")
+    copy.but(user="kit").say("I keep bees")
     bring("confidante", archive, guild="copy")
     assert copy.texts() == ["Has a sister named Ida", "Lives in Hull"]
+    assert copy.but(user="kit").texts() == ["Keeps bees"]
     assert not ledger_breaks()
 
 

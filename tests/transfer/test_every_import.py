@@ -52,7 +52,7 @@ def test_an_erased_memory_does_not_come_back(bring, bot, format, file):
 
 @each_format
 def test_an_erased_member_does_not_come_back(bring, bot, format, file):
-    bot.post("/members/erase")
+    bot.post("/members/erase", persona=...)
     assert "Imported nothing" in bring(format, file)
     assert not bot.member.display_name
 
@@ -82,7 +82,7 @@ def test_the_rest_of_a_message_outlives_what_was_erased_from_it(bring, bot):
 
 
 def test_rows_with_no_date_can_be_said_to_be_newer_than_an_erasure(bring, bot):
-    bot.post("/members/erase")
+    bot.post("/members/erase", persona=...)
     assert "Imported 1 " in bring("fragments", MOTHS["fragments"], "--dated", "2999-01-01")
 
 
@@ -123,9 +123,10 @@ def test_a_wrong_file_is_refused_and_changes_nothing(bring, format):
         ("mem0", json.dumps(mem0(*map(str, range(600))))[:-9], "is not valid JSON"),
         ("fragments", "keywords,text\n" + "a,b\n" * 600 + 'c,"d\n', "line 602 has a quotation"),
         ("fragments", "keywords,text\nZoë,A smith\n".encode("cp1252"), "is not text in UTF-8"),
+        ("fragments", '{\n"a": "b",\n}\n', "is not valid JSON at line 3"),
         ("fragments", "words,meaning\na,b\n", "no header row with the columns"),
     ],
-    ids=["cut short", "open quote", "not UTF-8", "no header"],
+    ids=["cut short", "open quote", "not UTF-8", "trailing comma", "no header"],
 )
 def test_a_broken_file_names_the_cause_and_brings_no_row(bring, format, file, cause):
     with pytest.raises(CommandError, match=cause):

@@ -91,11 +91,11 @@ def test_a_guild_takes_an_operator_key(sam, operator):
 
 @both_formats
 def test_what_is_erased_during_a_download_is_not_sent(sam, format):
-    sam.send(*[f"Note number {n} about herons" for n in range(3 * paging.ROWS_AT_ONCE)], "Quokka")
+    sam.send(*[f"Note number {n} about herons" for n in range(2 * paging.ROWS_AT_ONCE)], "Quokka")
     member = sam.member
     content = exporting.download(actors.system(), member.guild, member, format).content
     assert b"herons" in next(content)
-    assert sam.post("/members/erase")["state"] == "complete"
+    assert sam.post("/members/erase", persona=...)["state"] == "complete"
     assert b"Quokka" not in b"".join(content)
 
 

@@ -39,7 +39,7 @@ def test_a_table_reads_the_same_however_it_was_saved(bring, file):
 
 def test_a_row_names_its_owner_persona_and_privacy(bring, bot):
     bot.say("Hello there, Miku")
-    bring("fragments", "keywords,text,user,persona,privacy\nFleur,Sam's dog,sam,Miku,Public\n")
+    bring("fragments", "keywords,text,user,persona,privacy\nFleur,Sam's dog,sam,Ｍiku,Public.\n")
     assert "Sam's dog" in bot.public.recall("Fleur")["fragments"]
     assert not bot.but(user="kit").recall("Fleur")["fragments"]
     assert not bot.but(persona="rin").recall("Fleur")["fragments"]
@@ -52,6 +52,7 @@ def test_a_row_names_its_owner_persona_and_privacy(bring, bot):
         ("keep,,", "text: must not be blank"),
         ("keep,A ruin,,and more", "it has more cells than the header"),
         ("keep,A ruin,4.59E+17", "user: a spreadsheet turned this id into a number"),
+        ("keep,A ruin,123\xa0456", "user: a spreadsheet turned this id into a number"),
         ("/(?=a)/,A ruin,", "trigger.keywords.0: is not a pattern"),
     ],
 )
@@ -59,6 +60,19 @@ def test_a_bad_row_is_reported_and_the_rest_come_in(bring, row, cause):
     output = bring("fragments", f"keywords,text,user\n{row}\nmoat,Dry,\n")
     assert f"Skipped line 2: {cause}" in output
     assert list(fragments()) == ["Dry"]
+
+
+@pytest.mark.parametrize(
+    ("row", "note"),
+    [
+        ("keep,A ruin,459136077417021000,", "if a spreadsheet had rounded it"),
+        ("keep,A ruin,,Mikku", "a persona that is new to this guild"),
+        ("", "has no rows"),
+    ],
+)
+def test_what_is_probably_a_mistake_is_pointed_out(bring, bot, row, note):
+    bot.say("Hello there, Miku")
+    assert note in bring("fragments", f"keywords,text,user,persona\n{row}", "--dry-run")
 
 
 WORLD_INFO = {

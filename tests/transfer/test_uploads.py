@@ -90,7 +90,7 @@ def test_an_unconfirmed_file_is_deleted(upload, administrator, bot, what_happens
     {
         "cancel": lambda: administrator.submit("cancel_import", job.pk),
         "wait": an_hour_passes,
-        "erase": lambda: bot.post("/members/erase"),
+        "erase": lambda: bot.post("/members/erase", persona=...),
     }[what_happens]()
     tasks.resume_imports()
     assert not places_holding("quokka")

@@ -111,13 +111,13 @@ class Screen:
         return history is None or self.into.scratch.is_first("memory", history.id)
 
     def _has_a_twin(self, line: MemoryRecord) -> bool:
-        """One that this installation learned for itself."""
+        """One that this installation learned for itself. A mere guess yields to a statement."""
         if not self.member or line.status not in LIVE or line.text is None:
             return False
         slot, value = line.details.get("slot", ""), line.details.get("value", "")
         twins = Memory.objects.filter(
             claim_key=claim_key(self.member.pk, line.kind, line.text, slot, value),
-            status__in=[*LIVE, Status.HIDDEN],
+            status__in=[line.status, Status.ACTIVE, Status.PENDING, Status.HIDDEN],
         )
         if line.kind != Kind.FACT or not self.into.guild.policy.share_facts:
             twins = twins.filter(Q(persona__key=line.now.get("persona")))

@@ -21,7 +21,7 @@ KINDS = {
     "DirectGroupTextChat": RoomKind.GROUP,
     "GuildPrivateThread": RoomKind.GROUP,
 }
-SPEECH = ("Default", "Reply")
+SPEECH = ("default", "reply")
 ANSWERED_WITHIN = timedelta(minutes=10)
 AUTHORS_REMEMBERED = 20_000  # how many messages back a reply can be traced
 
@@ -89,7 +89,7 @@ class Talk:
 
     def hear(self, place: str, message: Message) -> list[Said]:
         author, at = message.author, moments.read(message.timestamp, "timestamp")
-        if message.type not in SPEECH:
+        if message.type.strip().lower() not in SPEECH:
             raise unusable("it is a notice, such as a call or a pin, and not speech")
         name = author.nickname or author.name
         if author.id == self.bot or (author.is_bot and not self.bot):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, TextIO
+from unicodedata import normalize
 
 from governance.transfer.options import Options
 from governance.transfer.readers.json_stream import OBJECT, Document
@@ -19,10 +20,15 @@ SYNONYMS = {"keyword": "keywords", "definition": "text", "user id": "user", "use
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 50
 LONGEST_LINE = 100_000
-JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{"\]])')
+JSON = re.compile(r'\s*(\{|\[\s*[{"\]]|//|```json)')
 # A pattern may itself hold a comma.
 KEYWORD = re.compile(r"\s*(/(?:\\.|[^/\\])+/[a-z]*(?=\s*(?:[,;\n]|$))|[^,;\n，、]+)")
-ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+|\d+[.,]0+|\d{1,3}([,. ]\d{3}){2,}", re.IGNORECASE)
+ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+|\d+[.,]0+|\d{1,3}([,. '’]\d{3})+", re.IGNORECASE)
+CUT_SHORT_ID = re.compile(r"\d{14,}000")  # Excel keeps 15 digits, and a Discord id has more
+MAY_BE_CUT = (
+    "A long user id ends in 000, as it would if a spreadsheet had rounded it. "
+    "Check the ids, and format their column as text."
+)
 
 
 def read(path: Path, options: Options) -> Iterator[Found]:
@@ -53,7 +59,10 @@ def _from_table(file: TextIO) -> Iterator[Found]:
     try:
         for cells in table:
             if any(map(str.strip, cells)) and _names(cells) != header:
-                yield attempt(_table_row, f"line {line}", header, cells)
+                found = attempt(_table_row, f"line {line}", header, cells)
+                if isinstance(found, Defined) and CUT_SHORT_ID.fullmatch(found.user or ""):
+                    yield Note(MAY_BE_CUT)
+                yield found
             line = above + table.line_num + 1
     except csv.Error as error:
         cause = f"the row at line {line} has a quotation mark out of place, or a cell too long"
@@ -84,6 +93,8 @@ def _table_row(place: str, header: list[str], cells: list[str]) -> Defined:
     if any(cell for _, cell in pairs[last_named + 1 :]):
         raise unusable("it has more cells than the header; quote text that holds the separator")
     row = dict(pairs)
+    for name in {"user", "persona", "privacy"} & set(row):
+        row[name] = normalize("NFKC", row[name])  # full-width letters, no-break spaces
     if ROUNDED_ID.fullmatch(row.get("user", "")):
         raise InvalidError("user", "a spreadsheet turned this id into a number; format it as text")
     return _fragment(place, row)
@@ -101,6 +112,6 @@ def _fragment(place: str, row: dict[str, Any]) -> Defined:
             "trigger": {"keywords": keywords},
             "user": row.get("user") or None,
             "persona": row.get("persona") or None,
-            "privacy": row.get("privacy", "").lower() or None,
+            "privacy": row.get("privacy", "").lower().rstrip(".") or None,
         },
     )

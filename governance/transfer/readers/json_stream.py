@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, Self
@@ -14,6 +14,7 @@ from governance.transfer.rows import unreadable
 
 DEEPEST = 100
 SMALL_BUFFER = 4096  # the parser builds a path for each level in a buffer before we can refuse it
+USUAL_FAULTS = "It may be cut short, or have a comment, a code fence or a trailing comma"
 OBJECT, ARRAY = "start_map", "start_array"
 
 
@@ -59,9 +60,21 @@ class Document:
         except UnicodeError:
             raise unreadable(NOT_UTF8) from None
         except (ijson.JSONError, ArithmeticError) as error:
-            # Only the first line: the rest quotes the file.
             said = error.args[0]
-            cause = (
-                said.decode(errors="replace") if isinstance(said, bytes) else str(said)
-            ).strip()
-            raise unreadable(f"is not valid JSON ({cause.splitlines()[0].rstrip('.')})") from None
+            text = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
+            cause = text.strip().splitlines()[0].rstrip(".")  # the rest quotes the file
+            where = f"at line {self._line_at_fault()}"
+            raise unreadable(f"is not valid JSON {where} ({cause}). {USUAL_FAULTS}") from None
+
+    def _line_at_fault(self) -> int:
+        """The parser does not say, so it is fed again, a line at a time."""
+        line = 1
+        with self.opener() as file, suppress(ijson.JSONError, ArithmeticError, UnicodeError):
+            events = ijson.sendable_list()
+            parser = ijson.basic_parse_coro(events)
+            while piece := file.readline(SMALL_BUFFER):
+                parser.send(piece.removeprefix(codecs.BOM_UTF8) or b" ")
+                line += piece.endswith(b"\n")
+                events.clear()
+            parser.close()
+        return line
