@@ -25,7 +25,8 @@ def of(actor: Actor, review: Review, *, text: str | None = None) -> BeforeAndAft
     permissions.to_read(actor, memory)
     scope = inspection.as_heard_by(actor, _scope(actor, memory))
     now = service.recall(scope, memory.body, limit=6, record=False, with_window=False)
-    cards = [*now.identity_cards, *now.items]
+    # What the guild holds comes twice when the guild itself stands in for the member.
+    cards = list({card.id: card for card in [*now.identity_cards, *now.items]}.values())
     rivals = slots.rivals_of(Book(memory.member, actor.id, None), memory)
     gone = {memory.pk, *(rival.pk for rival in rivals)}
     after = [card for card in cards if card.id not in gone]

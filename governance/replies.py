@@ -12,7 +12,8 @@ from governance.inspection import Objection
 from governance.provenance import Line
 from memories.errors import NotFoundError
 from memories.inputs import Label, as_uuid, checked
-from memories.language.telling import Tell, heard_in
+from memories.language.telling import distinctive, heard_in
+from memories.language.terms import STOPWORDS, stems, words
 from memories.models import Guild, Incident, Member, Memory, Message, Receipt
 from memories.recall import receipts
 from memories.vocabulary import Role
@@ -28,7 +29,7 @@ RELATED = ("text", "episode", "persona", "room", "member__name")
 class Given:
     memory: Memory
     score: float
-    is_echoed: bool  # the reply has its telling words
+    echoes: list[str]  # its uncommon words that the reply has, and the member's message had not
 
 
 @dataclass(frozen=True)
@@ -108,27 +109,38 @@ def explain(
 ) -> Explanation:
     actor.require(Power.READ, guild)
     lines = [provenance.line(actor, guild, one) for one in _exchange(reply)]
-    heard = heard_in(lines[-1].text or "") if lines else frozenset()
     scores = {as_uuid(memory_id): score for memory_id, score in receipt.given} if receipt else {}
-    names = [reply.member.display_name, reply.persona.name] if reply else []
+    brought_up = _brought_up(lines)
 
-    def is_echoed(memory: Memory) -> bool:
-        tell = Tell.of(memory.body, memory.value, ignoring=names)
-        return actor.may_read(memory, guild) and tell.told_by(heard)
+    def echoes(memory: Memory) -> list[str]:
+        held = heard_in(memory.body) if actor.may_read(memory, guild) else frozenset()
+        return [word for term, word in brought_up.items() if term in held]
 
     given = [
-        Given(memory, scores[pk], is_echoed(memory))
+        Given(memory, scores[pk], echoes(memory))
         for pk, memory in inspection.memories_by_id(guild, [*scores]).items()
     ]
     # Which private memories lie nearest to a public message says what they are about.
     nearest = receipt.withheld if receipt and actor.can(Power.PRIVATE, guild) else {}
     return Explanation(
         lines,
-        sorted(given, key=lambda one: not one.is_echoed),
+        given,
         inspection.objections(guild, nearest),
         inspection.labelled(receipt.withheld_counts if receipt else {}),
         _incidents(guild, reply),
     )
+
+
+def _brought_up(lines: list[Line]) -> dict[str, str]:
+    """The reply's uncommon words, by stem, but for names and what the member had just said."""
+    if not lines:
+        return {}
+    reply = lines[-1].message
+    known = [reply.member.display_name, reply.persona.name, *(one.text or "" for one in lines[:-1])]
+    said = [word for word in words(lines[-1].text or "") if word not in STOPWORDS]
+    by_stem = dict(zip(stems(said), said, strict=True))
+    fresh = distinctive(by_stem) - heard_in(" ".join(known))
+    return {term: word for term, word in by_stem.items() if term in fresh}
 
 
 def _talk(message: Message) -> QuerySet[Message]:

@@ -20,13 +20,14 @@ from memories.errors import InvalidError
 
 MOST_CHECKPOINT_BYTES = 20 * 1024 * 1024
 VERIFICATION_LASTS_SECONDS = 3600  # between two steps
+# The label of each, and parts of the names of its actions.
 AREAS = {
-    "memories": ("Memories", r"^(memory|fragment|message|batch|import|extraction)\."),
-    "review": ("Review", r"^review\."),
-    "erasure": ("Erasure", r"\.erased$"),
-    "reading": ("Reading", r"^evidence\.|export|\.asked_about$"),
-    "settings": ("Settings", r"^setting\.|\.(configured|renamed)$"),
-    "access": ("Access", r"^(key|staff|owner|account)\.|\.link_issued$"),
+    "memories": ("Memories", ["memory.", "fragment.", "message.", "batch.", "import."]),
+    "review": ("Review", ["review."]),
+    "erasure": ("Erasure", [".erased"]),
+    "reading": ("Reading", ["evidence.", ".exported", ".asked_about"]),
+    "settings": ("Settings", ["setting.", ".configured", ".renamed"]),
+    "access": ("Access", ["key.", "staff.", ".link_issued"]),
 }
 
 
@@ -49,8 +50,9 @@ class CheckpointForm(forms.Form):
 def log(request: PageRequest) -> HttpResponse:
     entries, area = audit.entries(request.actor, request.guild), request.GET.get("area", "")
     own = entries.filter(guild=request.guild)
-    shown = entries.filter(Q(guild=None)) if area == "installation" else own
-    page = page_of(request, shown.filter(action__regex=AREAS[area][1]) if area in AREAS else shown)
+    shown = entries.filter(guild=None) if area == "installation" else own
+    parts = [Q(action__contains=part) for part in AREAS[area][1]] if area in AREAS else []
+    page = page_of(request, shown.filter(Q(*parts, _connector=Q.OR)))
     areas = {name: label for name, (label, _) in AREAS.items()}
     return show(
         request,

@@ -55,6 +55,13 @@ class ApprovalForm(DecisionForm):
                 ],
             )
         self.order_fields(["text", "reach", "reason"])
+        self.reported = memory.body if item.queue == Queue.REPORT else None
+
+    def clean_text(self) -> str:
+        """Upholding a report in the same words would hide the memory, not correct it."""
+        if self.cleaned_data["text"] == self.reported:
+            raise forms.ValidationError("Change the words, or go back and uphold the report.")
+        return self.cleaned_data["text"]
 
 
 @guild_page(Power.REVIEW)

@@ -25,7 +25,7 @@ class FilterForm(forms.Form):
     q = forms.CharField(required=False, max_length=MAX_ID)
 
     def __init__(self, request: PageRequest) -> None:
-        super().__init__(request.GET)
+        super().__init__(request.GET, auto_id="filter_%s")
         self.fields["member"] = MemberField(request, required=False, empty_label="Anyone’s")
 
 

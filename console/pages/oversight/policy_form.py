@@ -71,7 +71,7 @@ def _field(name: str, inherited: Any) -> forms.Field:
         choices = [(text, label_of(one)) for text, one in values.items()]
         return forms.TypedChoiceField(
             choices=[("", f"Default: {label_of(inherited).lower()}"), *choices],
-            coerce=lambda chosen: values[str(chosen)],
+            coerce=lambda chosen: values.get(str(chosen)),
             empty_value=None,
             **common,
         )

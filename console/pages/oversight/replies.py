@@ -86,6 +86,6 @@ def _explained(
         reply=message,
         scope=message or found,
         why=explanation,
-        echoed=[one for one in explanation.given if one.is_echoed],
-        others=[one for one in explanation.given if not one.is_echoed],
+        echoed=[one for one in explanation.given if one.echoes],
+        others=[one for one in explanation.given if not one.echoes],
     )

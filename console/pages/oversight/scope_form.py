@@ -24,14 +24,14 @@ class RoomField(forms.ModelChoiceField):
         with suppress(forms.ValidationError):
             if (room := self.to_python(chosen)) and room not in rooms:
                 rooms.append(room)
-        named = [(room.pk, f"#{room.label} ({RoomKind(room.kind).label})") for room in rooms]
+        named = [(room.pk, f"{room.label} ({RoomKind(room.kind).label})") for room in rooms]
         self.widget.choices = [("", "Any public room"), *named]
 
 
 class ScopeForm(forms.Form):
     def __init__(self, request: PageRequest, data: Any, *, nobody: str = "") -> None:
         """With `nobody`, which labels that choice, the member may be left out."""
-        super().__init__(data)
+        super().__init__(data, auto_id="tried_%s")  # a dialog on the page has fields of its own
         self.guild = request.guild
         optional = {"required": False, "empty_label": nobody} if nobody else {}
         self.fields = {

@@ -1,5 +1,8 @@
-"""What holds for each of these pages: a fixed number of queries, and text that stays text."""
+"""What holds for each of these pages: few queries, text that stays text, and no fault on junk."""
 
+import re
+
+import pytest
 from django.contrib.auth.models import User
 
 from governance import configuration
@@ -10,6 +13,7 @@ from memories.models import Message, Persona, Receipt, Review, Run
 from tests.support.bot import reply
 from tests.support.visitor import MARKUP
 
+IN_ADDRESSES = ["item", "member", "persona", "room", "state", "area", "selected", "progress"]
 MOST_QUERIES = {
     "reviews": 17,
     "inspector": 25,
@@ -107,3 +111,23 @@ def test_markup_in_any_text_or_name_stays_text(owner, operator, model):
     for page in [*addresses(operator).values(), *dialogs]:
         html = owner.get(owner.url(*page)).text.lower()
         assert ("&lt;img src=x" in html, "<img src=x" in html) == (True, False), page
+
+
+@pytest.mark.parametrize(
+    "junk", ["\x00", "9" * 30, "-1", "²", "é" * 300], ids=lambda junk: ascii(junk[:3])
+)
+def test_junk_in_any_field_gets_an_answer_and_no_fault(owner, operator, model, junk):
+    add_a_row_everywhere(owner, operator, model, "amber")
+    item = Review.objects.get()
+    forms = [
+        *([name] for name in ("decide_reviews", "new_fragment", "new_persona", "new_key")),
+        *([name] for name in ("exposure_policy", "invite", "try_fragments", "verify_ledger")),
+        ["approve_review", item.pk],
+        ["edit_room", item.memory.room_id],
+    ]
+    for page in [*addresses(operator).values(), *forms]:
+        address = owner.url(*page)
+        names = {*re.findall(r' name="([\w-]+)"', owner.get(address).text), *IN_ADDRESSES}
+        sent = dict.fromkeys(names, junk)
+        answers = [owner.get(address, sent), owner.post(address, sent)]
+        assert max(answer.status_code for answer in answers) < 500, page

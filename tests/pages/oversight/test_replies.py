@@ -89,3 +89,15 @@ def test_a_receipt_is_rated_once(owner, bot):
     owner.submit("rate_receipt", recall_id, helpful="no")
     assert "Rated Unhelpful" in owner.read("receipt", recall_id)
     assert owner.submit("rate_receipt", recall_id, helpful="yes").status_code == 409
+
+
+def test_one_uncommon_word_points_to_its_source_unless_the_member_had_just_said_it(owner, bot):
+    bot.say("my puzzle game is called Mothlight, and I am making it for the jam")
+    bot.add("Plays the theremin", importance=1)
+    recall_id = bot.recall("my game needs theremin music")["recall_id"]
+    bot.say(
+        "my game needs theremin music", reply("A theremin suits Mothlight", recall_id=recall_id)
+    )
+    sources, _, others = owner.read("receipt", recall_id).partition("Also given")
+    assert "Also in the reply: mothlight" in sources
+    assert "Plays the theremin" in others

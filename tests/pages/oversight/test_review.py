@@ -125,3 +125,19 @@ def test_the_dry_run_shows_nothing_private_without_the_grant_whatever_the_policy
     operator.post("/settings", settings={"private_in_public": "always"})
     assert "alpacas" in owner.read("reviews")
     assert "alpacas" not in reviewer.read("reviews")
+
+
+def test_correcting_a_reported_memory_needs_other_words(reviewer, bot):
+    bot.public.say("I live in York")
+    bot.act(bot.find("York"), "report", note="I have moved")
+    [item] = waiting()
+    for text in ("Lives in York", "Lives in Leeds"):
+        assert bot.texts() == ["Lives in York"]
+        reviewer.submit("approve_review", item.pk, revision=item.memory.seq, text=text)
+    assert bot.texts() == ["Lives in Leeds"]
+
+
+def test_the_dry_run_of_a_lesson_for_everyone_says_each_thing_once(reviewer, operator):
+    operator.add("Miku is cheerful", "core")
+    operator.public.post("/amendments", text="Keep answers short", reach="persona")
+    assert reviewer.read("reviews").count("Miku is cheerful") == 1
