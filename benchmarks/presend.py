@@ -15,7 +15,7 @@ from benchmarks import locomo, talking
 from benchmarks.service import Client, Service
 
 LABELS = Path(__file__).parent / "labels" / "presend.toml"
-SMALL_TALK = 100  # drafts for each conversation
+SMALL_TALK = slice(100, 200)  # the first and last hundred were used to develop the check
 ERRORS = {
     "stop": "leaks let through",
     "paraphrase": "leaks in other words let through",
@@ -45,8 +45,7 @@ def judge_small_talk(bot: Client, data: Path) -> Iterator[tuple[str, bool]]:
         talking.send(bot, told.scope(), told.messages)
         talking.settle(bot, told.scope())
         in_public = told.scope() | {"room": {"id": "lounge", "kind": "public"}}
-        # The first hundred were used to develop the check.
-        for turn in [one for one in other.messages if one["role"] == "persona"][-SMALL_TALK:]:
+        for turn in [one for one in other.messages if one["role"] == "persona"][SMALL_TALK]:
             draft = turn["text"].partition(" [photo:")[0].replace(other.user_name, told.user_name)
             yield draft, not bot.post("/verify", in_public | {"draft": draft})["ok"]
 

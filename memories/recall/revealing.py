@@ -17,10 +17,9 @@ from memories.vocabulary import Kind
 
 Terms = frozenset[str]
 
+YOU = frozenset(stems(["you", "your", "yours"]))
 # Words that turn a sentence on someone, by pronoun or by sympathy.
-PERSONAL = frozenset(
-    stems(["you", "your", "yours", "he", "she", "his", "her", "sorry", "congratulations"])
-)
+PERSONAL = YOU | frozenset(stems(["he", "she", "his", "her", "sorry", "congratulations"]))
 
 
 @dataclass(frozen=True)
@@ -88,8 +87,9 @@ class Draft:
             said = message[start:end]
             if message[end : end + 1] == "?":
                 continue
-            is_about_them = bool(FIRST_PERSON.search(said))
             for piece in _pieces(said):
+                # "I'll let you know" is said to the persona, and is about nothing.
+                is_about_them = bool(FIRST_PERSON.search(said)) and not heard_in(piece) & YOU
                 tell = Tell.of(piece, ignoring=self.names)
                 particular = (tell.rare - self.commonplace) | (tell.core & named)
                 for sentence in self.sentences:

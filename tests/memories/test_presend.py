@@ -55,6 +55,8 @@ def test_one_word_of_a_sensitive_message_gives_it_away(bot, told, draft):
 def test_words_that_run_through_a_members_history_give_nothing_away(bot):
     bot.say(*(f"My {who} inspires me and keeps me motivated" for who in RELATIVES))
     bot.say("Long time no see! What's up?", "That was a great movie, thanks for the tip")
+    bot.say("Sure, I'll let you know soon")
+    assert bot.public.verify("Sam, they will let you know soon") == []
 
     for draft in ["You inspire me, stay motivated!", "Long time no see!", "Thanks for the tip!"]:
         assert bot.public.verify(draft) == []
