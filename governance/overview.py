@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
 from governance.access.actors import Actor, Power
@@ -28,7 +28,8 @@ class Capped(int):
 
 
 def count(rows: QuerySet[Any], cap: int = MOST_COUNTED) -> Capped:
-    counted = Capped(rows.values("pk")[: cap + 1].count())
+    # A constant, so that an index can answer without a row being read.
+    counted = Capped(rows.values(one=Value(1))[: cap + 1].count())
     counted.cap = cap
     return counted
 

@@ -4,6 +4,7 @@ Figures go to standard output as Markdown. The exit status is 1 if a target was 
 """
 
 import argparse
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +54,7 @@ def on_postgresql() -> Iterator[Service]:
 
 def main() -> None:
     asked = read_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its servers stop too
     if "growth" in asked.only:
         with on_postgresql() as service:
             whole = not asked.no_verify

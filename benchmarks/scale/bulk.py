@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, connections, models
+from django.db import connection, models
 
 from memories.rows import stored_uuid
 
@@ -48,5 +48,10 @@ def _column(field: models.Field, rows: list[Row]) -> list[Any]:
         return [json.dumps(value) for value in values]
     if connection.vendor == "postgresql":
         return values
-    stored = {UUID: stored_uuid, datetime: connections["default"].ops.adapt_datetimefield_value}
-    return [stored[type(value)](value) if type(value) in stored else value for value in values]
+    return [_for_sqlite(value) for value in values]
+
+
+def _for_sqlite(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return connection.ops.adapt_datetimefield_value(value)
+    return stored_uuid(value) if isinstance(value, UUID) else value

@@ -27,7 +27,7 @@ def measure(service: Service, *, sizes: list[int], members: int, whole: bool) ->
         community.grow(service, members=members, held=held, wanted=wanted)
         server, bot = service.serve(), Client(service.url, key)
         recall = _time_recall(bot, members)
-        pages.furnish(bot)
+        pages.furnish(service, bot)
         owner = owner or Browser.of_first_owner(service)
         figures = Figures(recall, pages.time_all(service, owner, bot), {}, {})
         owner.connection.close()

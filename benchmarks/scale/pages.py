@@ -21,7 +21,9 @@ SEARCHES = {
     "a rare word": chatter.WORDS[3000],
     "no match": "xylophone",
 }
+FILTERS = [{"kind": "any"}, {"kind": "any", "status": "hidden"}, {"kind": "promise"}]
 GUILD_ID = 1
+NOT_A_PAGE = "export_guild"  # a download of everything, measured as the command
 NAMED_BY_VALUE = {"kind", "layer", "status", "privacy", "queue", "state", "sort", "tab"}
 
 
@@ -30,10 +32,12 @@ def load_routes(service: Service) -> None:
     django.setup()
 
 
-def furnish(bot: Client) -> None:
-    """Through the API, one of each thing that has a page and that the filling does not make."""
+def furnish(service: Service, bot: Client) -> None:
+    """One of each thing that has a page and that the filling does not make."""
     scope, label = chatter.scope(0), chatter.name(Random())
-    bot.post("/fragments", {"guild": chatter.GUILD, "keywords": [label], "text": "A harbour."})
+    glossary = service.folder / "glossary.csv"
+    glossary.write_text(f"keywords,text\n{label},A harbour.\nempty,\n")
+    service.run("import", "fragments", glossary, "--guild", chatter.GUILD)
     bot.post("/memories", scope | {"kind": "lesson", "text": f"Be brief about {label}."})
     for verb, body in [("correct", {"text": "Works at the mill"}), ("forget", {"mode": "erase"})]:
         fact = bot.post("/memories", scope | {"kind": "fact", "text": f"Has met {label}{verb}"})
@@ -52,7 +56,7 @@ def time_all(service: Service, owner: Browser, bot: Client) -> dict[str, float]:
     timed = {label: _median(owner, address) for label, address in _searches()}
     for browser, start in [(owner, "/"), (member, own_page)]:
         for label, address in _crawl(browser, start):
-            timed.setdefault(label, _median(browser, address))
+            timed[label] = timed.get(label) or _median(browser, address)
     return timed
 
 
@@ -63,15 +67,20 @@ def never_opened(timed: dict[str, float]) -> list[str]:
 
 
 def _searches() -> Iterator[tuple[str, str]]:
+    """What is typed into a form, and so is in no link."""
     name = chatter.scope(1)["user_name"]
-    for route, field, searches in [
-        ("memories", "q", SEARCHES),
-        ("members", "q", {"a name": name}),
-        ("pick_member", "find", {"the start of a name": name[:2]}),
-    ]:
-        for label, words in searches.items():
-            address = f"{reverse(route, args=[GUILD_ID])}?{urlencode({field: words})}"
-            yield f"{route} searched for {label}", address
+    asked = [
+        *(("memories", f"for {what}", {"q": words}) for what, words in SEARCHES.items()),
+        *(
+            ("memories", f"and messages, for {what}", {"q": words, "kind": "any"})
+            for what, words in SEARCHES.items()
+        ),
+        *(("memories", f"?{urlencode(query)}", query) for query in FILTERS),
+        ("members", "for a name", {"q": name}),
+        ("pick_member", "for the start of a name", {"find": name[:2]}),
+    ]
+    for route, label, query in asked:
+        yield f"{route} {label}", f"{reverse(route, args=[GUILD_ID])}?{urlencode(query)}"
 
 
 def _crawl(browser: Browser, start: str) -> Iterator[tuple[str, str]]:
@@ -94,6 +103,8 @@ def _label(address: str) -> str | None:
     except Resolver404:
         return None
     query = parse_qsl(parts.query)
+    if match.view_name == NOT_A_PAGE:
+        return None
     if len(query) > 1 or not match.func.__module__.startswith("console.pages"):
         return None
     slugs = [value for value in match.kwargs.values() if isinstance(value, str)]
