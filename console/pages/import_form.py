@@ -47,7 +47,7 @@ class ImportForm(forms.Form):
     )
     user = _an_id(
         "Member's user id",
-        "Takes only their rows, and gives them those that name nobody. ChatGPT's file needs it.",
+        "Takes their rows alone, and those that name nobody. Optional, except for ChatGPT.",
     )
     persona = _an_id(
         "Persona's key",

@@ -3,6 +3,8 @@
 from datetime import datetime
 from uuid import UUID
 
+from cachetools import LRUCache
+
 from governance.access.actors import Actor
 from governance.transfer.options import Options
 from governance.transfer.scratch import Scratch
@@ -11,6 +13,9 @@ from memories.inputs import RoomRef
 from memories.models import Guild, Member, Memory, Persona, Room
 from memories.rows import find
 from memories.tombstones import Tombstones
+from memories.vocabulary import Role
+
+TALKS_FOLLOWED = 1000
 
 
 class Destination:
@@ -20,7 +25,7 @@ class Destination:
         """Without a batch it is a preview."""
         self.actor, self.options, self.batch = actor, options, batch
         self.scratch = Scratch()
-        self.last_said: tuple[object, str, datetime] | None = None  # by a member: where, what, when
+        self.last_said: LRUCache[object, tuple[str, datetime]] = LRUCache(TALKS_FOLLOWED)
         self.look_again()
 
     def look_again(self) -> None:
@@ -79,6 +84,7 @@ class Erased:
         if into.batch:  # as it is now that the member's lock is held
             into.guild.refresh_from_db(fields=["erased_at"])
         self.guild_erased_at = into.guild.erased_at
+        self.member_id, self.last_said = member and member.pk, into.last_said
         self.stones = Tombstones(member) if member else None
 
     def bury(self, at: datetime, persona: Persona | None) -> bool:
@@ -91,13 +97,17 @@ class Erased:
             return self.stones.forbid(text, at, persona.pk if persona else None)
         return self.bury(at, persona)
 
-    def redact(
-        self,
-        text: str,
-        at: datetime,
-        persona: Persona | None,
-        answers: tuple[str, datetime] | None = None,
+    def sayable(
+        self, text: str, at: datetime, persona: Persona | None, role: str, room: str
     ) -> str:
-        if self.stones:
-            return self.stones.redact(text, at, persona.pk if persona else None, answers)
-        return text
+        """A message without what was erased, or its echo of what was erased from the one before.
+
+        Ask it of every message in turn, skipped or not.
+        """
+        if not self.stones:
+            return text
+        talk = (self.member_id, room)
+        answers = self.last_said.get(talk) if role == Role.PERSONA else None
+        if role == Role.USER:
+            self.last_said[talk] = (text, at)
+        return self.stones.redact(text, at, persona.pk if persona else None, answers)

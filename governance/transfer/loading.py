@@ -97,7 +97,7 @@ def _take(into: Destination, user: str, its_rows: list[Row]) -> list[Outcome]:
         refusals = [screen.refusal(row) for row in its_rows]
         if member and into.batch:
             allowed = [row for row, why in zip(its_rows, refusals, strict=True) if not why]
-            storing.store(into, member, allowed, screen)
+            storing.store(into, member, allowed)
     return [
         Skipped(row.place, refusal) if refusal else Brought(row.noun)
         for row, refusal in zip(its_rows, refusals, strict=True)

@@ -29,6 +29,8 @@ class Screen:
             self.stored_ids = set(stored.values_list("external_id", flat=True))
 
     def refusal(self, row: Row) -> str | None:
+        """It also masks whatever of a message was erased."""
+        is_all_masked = isinstance(row, Said) and self._mask(row)
         room = row.room and self.room(row.room.id)
         if self._is_stored(row):
             return rows.DUPLICATE
@@ -36,7 +38,7 @@ class Screen:
             return rows.PAUSED
         if room and room.mode == RoomMode.OFF:
             return rows.ROOM_OFF
-        if self._was_erased(row):
+        if is_all_masked or self._was_erased(row):
             return rows.ERASED if row.at else rows.UNDATED
         if isinstance(row, Remembered) and (cause := _cannot_be_kept(row)):
             return cause
@@ -44,17 +46,18 @@ class Screen:
             return rows.REPEATED
         return None
 
-    def sayable(self, row: Said) -> str:
-        """The message without whatever of it was erased."""
-        return self.erased.redact(row.text, row.at or LONG_AGO, self.persona(row.persona))
+    def _mask(self, row: Said) -> bool:
+        """Whether that left no word of it."""
+        written, at = row.text, row.at or LONG_AGO
+        row.text = self.erased.sayable(
+            written, at, self.persona(row.persona), row.role, row.room.id
+        )
+        return row.text != written and not masking.has_words(row.text)
 
     def _was_erased(self, row: Row) -> bool:
         at, persona = row.at or LONG_AGO, self.persona(row.persona)
         if isinstance(row, Said):
-            left = self.sayable(row)
-            return self.erased.bury(at, persona) or not (
-                left == row.text or masking.has_words(left)
-            )
+            return self.erased.bury(at, persona)
         value = row.value if isinstance(row, Remembered) else ""
         return self.erased.forbid(f"{row.text} {value}", at, persona)
 

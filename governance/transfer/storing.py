@@ -7,7 +7,6 @@ from django.utils import timezone
 from governance import fragments
 from governance.transfer.destination import Destination
 from governance.transfer.rows import Defined, Remembered, Row, Said
-from governance.transfer.screening import Screen
 from memories.inputs import IncomingMessage
 from memories.ledger.book import open_book
 from memories.models import Member, Memory, Persona
@@ -20,7 +19,7 @@ from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
 
 
-def store(into: Destination, member: Member, rows: list[Row], screen: Screen) -> None:
+def store(into: Destination, member: Member, rows: list[Row]) -> None:
     names = [row.user_name for row in rows if row.user_name]
     if names and not member.name_id and not member.is_commons:  # today's name beats a file's
         rename(member, names[-1])
@@ -33,10 +32,10 @@ def store(into: Destination, member: Member, rows: list[Row], screen: Screen) ->
         _define(into, member, fragment)
     said = (row for row in rows if isinstance(row, Said))
     for _, run in groupby(said, key=lambda row: (row.persona, row.room)):
-        _say(into, member, list(run), screen)
+        _say(into, member, list(run))
 
 
-def _say(into: Destination, member: Member, run: list[Said], screen: Screen) -> None:
+def _say(into: Destination, member: Member, run: list[Said]) -> None:
     first = run[0]
     name = next((row.persona_name for row in run if row.persona_name), None)
     persona, room = into.make_persona(first.persona or "", name), into.make_room(first.room)
@@ -44,14 +43,7 @@ def _say(into: Destination, member: Member, run: list[Said], screen: Screen) -> 
     room.reported_kind = first.room.kind or RoomKind.UNKNOWN
     room.reported_mode = first.room.mode or room.reported_mode
     messages = [
-        # Intake masks what was erased, but would take a message with no time as said just now.
-        IncomingMessage(
-            id=row.id,
-            role=row.role,
-            sent_at=row.at,
-            text=row.text if row.at else screen.sayable(row),
-        )
-        for row in run
+        IncomingMessage(id=row.id, role=row.role, sent_at=row.at, text=row.text) for row in run
     ]
     intake.accept(Scope(member, persona, room), messages, actor=into.actor.id, batch=into.batch)
     if guards := {row.id: row.guard for row in run if row.guard != Protection()}:

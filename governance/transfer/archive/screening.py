@@ -14,7 +14,7 @@ from governance.transfer.destination import Destination, Erased
 from memories.language import masking
 from memories.ledger.projections import claim_key
 from memories.models import Member, Memory, Message
-from memories.vocabulary import LIVE, Action, Kind, Origin, Role, RoomMode, Status
+from memories.vocabulary import LIVE, Action, Kind, Origin, RoomMode, Status
 
 GROUNDLESS = "the messages that it was learned from were erased, or are not here"
 
@@ -42,6 +42,8 @@ class Screen:
 
     def refusal_of_message(self, line: MessageRecord) -> str | None:
         """It also masks whatever of the message was erased here."""
+        persona = self.persona(line.persona)
+        left = self.erased.sayable(line.text or "", line.sent_at, persona, line.role, line.room)
         if line.id in self.stored_ids or (line.episode and self.locate(line.episode.id)[1]):
             return rows.DUPLICATE
         room = self.room(line.room)
@@ -49,7 +51,7 @@ class Screen:
             return rows.ROOM_OFF
         if cause := self._closed_to(line.sent_at, line.persona):
             return cause
-        if line.text and (left := self._sayable(line, line.text)) != line.text:
+        if line.text and left != line.text:
             if not masking.has_words(left):
                 return rows.ERASED
             line.text = left
@@ -97,15 +99,6 @@ class Screen:
         if self.member and self.member.paused:
             return rows.PAUSED
         return rows.ERASED if self.erased.bury(at, self.persona(persona)) else None
-
-    def _sayable(self, line: MessageRecord, text: str) -> str:
-        """A reply can echo what was erased from the message before it."""
-        talk = (line.user, line.room)
-        asked = self.into.last_said if line.role == Role.PERSONA else None
-        if line.role == Role.USER:
-            self.into.last_said = (talk, text, line.sent_at)
-        answers = asked[1:] if asked and asked[0] == talk else None
-        return self.erased.redact(text, line.sent_at, self.persona(line.persona), answers)
 
     def _is_first(self, history: History | None) -> bool:
         return history is None or self.into.scratch.is_first("memory", history.id)

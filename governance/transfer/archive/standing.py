@@ -16,7 +16,7 @@ from governance.transfer.rows import Applied, Brought, Outcome, Skipped
 from memories import tombstones
 from memories.errors import RefusedError
 from memories.ledger.book import locked
-from memories.models import Incident, Member, Persona, Relationship, Tombstone
+from memories.models import Incident, Member, Memory, Persona, Relationship, Tombstone
 from memories.models.tenancy import COMMONS
 from memories.scope import member_for, rename
 from memories.vocabulary import RoomKind
@@ -88,12 +88,12 @@ def _relationship(into: Destination, member: Member, line: records.RelationshipR
 
 def _incident(into: Destination, member: Member, line: records.IncidentRecord) -> None:
     message = member.messages.filter(external_id=line.message, batch=into.batch).first()
-    memory_id, exists = Screen(into, member, []).locate(line.memory) if line.memory else (0, False)
+    here, exists = Screen(into, member, []).locate(line.memory) if line.memory else (None, False)
     if message:
         Incident.objects.get_or_create(
             guild=into.guild,
             message=message,
-            memory_id=memory_id if exists else None,
+            memory=Memory.objects.get(pk=str(here)) if exists else None,
             reason=line.reason,
             at=line.at,
         )

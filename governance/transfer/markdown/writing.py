@@ -78,7 +78,7 @@ def _memory(memory: Memory) -> str:
         "Done" if memory.closed_at and memory.status == Status.ACTIVE else "",
     ]
     details = {
-        **_setting(memory.persona, memory.room, memory.room and memory.room.kind),
+        **_setting(memory.persona, memory.room, memory.room.kind if memory.room else None),
         **({"trigger": told} if is_fragment else told),
         "at": memory.stated_at,
         "importance": memory.importance,

@@ -109,7 +109,8 @@ class Talk:
         ]
 
     def _addressees(self, message: Message, at: datetime | None) -> list[str]:
-        answered = [self.authors[message.answers]] if message.answers in self.authors else []
+        author = self.authors.get(message.answers or "")
+        answered = [author] if author else []
         mentioned = [one.id for one in message.mentions or () if not one.is_bot]
         if named := [user for user in dict.fromkeys(answered + mentioned) if user != self.bot]:
             return named

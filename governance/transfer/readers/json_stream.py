@@ -3,7 +3,6 @@
 import codecs
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -26,7 +25,7 @@ class Document:
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        return cls(partial(path.open, "rb"))
+        return cls(lambda: path.open("rb"))
 
     def outline(self, *paths: str) -> dict[str, str]:
         """What each of these paths holds, if it is there. This checks the whole document."""
