@@ -66,7 +66,7 @@ class Told:
 
 def tell(request: PageRequest, entries: list[AuditEntry]) -> list[Told]:
     who = audit.names_of({entry.actor for entry in entries})
-    names = {}
+    names: dict[tuple[str, int], str] = {}
     for detail, (rows, attribute) in NAMED.items():
         ids = [pk for entry in entries if isinstance(pk := entry.details.get(detail), int)]
         names |= {(detail, pk): getattr(row, attribute) for pk, row in rows.in_bulk(ids).items()}

@@ -98,8 +98,8 @@ def dry_run(request: PageRequest, review_id: UUID) -> HttpResponse:
 @guild_page(Power.REVIEW)
 def decide_many(request: PageRequest) -> HttpResponse:
     """`selected` holds "id:revision" for each item."""
-    selected = [one.partition(":") for one in request.GET.getlist("selected")]
-    revisions = {as_uuid(pk): checked(int, seen, "selected") for pk, _, seen in selected}
+    selected = [one.split(":") for one in request.GET.getlist("selected")]
+    revisions = dict(checked(list[tuple[UUID, int]], selected, "selected"))
     if not 1 <= len(revisions) <= ITEMS_A_PAGE:
         raise InvalidError("selected", f"choose between 1 and {ITEMS_A_PAGE} items")
     approving = request.GET.get("verdict") == "approve"
@@ -110,7 +110,7 @@ def decide_many(request: PageRequest) -> HttpResponse:
     skipped: Counter[str] = Counter()
     for review_id, revision in revisions.items():
         try:
-            item = review.find(request.actor, request.guild, str(review_id))
+            item = review.find(request.actor, request.guild, review_id)
             decide = review.approve if approving else review.reject
             decide(request.actor, item, revision=revision, reason=form.cleaned_data["reason"])
         except RefusedError as refusal:

@@ -7,6 +7,7 @@ from django import forms
 
 from console.pages.fields import MemberField, PersonaField, ProseField
 from console.pages.guards import PageRequest
+from console.pages.responses import posted
 from memories.errors import InvalidError
 from memories.inputs import checked
 from memories.recall.triggers import Trigger
@@ -90,8 +91,8 @@ class NewFragmentForm(FragmentForm):
         help_text="Usually everyone’s is public, and a member’s private.",
     )
 
-    def __init__(self, request: PageRequest, *args: Any) -> None:
-        super().__init__(*args, initial={"member": request.GET.get("member")})
+    def __init__(self, request: PageRequest) -> None:
+        super().__init__(posted(request), initial={"member": request.GET.get("member")})
         self.fields["member"] = MemberField(
             request, label="For", required=False, empty_label="Everyone"
         )

@@ -81,7 +81,7 @@ def try_trigger(request: PageRequest) -> HttpResponse:
 
 @guild_page(Power.EDIT)
 def add(request: PageRequest) -> HttpResponse:
-    form = NewFragmentForm(request, posted(request))
+    form = NewFragmentForm(request)
     if form.is_valid():
         with refusals_on(form):
             given = form.cleaned_data

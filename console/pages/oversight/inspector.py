@@ -55,7 +55,7 @@ def _opening_choice(request: PageRequest) -> dict[str, Any] | None:
     if "member" in named:
         return named
     latest = roster.members(request.actor, request.guild).first()
-    return latest and named | {"member": latest.pk}
+    return named | {"member": latest.pk} if latest else None
 
 
 def _trials(request: PageRequest, form: TrialForm) -> list[dict[str, Any]]:
