@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from console.api import finding
 from console.api.errors import PROBLEMS
-from console.api.shapes import Count, Forgotten
+from console.api.shapes import Count, Forgotten, MemoryInBrief
 from console.api.taking import (
     AboutAnyone,
     AboutMember,
@@ -100,20 +100,7 @@ class RecallIn(InScope):
     explain: bool = False
 
 
-class Item(BaseModel):
-    id: str
-    layer: str
-    kind: str
-    text: str
-    status: str
-    privacy: str
-    persona: str | None
-    slot: str | None
-    importance: float
-    confidence: float
-    message_ids: list[str]
-    created_at: datetime
-    speaker: str
+class Item(MemoryInBrief):
     score: float
     why: str = Field(description='"asked", or what brought it unasked.')
     explain: dict[str, Any] | None = None

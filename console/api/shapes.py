@@ -15,7 +15,7 @@ from memories.vocabulary import Closeness
 PRIVATE_TEXT = "[private]"
 
 
-class MemoryOut(BaseModel):
+class MemoryInBrief(BaseModel):
     id: str
     layer: str
     kind: str
@@ -28,8 +28,11 @@ class MemoryOut(BaseModel):
     confidence: float
     message_ids: list[str]
     created_at: datetime
-    user: str | None
     speaker: str
+
+
+class MemoryOut(MemoryInBrief):
+    user: str | None
     origin: str
     stated_at: datetime
     occurred_on: date | None
