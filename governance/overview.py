@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Value
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.access.actors import Actor, Power
@@ -27,9 +27,9 @@ class Capped(int):
         return f"{self.cap:,}+" if self > self.cap else f"{int(self):,}"
 
 
-def count(rows: QuerySet[Any], cap: int = MOST_COUNTED) -> Capped:
-    # A constant, so that an index can answer without a row being read.
-    counted = Capped(rows.values(one=Value(1))[: cap + 1].count())
+def count(rows: QuerySet[Any], cap: int = MOST_COUNTED, column: str = "pk") -> Capped:
+    """With a `column` that the index has, no row need be read."""
+    counted = Capped(rows.values(column)[: cap + 1].count())
     counted.cap = cap
     return counted
 
@@ -112,6 +112,8 @@ def _day(guild: Guild, day: date) -> Day:
     whole_day = (start, timezone.make_aware(datetime.combine(day, time.max)))
     return Day(
         day,
-        stored=count(guild.memories.filter(stated_at__range=whole_day), MOST_COUNTED_A_DAY),
-        recalls=count(guild.receipts.filter(at__range=whole_day), MOST_COUNTED_A_DAY),
+        stored=count(
+            guild.memories.filter(stated_at__range=whole_day), MOST_COUNTED_A_DAY, "guild"
+        ),
+        recalls=count(guild.receipts.filter(at__range=whole_day), MOST_COUNTED_A_DAY, "guild"),
     )

@@ -35,7 +35,8 @@ def tell_of(memory: Memory, member: Member) -> Tell:
 
 
 def source_messages(memory: Memory) -> list[Message]:
-    cited = Q(pk=memory.message_id or 0) | Q(pk__in=memory.evidence.values("message_id"))
+    # Listed first: as a subquery beside an OR, they would have every message read.
+    cited = Q(pk__in=[memory.message_id, *memory.evidence.values_list("message_id", flat=True)])
     return list(Message.objects.filter(cited).select_related("text").order_by("sent_at", "pk"))
 
 

@@ -3,6 +3,7 @@
 import re
 from http import HTTPStatus
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -23,6 +24,9 @@ def refused(request: HttpRequest, refusal: RefusedError) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        advice = "Host: this address is not PUBLIC_URL's; add its name to ALLOWED_HOSTS."
+        return _explain(request, 400, advice)
     return _explain(request, 400, "The request could not be read.")
 
 

@@ -51,3 +51,9 @@ def test_changing_the_password_keeps_this_session_and_ends_the_others(visitor):
     visitor.submit("account", old_password=PASSWORD, new_password1=new, new_password2=new)
     assert "Your password is changed" in visitor.read("account")
     assert elsewhere.get("/account/").status_code == 302
+
+
+def test_an_unknown_host_name_is_told_which_setting_allows_it(visitor):
+    answer = visitor.get("/sign-in/", headers={"Host": "confidante:8000"})
+    assert answer.status_code == 400
+    assert "ALLOWED_HOSTS" in answer.text
