@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIDANTE = [sys.executable, str(ROOT / "manage.py")]
+IDLE_SECONDS = 60  # a little later, the server closes a connection
 # Whoever runs this may have a real installation's settings in their environment.
 NOT_INHERITED = [
     *["DATABASE_URL", "CELERY_BROKER_URL", "ERASURE_JOURNAL", "LEDGER_KEY", "SECRET_KEY"],
@@ -174,6 +175,7 @@ class Client:
     def __init__(self, url: str, key: str = "") -> None:
         self.connection = HTTPConnection(urlsplit(url).netloc, timeout=120)
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self.last_used = time.perf_counter()
 
     def send(
         self, method: str, path: str, body: Any = None, headers: Mapping[str, str] = {}
@@ -182,6 +184,9 @@ class Client:
         sent = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         headers = {"Content-Type": "application/json", **self.headers, **headers}
         started = time.perf_counter()
+        if started - self.last_used > IDLE_SECONDS:
+            self.connection.close()
+        self.last_used = started
         try:
             self.connection.request(method, path, sent, headers)
             response = self.connection.getresponse()
