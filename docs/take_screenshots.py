@@ -51,7 +51,7 @@ def main() -> None:
         with (
             browser.chromium() as chromium,
             browser.watched_page(
-                chromium, viewport={"width": 1240, "height": 720}, device_scale_factor=1.5
+                chromium, viewport={"width": 1340, "height": 740}, device_scale_factor=1.5
             ) as console,
             browser.watched_page(chromium, **browser.PHONE, device_scale_factor=1.5) as phone,
         ):
