@@ -5,7 +5,6 @@ import re
 import sys
 import threading
 import traceback
-import warnings
 from typing import Any
 
 logger = logging.getLogger(__name__)
@@ -34,6 +33,8 @@ class Formatter(logging.Formatter):
         return super().format(record)
 
     def formatMessage(self, record: logging.LogRecord) -> str:
+        if record.name == "py.warnings":  # "place: category: words", and those may quote data
+            record.message = ": ".join(record.message.split(": ")[:2])
         return SECRETS.sub("…", super().formatMessage(record))
 
     def formatException(self, ei: Any) -> str:
@@ -50,13 +51,10 @@ def capture_everything() -> None:
         if not issubclass(exc_info[0], KeyboardInterrupt | SystemExit):
             logger.error("Uncaught exception", exc_info=exc_info)
 
-    def warned(_: Any, category: type[Warning], filename: str, lineno: int, *__: Any) -> None:
-        logger.warning("%s at %s:%s", category.__name__, filename, lineno)
-
     sys.excepthook = uncaught
     sys.unraisablehook = lambda it: uncaught(it.exc_type, it.exc_value, it.exc_traceback)
     threading.excepthook = lambda it: uncaught(it.exc_type, it.exc_value, it.exc_traceback)
-    warnings.showwarning = warned  # type: ignore[assignment]
+    logging.captureWarnings(True)
 
 
 def _unquoted(argument: object) -> object:

@@ -91,7 +91,8 @@ class Crowd:
             self.liked.append(name)
 
     def _deliver(self, bot, messages):
-        for _ in range(600):
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline:
             try:
                 status, _ = bot.request("post", "/messages", bot.scope | {"messages": messages})
             except (OSError, HTTPException):

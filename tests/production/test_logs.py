@@ -5,6 +5,7 @@ import re
 import socket
 import sqlite3
 import sys
+import warnings
 from contextlib import closing
 
 import pytest
@@ -16,8 +17,8 @@ from tests.support.model_server import ModelServer, Raw
 from tests.support.service import Service, eventually
 
 
-def logged(message, *arguments, exc_info=None):
-    record = logging.LogRecord("any", logging.ERROR, "", 0, message, arguments, exc_info)
+def logged(message, *arguments, exc_info=None, name="any"):
+    record = logging.LogRecord(name, logging.ERROR, "", 0, message, arguments, exc_info)
     return Formatter().format(record)
 
 
@@ -45,6 +46,12 @@ def test_an_exception_is_logged_by_its_type_and_place_and_never_by_its_message()
     assert words not in lines
     assert "test_logs.py" in lines
     assert lines.endswith("builtins.ValueError")
+
+
+def test_a_warning_is_logged_by_its_place_and_category():
+    warning = warnings.formatwarning("unexpected: Zanzibar", UserWarning, "shapes.py", 7)
+
+    assert logged("%s", warning, name="py.warnings") == "shapes.py:7: UserWarning"
 
 
 @pytest.mark.services

@@ -60,11 +60,13 @@ def test_messages_are_taken_while_redis_is_down_and_processed_once_it_is_back(se
 def test_tasks_flushed_from_redis_are_made_up_for(service, broker):
     [worker] = processes_of(service.server, "worker")
     queues = redis.Redis.from_url(broker.url)
-    with Crowd(service, service.a_bot) as crowd:
-        os.kill(worker, signal.SIGSTOP)
-        eventually(lambda: queues.llen("confidante") >= 10)
-    queues.flushall()
-    os.kill(worker, signal.SIGCONT)
+    os.kill(worker, signal.SIGSTOP)  # any later, it might be holding this member's lock
+    try:
+        with Crowd(service, service.a_bot) as crowd:
+            eventually(lambda: queues.llen("confidante") >= 10)
+        queues.flushall()
+    finally:
+        os.kill(worker, signal.SIGCONT)
 
     crowd.assert_nothing_was_lost()
 
