@@ -4,17 +4,19 @@ Most filters have no index, so a rare match could mean reading a whole guild. Ea
 instead looks at a bounded number of rows, and says where the next one starts.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet, prefetch_related_objects
 
 from governance import browsing
 from governance.access.actors import Actor
 from memories.models import Guild, Member, Memory
-from memories.vocabulary import Kind, Layer, kinds_in
+from memories.vocabulary import Kind, Layer, Status, kinds_in
 
 SHOWN = 50
 MOST_EXAMINED = 20_000
@@ -53,6 +55,8 @@ def stretch(
     floor = None if member else _floor([_between(rows, since, after) for rows in walked])
     is_small = member is not None or (floor is None and (after is None or _floor(walked) is None))
 
+    if _is_indexed_search(filters):
+        floor = None
     if layer and kinds and kinds[0] in kinds_in(layer):
         layer = None  # it narrows nothing further, and would keep SQLite from the kind's index
     rows: list[Memory] = []
@@ -79,6 +83,12 @@ def _indexed_kinds(kind: str | None, layer: str | None) -> list[Any]:
     return [one for one in kinds_in(layer) if one != Kind.FRAGMENT]
 
 
+def _is_indexed_search(filters: dict[str, Any]) -> bool:
+    """PostgreSQL has an index of words, which is enough unless another filter may match little."""
+    narrowing = {name for name, value in filters.items() if value and value != Status.ACTIVE}
+    return connection.vendor == "postgresql" and narrowing == {"search"}
+
+
 def _between(
     rows: QuerySet[Memory], since: datetime | None, after: Place | None
 ) -> QuerySet[Memory]:
@@ -92,7 +102,7 @@ def _between(
     return rows
 
 
-def _floor(walked: list[QuerySet[Memory]]) -> datetime | None:
+def _floor(walked: Sequence[QuerySet[Memory]]) -> datetime | None:
     """How far back one stretch may look. None if it can look at everything."""
     times = [rows.order_by("-stated_at").values_list("stated_at", flat=True) for rows in walked]
     return max(filter(None, (some[MOST_EXAMINED:].first() for some in times)), default=None)

@@ -25,7 +25,7 @@ def sign_in(request: PageRequest) -> HttpResponse:
     form = AuthenticationForm(request, posted(request))
     if form.is_bound:
         # By name, not address: behind a proxy, everyone has the same address.
-        name = form.fields["username"].to_python(request.POST.get("username"))
+        name = form.fields["username"].to_python(request.POST.get("username")) or ""
         ratelimits.count(settings.SIGN_IN_RATE_LIMIT, "sign-in", name.casefold()[:150])
     if form.is_valid():
         auth.login(request, form.get_user())

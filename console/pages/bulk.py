@@ -71,7 +71,7 @@ def apply(request: PageRequest) -> HttpResponse:
                 skipped.append((find(request, memory.pk), sentence(str(refusal))))
                 continue
         if memory.seq == seq:
-            skipped.append((memory, "It was so already."))
+            skipped.append((memory, "It needed no change."))
         else:
             changed.append(memory.pk.hex)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.html import format_html
 
 from console.pages.fields import MemberField, PersonaField, ProseField
@@ -63,8 +64,8 @@ class CorrectForm(forms.Form):
     text = ProseField(rows=2, label="What is right")
     reason = reason_field()
 
-    def __init__(self, memory: Memory, *args: Any) -> None:
-        super().__init__(*args, initial={"text": memory.body}, auto_id=f"%s_{memory.pk.hex}")
+    def __init__(self, memory: Memory, data: QueryDict | None) -> None:
+        super().__init__(data, initial={"text": memory.body}, auto_id=f"%s_{memory.pk.hex}")
         self.fields["text"].widget.attrs["autofocus"] = True
 
 
@@ -78,17 +79,17 @@ class AdjustForm(forms.Form):
     protected = forms.BooleanField(required=False, help_text="It is never pruned to make room.")
     reason = reason_field()
 
-    def __init__(self, memory: Memory, *args: Any) -> None:
+    def __init__(self, memory: Memory, data: QueryDict | None) -> None:
         settings = [name for name in self.base_fields if name != "reason"]
-        super().__init__(*args, initial={name: getattr(memory, name) for name in settings})
+        super().__init__(data, initial={name: getattr(memory, name) for name in settings})
 
 
 class ForgetForm(forms.Form):
     reason = reason_field()
 
-    def __init__(self, memory: Memory, *args: Any) -> None:
+    def __init__(self, memory: Memory, data: QueryDict | None) -> None:
         self.can_hide = memory.status in hiding.HIDEABLE
-        super().__init__(*args, initial={"mode": "hide" if self.can_hide else "erase"})
+        super().__init__(data, initial={"mode": "hide" if self.can_hide else "erase"})
         modes = [
             ("hide", "Hide", "The bot stops using it. You can undo this."),
             ("erase", "Erase", "It is destroyed, but can be learned anew if it is said again."),

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from console.pages import (
     accounts,
@@ -34,7 +34,7 @@ one_member = [
     path("erase/", member_actions.erase, name="erase_member"),
 ]
 
-one_guild = [
+one_guild: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
     path("continuity/<slug:failure>/", home.cases, name="continuity"),
     path("erase/", guilds.erase, name="erase_guild"),

@@ -97,7 +97,7 @@ def test_a_bulk_action_reports_what_it_skipped_and_undoes_only_what_it_did(bot, 
     )
     report = words_of(answer)
     assert "1 memory hidden. 2 skipped." in report
-    assert "Keeps bees It was so already. Drives a tram This memory is superseded." in report
+    assert "Keeps bees It needed no change. Drives a tram This memory is superseded." in report
 
     undo(owner, answer)
     assert bot.texts(status="hidden") == ["Keeps bees"]
