@@ -31,7 +31,7 @@ def in_words(brought: Counter[str]) -> str:
         one = noun.replace("memories", "memory").removesuffix("s")
         return f"{count:,} {one if count == 1 else noun}"
 
-    return ", ".join(counted(*pair) for pair in brought.items()) or "nothing"
+    return ", ".join(counted(*pair) for pair in sorted(brought.items())) or "nothing"
 
 
 def as_csv(skipped: Iterable[Skipped]) -> Iterator[str]:

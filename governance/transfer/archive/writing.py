@@ -38,6 +38,11 @@ def _without_empty(**values: Any) -> Line:
     return {name: value for name, value in values.items() if value}
 
 
+def _sorted(stored: Any) -> Any:
+    """PostgreSQL reorders an object's keys, and either database should give the same lines."""
+    return json.loads(json.dumps(stored, sort_keys=True))
+
+
 def _words(text: Text) -> str | None:
     return None if text.erased else text.body
 
@@ -59,7 +64,7 @@ class Writer:
             "private_text": self.selection.has_private_text,
         }
         if not only:
-            yield {"type": "guild", **_columns(guild, "name settings")}
+            yield {"type": "guild", "name": guild.name, "settings": _sorted(guild.settings)}
         for member in self.selection.members():
             for line in self._of_member(member):
                 yield {"type": line["type"], "user": member.key or None} | line
@@ -127,7 +132,7 @@ class Writer:
 
     def _item(self, item: Item, histories: dict[UUID, Line]) -> Line:
         if isinstance(item, Memory):
-            said = {"text": _words(item.text), "details": item.text.details}
+            said = {"text": _words(item.text), "details": _sorted(item.text.details)}
             return {"type": "memory", **said, **histories[item.pk]}
         episode = memory_of(item)
         return {
