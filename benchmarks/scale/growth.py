@@ -36,7 +36,6 @@ def measure(service: Service, *, sizes: list[int], members: int, whole: bool) ->
         figures.megabytes["A web process"] = max(map(footprint.peak_of, web))
         service.stop()
         measured.append(figures)
-        report.progress(f"{figures.megabytes}; cold recall {report.median_ms(recall['Cold']):.1f}")
         if wanted == sizes[-1]:
             _report_times(sizes, measured)
         if whole:
@@ -99,7 +98,7 @@ def _report_times(sizes: list[int], measured: list[Figures]) -> None:
             for page in sorted(last.pages, key=last.pages.__getitem__, reverse=True)
         ],
     )
-    print(f"No link led to: {', '.join(pages.never_opened(last.pages))}.\n")
+    print(f"Not timed: {', '.join(pages.never_opened(last.pages))}.\n")
     report.target("every page within 2 times", is_met=max(ratios.values()) <= 2)
     report.target("every page under 300 ms", is_met=max(last.pages.values()) < 300)
 

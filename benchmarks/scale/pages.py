@@ -23,7 +23,7 @@ SEARCHES = {
 }
 FILTERS = [{"kind": "any"}, {"kind": "any", "status": "hidden"}, {"kind": "promise"}]
 GUILD_ID = 1
-NOT_A_PAGE = "export_guild"  # a download of everything, measured as the command
+DOWNLOADS = {"export_guild", "export_member", "export_own"}  # as long as what they hold
 NAMED_BY_VALUE = {"kind", "layer", "status", "privacy", "queue", "state", "sort", "tab"}
 
 
@@ -61,7 +61,7 @@ def time_all(service: Service, owner: Browser, bot: Client) -> dict[str, float]:
 
 
 def never_opened(timed: dict[str, float]) -> list[str]:
-    """Routes that no link leads to, such as those that only take a form."""
+    """Routes that no link leads to, such as those that only take a form, and downloads."""
     opened = {label.split()[0] for label in timed}
     return sorted(set(_page_names(get_resolver())) - opened)
 
@@ -103,7 +103,7 @@ def _label(address: str) -> str | None:
     except Resolver404:
         return None
     query = parse_qsl(parts.query)
-    if match.view_name == NOT_A_PAGE:
+    if match.view_name in DOWNLOADS:
         return None
     if len(query) > 1 or not match.func.__module__.startswith("console.pages"):
         return None
