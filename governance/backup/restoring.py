@@ -51,8 +51,10 @@ def restore(actor: Actor, path: Path, *, replace: bool = False) -> Restored:
         with _temporary_files_on_disk(), connection.constraint_checks_disabled():
             with transaction.atomic():
                 schema.start_afresh(manifest.migrations)
+                _defer_foreign_keys()
                 _fill(zipped, manifest, tables)
                 call_command("migrate", verbosity=0, interactive=False)
+                _defer_foreign_keys()
                 reapplied = reapply.everything_missing(actor)
                 Member.objects.update(epoch=new_epoch())
                 audit.record(actor, "backup.restored", None, made_at=manifest.made_at.isoformat())
@@ -77,6 +79,12 @@ def _temporary_files_on_disk() -> Iterator[None]:
         yield
     finally:
         connection.close()
+
+
+def _defer_foreign_keys() -> None:
+    """On PostgreSQL, a migration that adds one makes it immediate until the transaction ends."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
 
 
 def _fill(zipped: ZipFile, manifest: Manifest, tables: dict[str, type[models.Model]]) -> None:
