@@ -54,6 +54,9 @@ class Erasure(models.Model):
     completed_at = models.DateTimeField(null=True)
     checked_at = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["guild", "created_at"], name="erasure_recent")]
+
     @property
     def is_clean(self) -> bool:
         return bool(self.stores) and not any(store["leftovers"] for store in self.stores)

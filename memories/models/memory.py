@@ -111,6 +111,7 @@ class Memory(models.Model):
                 name="memory_derived_by_member",
                 condition=models.Q(message__isnull=True),
             ),
+            when_set("due_at", name="memory_due"),
             when_set("slot_key", name="memory_slot"),
             when_set("claim_key", name="memory_claim"),
             when_set("superseded_by", name="memory_successor"),

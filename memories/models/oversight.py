@@ -35,7 +35,10 @@ class Review(models.Model):
     decided_by = models.CharField(max_length=64, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["guild", "state", "queue"], name="review_queue")]
+        indexes = [
+            models.Index(fields=["guild", "state", "queue"], name="review_queue"),
+            models.Index(fields=["guild", "state", "decided_at"], name="review_decided"),
+        ]
 
 
 class Tombstone(models.Model):
