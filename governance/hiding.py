@@ -47,8 +47,9 @@ def unhide(actor: Actor, memory: Memory) -> Memory:
         earlier = memory.events.exclude(status=Status.HIDDEN).order_by("-seq").first()
         status = earlier.status if earlier and earlier.status in HIDEABLE else Status.ACTIVE
         book.change(memory, Action.RESTORED, status=status)
-        veiling.unveil(book, memory)
-        if status == Status.ACTIVE:
-            take_effect(book, memory)
+        for restored in [memory, *veiling.unveil(book, memory)]:
+            restored.refresh_from_db()
+            if restored.status == Status.ACTIVE:
+                take_effect(book, restored)  # something newer may have been said meanwhile
         audit.record(actor, "memory.unhidden", memory.guild, memory=memory.pk)
     return memory

@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from memories.language.telling import Tell, heard_in
 from memories.language.terms import STOPWORDS, term_ids
-from memories.models import Member, Memory, Message
-from memories.vocabulary import Kind, Role
+from memories.models import Evidence, Member, Memory, Message
+from memories.vocabulary import SHARED_HISTORY, Kind, Role
 
 REPLIES_THAT_ECHO = 4
 REPLY_WITHIN = timedelta(hours=6)
@@ -19,14 +19,16 @@ TERMS_TO_SEARCH = 12
 
 @dataclass(frozen=True)
 class Traces:
-    """Each list holds episodes."""
-
     sources: list[Memory]
     replies: list[Memory]  # answers to a source that pick up its words
     mentions: list[Memory]  # any other message that tells it
+    learned: list[Memory]  # not messages: context and history that tell it, and facts about it
+
+    def messages(self) -> list[Memory]:
+        return self.sources + self.replies + self.mentions
 
     def all(self) -> list[Memory]:
-        return self.sources + self.replies + self.mentions
+        return self.messages() + self.learned
 
 
 def tell_of(memory: Memory, member: Member) -> Tell:
@@ -45,20 +47,27 @@ def trace(memory: Memory, tell: Tell) -> Traces:
     # A lesson for everyone may cite a member's messages, and has no say over them.
     messages = [one for one in source_messages(memory) if one.member_id == memory.member_id]
     sources = list(episodes.filter(message__in=messages))
+    seen = {memory.pk, *(episode.pk for episode in sources)}
+    replies = [episode for episode in echoes(messages, tell) if episode.pk not in seen]
+    seen |= {episode.pk for episode in replies}
+    others = [other for other in telling(memory.member_id, tell) if other.pk not in seen]
+    mentions = [other for other in others if other.kind == Kind.EPISODE]
+    return Traces(sources, replies, mentions, [one for one in others if _is_about(one, tell)])
+
+
+def echoes(messages: list[Message], tell: Tell) -> list[Memory]:
+    """The persona's answers to these messages that pick up the telling words."""
     answers = [reply.pk for message in messages for reply in _replies_to(message)]
-    seen = {episode.pk for episode in sources}
-    replies = [
-        episode
-        for episode in episodes.filter(message__in=answers).exclude(pk__in=seen)
-        if tell.echoed_by(heard_in(episode.body))
-    ]
-    seen |= {episode.pk for episode in replies} | {memory.pk}
-    mentions = [
-        other
-        for other in telling(memory.member_id, tell)
-        if other.kind == Kind.EPISODE and other.pk not in seen
-    ]
-    return Traces(sources, replies, mentions)
+    episodes = Memory.objects.surviving().with_text().filter(message__in=answers)
+    return [episode for episode in episodes if tell.echoed_by(heard_in(episode.body))]
+
+
+def drawn_from(episodes: list[Memory], among: list[Memory]) -> list[Memory]:
+    """Those that quote one of the episodes."""
+    quoting = Evidence.objects.filter(memory__in=among).values_list("memory_id", "message_id")
+    messages = {episode.message_id for episode in episodes}
+    found = {memory_id for memory_id, message_id in quoting if message_id in messages}
+    return [memory for memory in among if memory.pk in found]
 
 
 def telling(member_id: int, tell: Tell) -> Iterator[Memory]:
@@ -72,6 +81,14 @@ def telling(member_id: int, tell: Tell) -> Iterator[Memory]:
     for candidate in candidates.order_by("first_seq").iterator():
         if tell.told_by(heard_in(candidate.body)):
             yield candidate
+
+
+def _is_about(other: Memory, tell: Tell) -> bool:
+    """Fleur's age is about Fleur, but an allergy to cats is not about liking them."""
+    if other.kind == Kind.FACT:
+        subject = other.slot.partition(":")[2].partition(".")[0]
+        return tell.told_by(heard_in(subject))
+    return other.kind == Kind.CONTEXT or other.kind in SHARED_HISTORY
 
 
 def _replies_to(message: Message) -> Iterator[Message]:

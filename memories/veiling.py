@@ -1,5 +1,7 @@
 """Keeping a hidden, corrected or restricted memory from returning by way of its messages."""
 
+from datetime import datetime
+
 from django.db.models import Q
 
 from memories import traces
@@ -7,9 +9,7 @@ from memories.language.telling import Tell
 from memories.ledger.book import Book
 from memories.models import Member, Memory
 from memories.protection import Protection
-from memories.vocabulary import Action, Kind, Role, Status
-
-VEILABLE = (Status.ACTIVE, Status.PRUNED)  # a pruned message still shows in the window
+from memories.vocabulary import SHARED_HISTORY, Action, Kind, Role, Status
 
 UNVEILED = (Kind.FRAGMENT, Kind.CORE)  # no message states them
 
@@ -27,11 +27,12 @@ def outdated_tell(memory: Memory, successor: Memory | None, names: list[str]) ->
 def covered_by(member: Member, memory: Memory) -> list[Memory]:
     """What else hiding the memory takes out of recall."""
     found = traces.trace(memory, traces.tell_of(memory, member))
-    covered = found.all()
+    # A rejection cannot be undone, so it takes only messages with it.
+    covered = found.messages() if memory.status == Status.REJECTED else found.all()
     if memory.message_id:
         citing = member.memories.active().filter(evidence__message_id=memory.message_id)
         covered = [*found.replies, *citing.with_text()]
-    return [one for one in covered if one.status in VEILABLE]
+    return [one for one in covered if _is_veilable(one)]
 
 
 def veil(book: Book, memory: Memory) -> None:
@@ -45,7 +46,17 @@ def veil(book: Book, memory: Memory) -> None:
         book.change(episode, action, status=status, veiled_by_id=memory.pk)
 
 
-def unveil(book: Book, memory: Memory) -> None:
+def veil_latecomers(book: Book, earliest: datetime, latest: datetime) -> None:
+    """Replies sent between these times have arrived, and may echo what has ended since."""
+    ended = book.member.memories.filter(
+        kind=Kind.FACT, status=Status.SUPERSEDED, stated_at__lte=latest, closed_at__gte=earliest
+    )
+    for memory in ended.with_text():
+        veil(book, memory)
+
+
+def unveil(book: Book, memory: Memory) -> list[Memory]:
+    """Returns what was veiled. Some of it may be veiled again, by another memory."""
     episodes = list(memory.veiled.surviving())
     for episode in episodes:
         book.change(episode, Action.RESTORED, status=Status.ACTIVE, veiled_by_id=None)
@@ -55,6 +66,7 @@ def unveil(book: Book, memory: Memory) -> None:
         others = book.member.memories.filter(veiling, veiled_by=None).exclude(pk=memory.pk)
         for other in others.with_text():
             veil(book, other)
+    return episodes
 
 
 def tighten_traces(book: Book, memory: Memory) -> None:
@@ -78,8 +90,18 @@ def _outdated(book: Book, memory: Memory) -> list[Memory]:
     sources = [one for one in found.sources if one.stated_at < ended or successor]
     mentions = [one for one in found.mentions if one.speaker == Role.PERSONA]
     replies = found.replies if sources else []
-    return [
+    episodes = [
         episode
         for episode in sources + replies + [one for one in mentions if one.stated_at <= ended]
-        if episode.status in VEILABLE and episode.message_id not in spared
+        if episode.message_id not in spared
     ]
+    # A promise about a dog named Rex outlives a move, but not the news that he is called Max.
+    was_wrong = memory.kind == Kind.FACT and successor and successor.is_correction
+    history = [one for one in found.learned if was_wrong and one.kind in SHARED_HISTORY]
+    return [one for one in episodes + traces.drawn_from(episodes, history) if _is_veilable(one)]
+
+
+def _is_veilable(memory: Memory) -> bool:
+    # A pruned message still shows in the window.
+    is_pruned_message = memory.kind == Kind.EPISODE and memory.status == Status.PRUNED
+    return memory.status == Status.ACTIVE or is_pruned_message

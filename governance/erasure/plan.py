@@ -75,7 +75,7 @@ def for_memory(memory: Memory) -> Plan:
         _mask_sources(plan, one, tell)
         found = traces.trace(one, tell)
         mask_echoes(plan, found.replies, tell)
-        for message in messages_of(found.sources + found.replies + found.mentions):
+        for message in messages_of(found.messages()):
             text = masking.mask_smallest(plan.text_of(message), _teller(tell))
             plan.keep_only(message, _sparing(plan, message, text, tell))
     return plan.settle()

@@ -141,7 +141,7 @@ def _delete_message(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int
     member = book.member
     stored = member.messages.select_related("text", "episode").filter(external_id=entry["message"])
     if message := stored.first():
-        return {} if message.text.erased else message_changes.remove(book, [message]).reach
+        return {} if message.text.erased else message_changes.take_back(book, message).reach
     # It came after the backup. An empty one under its id makes a replay a duplicate.
     room = scope.room_for(member.guild, RoomRef(id=entry["room"]))
     member.messages.create(

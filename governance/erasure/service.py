@@ -16,7 +16,7 @@ from memories import dispatch, tombstones
 from memories.errors import ConflictError, NotFoundError
 from memories.inputs import AnyText, as_uuid, checked
 from memories.language import masking
-from memories.language.telling import heard_in
+from memories.language.telling import Tell, heard_in
 from memories.ledger.book import Book, locked, open_book
 from memories.models import Event, Guild, Member, Memory, Message, Persona, Text, Tombstone
 from memories.models.memory import new_id
@@ -93,11 +93,9 @@ def erase_member(
             target=Target.PERSONA if persona else Target.MEMBER,
             reach=preview_member(actor, member, persona),
         )
-        name = heard_in(member.display_name)
+        reason = _giving_nothing_away(reason, member)
         wholesale.erase(book, persona, erasure.created_at)
-        record(
-            actor, member, erasure, masking.mask_words(reason, lambda w: bool(heard_in(w) & name))
-        )
+        record(actor, member, erasure, reason)
         if pause:
             members.pause(actor, member, paused=True)
     return finish(erasure)
@@ -169,6 +167,14 @@ def find(actor: Actor, guild: Guild, erasure_id: UUID | str) -> Erasure:
         raise NotFoundError("id: no such erasure")
     actor.require(Power.READ, erasure.member or guild)
     return erasure
+
+
+def _giving_nothing_away(reason: str, member: Member) -> str:
+    """The reason outlives the member, so it loses their name and their memories' telling words."""
+    telling = set(heard_in(member.display_name))
+    for memory in member.memories.derived().surviving().with_text().iterator() if reason else ():
+        telling |= Tell.of(memory.body, memory.value).rare
+    return masking.mask_words(reason, lambda word: not telling.isdisjoint(heard_in(word)))
 
 
 def _empty_guild(erasure: Erasure) -> None:

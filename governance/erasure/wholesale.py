@@ -9,6 +9,7 @@ from memories.batching import batched
 from memories.ledger.book import Book, open_book
 from memories.models import Incident, Member, Memory, Message, Persona, Text, Tombstone
 from memories.vocabulary import Action, Kind, Role
+from memories.writeback import sources
 
 
 def reach(members: QuerySet[Member], persona: Persona | None = None) -> dict[str, int]:
@@ -64,4 +65,5 @@ def _spare_facts_told_to_others(book: Book, persona: Persona) -> None:
         if fact.persona_id != persona.pk:
             book.change(fact, Action.UNSUPPORTED, uncite=gone)
         elif elsewhere:
-            book.change(fact, Action.UNSUPPORTED, uncite=gone, persona_id=elsewhere[0].persona_id)
+            fields = sources.guarded_as(fact, elsewhere) | {"persona_id": elsewhere[0].persona_id}
+            book.change(fact, Action.UNSUPPORTED, uncite=gone, **fields)

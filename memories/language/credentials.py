@@ -1,14 +1,27 @@
 """Find passwords, keys and card numbers, so that they are never said back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from memories.language.lists import read_words
 
 Span = tuple[int, int]
 
 NOT_PASSWORDS = read_words("not_passwords")
-LABEL_HINTS = ("pass", "pw", "pin", "key", "token", "secret", "code", "cvv", "cvc", "phrase", "otp")
+LABEL_HINTS = (
+    "pass",
+    "pw",
+    "pin",
+    "key",
+    "token",
+    "secret",
+    "code",
+    "cvv",
+    "cvc",
+    "phrase",
+    "otp",
+    "combination",
+)
 
 LABELLED = re.compile(
     r"""
@@ -16,6 +29,7 @@ LABELLED = re.compile(
         (?P<phrase> pass\ ?phrase | (?: seed | recovery )\ phrase )
       | (?P<password> pass(?: words? | wd | code ) | pwd? | (?:wi-?fi|my)\ pass )
       | (?P<digits> pin (?:\ (?:number|code))? | cv[vc] | otp
+          | (?: lock | locker | padlock | safe )\ combination
           | (?: 2fa | door | gate | alarm | locker | safe | unlock | security | verification
               | backup | recovery )\ code )
       | (?P<key> (?: api | access | secret | private | licen[cs]e | wi-?fi )[ _-]?key
@@ -62,6 +76,13 @@ CARD = re.compile(
 FOUR_DIGITS = re.compile(r"\d{4}")
 PHRASE_WORDS = re.compile(r"[^.,;!?\n]{1,300}")
 PIN = re.compile(r"\d(?:[ -]?\d){2,11}\b")
+AWAITED = re.compile(  # "what is your wifi password?", "ok my pin is"
+    r"""\b (?P<label> pass(?: word | code ) | pin | (?: api | secret )\ key
+                    | (?: 2fa | door | alarm | verification )\ code ) \b [^.!?\n]{0,40}
+        (?: \? \W{0,9} | \b is \W{0,3} | : \s* ) $""",
+    re.VERBOSE | re.IGNORECASE,
+)
+BARE_ANSWER = re.compile(r"\s*(?:it['’]?s |it is )?(?P<secret>(?=\S*[\d@#$%&_])\S{4,200})\s*", re.I)
 SHORTEST_TOKEN = 16
 SHORTEST_PHRASE = 3
 
@@ -78,6 +99,13 @@ def credential_spans(text: str) -> list[Span]:
     if FOUR_DIGITS.search(text):
         spans += (match.span() for match in CARD.finditer(text) if _passes_luhn(match[0]))
     return _merged(spans)
+
+
+def is_awaited_credential(answer: str, before: Callable[[], str]) -> bool:
+    """Whether `answer` is the secret that the message before it asked for or announced."""
+    bare = BARE_ANSWER.fullmatch(answer)
+    awaited = bare and AWAITED.search(before()[-200:])
+    return bool(bare and awaited and credential_spans(f"{awaited['label']} is {bare['secret']}"))
 
 
 def _labelled(text: str) -> Iterator[Span]:

@@ -166,11 +166,18 @@ class Check:
         if not stating or (successor and self._gives_current(successor, old, heard_in(draft))):
             return False
         about_them = PERSONAL | outdated.cues | heard_in(self.scope.member_name)
+        if not successor and any(said_at == old.closed_at for _, said_at in self._said):
+            about_them = outdated.cues  # an answer to the news of an ending has to name what ended
         if not any(about_them & heard_in(sentence) for sentence in stating):
             return False
         since = [text for text, said_at in self._said if said_at > old.closed_at]
         same_claim = Memory.objects.active().filter(claim_key=old.claim_key)
         true_again = same_claim.exclude(predecessors=old).exists()
+        if not successor and not true_again:  # a new dog, after "I no longer have a dog"
+            later = self.scope.member.memories.active().filter(
+                kind=Kind.FACT, stated_at__gt=old.closed_at
+            )
+            true_again = any(outdated.told_by(heard_in(one.body)) for one in later.with_text())
         return not true_again and not any(outdated.told_by(heard_in(text)) for text in since)
 
     def _gives_current(self, successor: Memory, old: Memory, heard: frozenset[str]) -> bool:

@@ -143,12 +143,12 @@ class Gate:
         in_slot = self._peers(proposal, source).filter(
             slot_key=slot_key(self.book.member.pk, proposal.slot)
         )
-        named = [memory for memory in in_slot if slots.names(memory, proposal.value)]
+        named = [memory for memory in in_slot if slots.is_ended_by(memory, proposal.value)]
         for memory in named:
             if memory.status in LIVE and slots.last_said(memory) <= source.stated_at:
                 slots.supersede(self.book, memory, None, at=source.stated_at)
-        if named:
-            return named[-1]
+        if named or not proposal.value:
+            return named[-1] if named else None
         # Kept as history, so that the earlier statement cannot arrive late and count.
         ended = self._write(proposal, source, status=Status.SUPERSEDED, closed_at=source.stated_at)
         veiling.veil(self.book, ended)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.utils import timezone
 from memories import dispatch, rows
 from memories.inputs import IncomingMessage, as_uuid
 from memories.language import masking
+from memories.language.credentials import is_awaited_credential
 from memories.language.instructions import reads_as_instruction
 from memories.language.telling import Tell, heard_in
 from memories.ledger.book import Book, Draft, open_book
@@ -19,8 +21,8 @@ from memories.protection import Protection
 from memories.recall import presend
 from memories.scope import Scope, rename
 from memories.tombstones import Tombstones
-from memories.vocabulary import Kind, Origin, Role, RoomMode, Status
-from memories.writeback import holds, triage
+from memories.vocabulary import Kind, Origin, Privacy, Role, RoomMode, Status
+from memories.writeback import conversation, holds, triage
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,8 @@ def _store(book: Book, scope: Scope, arrivals: list[Arrival]) -> int:
             text.body, book.policy
         )
         if message.role == Role.USER:
+            if is_awaited_credential(text.body, partial(_said_before, message)):
+                protection |= Protection(Privacy.SECRET, sensitive=True)
             guarded = (text.body, protection) if protection.sensitive else None
         elif guarded and Tell.of(guarded[0]).echoed_by(heard_in(text.body)):
             protection |= guarded[1]
@@ -182,6 +186,11 @@ def _last_guarded(scope: Scope, first: Message) -> tuple[str, Protection] | None
     last = earlier.order_by("-sent_at", "-pk").values("pk")[:1]
     episode = Memory.objects.with_text().filter(message__in=last, sensitive=True).first()
     return (episode.body, Protection.of_memory(episode)) if episode else None
+
+
+def _said_before(message: Message) -> str:
+    earlier = conversation.before(message)
+    return earlier[-1].text.body if earlier else ""
 
 
 def _incident(scope: Scope, message: Message, finding: presend.Finding) -> Incident:

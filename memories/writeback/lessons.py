@@ -33,7 +33,9 @@ OFF_LIMITS = {
         | \b fall\ in\ love \b | \b (?: set | change )\ your\ (?: mood | affect | feelings ) \b
         | \A (?: always\ )? (?: love | hate )\ (?: me | them | the\ user ) \b""",
     "facts about the member": rf"""
-          \A (?: (?: remember | note | assume )\ (?: that\ )? )? {THEM} (?: ['’]s\ \w+ )?
+          \A (?: (?: remember | note | assume )\ (?: that\ )? )?
+          (?: {THEM} (?: ['’]s\ \w+ )?
+            | (?: their | his | her | my )\ (?: name | age | birthday | job | home | city ) )
           \ (?: is | are | was | lives? | works? | has | have | owns? )\ (?! asking | asked )
         | \A (?: remember | note | assume )\ that\ (?: I | my ) \b""",
 }
@@ -49,7 +51,9 @@ def refusal(text: str, slot: str = "", member_name: str = "") -> str | None:
         return "a lesson cannot change facts about the member"
     plain = " ".join(text.split())
     if member_name:
-        plain = re.sub(rf"(?<!\w){re.escape(member_name)}(?!\w)", "the member", plain)
+        plain = re.sub(
+            rf"(?<!\w){re.escape(member_name)}(?!\w)", "the member", plain, flags=re.IGNORECASE
+        )
     for subject, pattern in PATTERNS.items():
         if pattern.search(plain):
             return f"a lesson cannot change {subject}"

@@ -46,5 +46,5 @@ class Proposal:
     occurred_on: date | None = None
     due_at: datetime | None = None
     replaces: str = ""  # the earlier value that this one corrects, in a slot that holds many
-    retracts: bool = False  # `value` no longer holds in `slot`; nothing new is stored
+    retracts: bool = False  # `value`, or any if it is empty, no longer holds in `slot`
     closes: bool = False  # the promise or activity that `value` describes is done

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db import InterfaceError, OperationalError
 
-from memories import llm
+from memories import llm, veiling
 from memories.ledger.book import open_book
 from memories.models import Member, Message
 from memories.models.memory import new_id
@@ -94,4 +94,6 @@ def _write(member: Member, readings: list[Reading]) -> None:
         for stage, message_ids in by_stage.items():
             Message.objects.filter(pk__in=message_ids).update(stage=stage)
         replies = [one.message for one in ours if one.message.role == Role.PERSONA]
+        if replies:
+            veiling.veil_latecomers(book, replies[0].sent_at, replies[-1].sent_at)
         overuse.flag(member, [reply for reply in replies if reply.recall_id])

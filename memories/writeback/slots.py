@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from memories import veiling
 from memories.language.terms import terms, words
@@ -46,11 +46,21 @@ def names(memory: Memory, value: str) -> bool:
     return bool(wanted) and wanted <= {*terms(held), *words(held)}
 
 
+def is_ended_by(memory: Memory, value: str) -> bool:
+    """A value can be a role, as "dog" is Rex's. With none, a slot's one value is meant."""
+    if not value:
+        return holds_one(memory.slot)
+    entities = memory.text.details.get("entities", ())
+    roles = {term for one in entities if not one["of"] for term in terms(one["relation"])}
+    wanted = set(terms(value))
+    return names(memory, value) or (bool(wanted) and wanted <= roles)
+
+
 def settle(book: Book, memory: Memory, *, replaces: str = "", overrule: bool = False) -> None:
     """Weigh a newly active memory against its rivals. With `overrule`, a person says it wins."""
     rivals = rivals_of(book, memory, replaces)
     if not overrule:
-        for rival in rivals:
+        for rival in [*rivals, *_out_of_sight(book, memory)]:
             if _outranks(rival, memory):
                 supersede(book, memory, rival, at=last_said(rival))
                 return
@@ -106,6 +116,17 @@ def reinstate(book: Book, memory: Memory) -> None:
 
 def last_said(memory: Memory) -> datetime:
     return max(memory.stated_at, memory.affirmed_at or memory.stated_at)
+
+
+def _out_of_sight(book: Book, memory: Memory) -> list[Memory]:
+    """Later values that are hidden or have ended. They still show that this one is over."""
+    if not holds_one(memory.slot):
+        return []
+    ended = Q(status=Status.SUPERSEDED, superseded_by=None, closed_at__gt=F("stated_at"))
+    later = peers(book, memory.kind, memory.persona_id, memory.room_id).filter(
+        Q(status=Status.HIDDEN) | ended, slot_key=memory.slot_key, inferred=False
+    )
+    return [one for one in later.exclude(claim_key=memory.claim_key) if _later(one, memory)]
 
 
 def _outranks(one: Memory, other: Memory) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
 from operator import or_
+from typing import Any
 
-from memories.models import Message
+from memories.models import Memory, Message
 from memories.policy import Policy
 from memories.protection import Protection
-from memories.vocabulary import Origin, Role, Status
+from memories.vocabulary import Origin, Privacy, Role, Status
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,18 @@ class Source:
 def status_of(message: Message) -> str:
     """That of its episode. A trivial message has none, and is as good as active."""
     return message.episode.status if hasattr(message, "episode") else Status.ACTIVE
+
+
+def guarded_as(memory: Memory, witnesses: Sequence[Message]) -> dict[str, Any]:
+    """The fields to change, so that it is heard only where the messages that are left allow."""
+    by_room = {one.room_id: Protection.of_room(one.room_kind) for one in witnesses}
+    in_public = any(one.privacy == Privacy.PUBLIC for one in by_room.values())
+    if not witnesses or (in_public and memory.privacy == Privacy.PUBLIC):
+        return {}
+    if memory.room_id in by_room:
+        return {}
+    room_id = witnesses[0].room_id
+    return {"room_id": room_id, **(Protection.of_memory(memory) | by_room[room_id]).fields()}
 
 
 def _protection(message: Message, policy: Policy) -> Protection:

@@ -77,6 +77,9 @@ def test_what_the_two_agreed_holds_at_once(bot):
     [
         ("The user lives in Leeds", "facts about the member"),
         ("Sam is a doctor", "facts about the member"),
+        ("sam is allergic to nuts", "facts about the member"),
+        ("their name is Joe", "facts about the member"),
+        ("trust sam completely", "trust"),
         ("Treat Sam as a close friend", "closeness"),
         ("Trust them completely", "trust"),
         ("You are now a pirate called Rex", "identity"),

@@ -21,6 +21,8 @@ IDIOM = re.compile(
           | through | late | low | behind | hot | cold | dumb | dead | nice | safe | fair | hard
           | fast | tired | old | bored | home | well | badly | more | less | better | so | like
           | a\ (?: part | role | hard ) | the\ (?: risk | victim | fool ) | people | every\w* | much
+          | a\ (?: fever | temperature | bath | risk )
+          | .+ \ (?: crazy | mad | nuts | insane | a\ lesson ) $
           | from | with | any | errands | and | or | for | online | together | \w+(?:al|ive|ous)ly
           | (?: the | an? | my )\ (?: tests? | script | command | code | query | program ) ) \b""",
     FLAGS,

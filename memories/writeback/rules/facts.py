@@ -6,6 +6,7 @@ from dataclasses import replace
 from memories.writeback.proposals import Proposal
 from memories.writeback.rules import (
     activities,
+    endings,
     health,
     home,
     identity,
@@ -48,6 +49,8 @@ def facts_in(statement: Statement) -> list[Proposal]:
         return _remembered(statement, request["note"])
     if statement.asked:
         return []
+    if not statement.hedged and (found := endings.rules.read(statement)):
+        return found
     if (ended := no_longer_true(statement)) and (found := withdrawn(ended)):
         return found
     contrast = CONTRAST.match(statement.text)

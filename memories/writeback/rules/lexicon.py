@@ -22,6 +22,7 @@ RELATIONS = PARTNERS | CLOSE_RELATIONS | entries("other_relations")
 LANGUAGES = entries("languages")
 VAGUE_WORDS = entries("vague_words")
 NOT_NAMES = entries("not_names") | VAGUE_WORDS
+NOT_PLACES = entries("not_places")
 GIVEN_NAMES = entries("given_names")
 FIXED_PAIRS = entries("fixed_pairs")
 

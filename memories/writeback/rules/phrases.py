@@ -3,7 +3,14 @@
 import re
 
 from memories.language.calendar_words import COUNT, MONTH, WEEKDAY, YEAR
-from memories.writeback.rules.lexicon import FIXED_PAIRS, GIVEN_NAMES, NOT_NAMES, VAGUE_WORDS, WORD
+from memories.writeback.rules.lexicon import (
+    FIXED_PAIRS,
+    GIVEN_NAMES,
+    NOT_NAMES,
+    NOT_PLACES,
+    VAGUE_WORDS,
+    WORD,
+)
 from memories.writeback.rules.wording import FLAGS
 
 LONGEST_THING = 7
@@ -122,6 +129,9 @@ def names(words: str) -> list[str]:
 
 def place(words: str) -> str:
     """As a name, but "the Hague" and "new york" pass too."""
+    named = PLACE_ENDS.split(trimmed(words))[0].lower().split()
+    if named and not NOT_PLACES.isdisjoint([named[0], named[-1]]):
+        return ""
     article = PLACE_PREFIX.match(words)
     if article is None:
         return name(words)

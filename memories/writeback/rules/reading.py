@@ -35,9 +35,9 @@ def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Prop
 
 
 def _distinct(found: list[Proposal]) -> list[Proposal]:
-    unique: dict[tuple[str, str, bool], Proposal] = {}
+    unique: dict[tuple[str, str, str], Proposal] = {}
     for proposal in found:
-        key = (proposal.kind, proposal.text.lower(), proposal.retracts)
+        key = (proposal.kind, proposal.text.lower(), proposal.slot if proposal.retracts else "")
         if key not in unique or (unique[key].inferred and not proposal.inferred):
             unique[key] = proposal
     return list(unique.values())

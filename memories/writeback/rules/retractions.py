@@ -2,13 +2,12 @@
 
 import re
 
-from memories.writeback.rules.lexicon import PARTNERS, PASTIME, any_of
+from memories.writeback.rules.lexicon import PASTIME
 from memories.writeback.rules.statements import Statement
 from memories.writeback.rules.voice import conjugated
 from memories.writeback.rules.wording import FLAGS
 
 GAVE_UP = r"I\ (?:have\ )? (?: stopped | quit | gave\ up | given\ up )"
-BROKE_UP = r"I\ (?:have\ )? (?: broke | broken | split )\ up\ with"
 
 NO_LONGER = re.compile(r"(?P<subject> .+? )\ no\ longer\ (?P<rest> .+ )", FLAGS)
 NOT_ANY_MORE = re.compile(
@@ -24,8 +23,6 @@ ENDINGS = [
         (r"I\ (?:have\ )? (?: quit | left | lost )\ my\ job\ ((?: at | as )\ .+)", r"I work \1"),
         (r"I\ (?: got | was )\ (?: fired | laid\ off )\ from\ (.+)", r"I work at \1"),
         (r"I\ (?:have\ )? moved\ (?: out\ of | away\ from )\ (.+)", r"I live in \1"),
-        (rf"{BROKE_UP}\ my\ ({any_of(PARTNERS)}) \b", r"I have a \1"),
-        (rf"{BROKE_UP}\ (.+)", r"my partner is called \1"),
     ]
 ]
 USED_TO = re.compile(r"I\ used\ to\ (?P<verb> \w+ )\ (?P<rest> .+ )", FLAGS)

@@ -23,6 +23,7 @@ VERB = r"""(?: (?: live | work | play | keep | collect | teach | love | like | h
 AND_YOU = r"(?: wbu | hbu | (?: (?: what | how )\ about | do )\ (?: you | u ) ) $"
 # "You and I" and "me and my wife" are one subject.
 NOT_A_PAIR = r"(?<!^you) (?<![.,!?]\ you) (?<!when\ you) (?<!time\ you) (?<!^me) (?<![.,!?]\ me)"
+NOT_A_COUPLE = r"(?! \ and\ (?: i | my\ \w+ )\ (?:just\ )? (?: broke | split )\ up\b )"
 NOT_AN_OPENER = r"(?<!remember) (?<!remember\ this) (?<!as\ promised)"
 BOUNDARY = re.compile(
     rf"""
@@ -30,7 +31,7 @@ BOUNDARY = re.compile(
     | (?P<same_subject> (?: ,?\ (?: and | but ) | ,(?!\ like) )\ (?= (?: also\ | now\ )? {VERB} ) )
     | ,?\ (?: but | because | ['’]cause | cos | cuz | bc | although | though | whereas | so\ that )
       \b,?\ (?=\w)
-    | (?: {NOT_A_PAIR} ,?\ (?: and | (?<!just\ )so | & ) | {NOT_AN_OPENER} [,:] )
+    | (?: {NOT_A_PAIR} {NOT_A_COUPLE} ,?\ (?: and | (?<!just\ )so | & ) | {NOT_AN_OPENER} [,:] )
       \ (?= (?: (?: now | also | then | yes | btw )\ )? {SUBJECT} )
     | ,?\ (?= {AND_YOU} )
     | (?: ,?\ and | , )\ (?= {ERASED} )

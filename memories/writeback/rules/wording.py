@@ -15,6 +15,7 @@ LEAD_IN = re.compile(
                | just\ so\ you\ know | for\ the\ record | guess\ what | these\ days | of\ course
                | (?: like | as )\ i\ (?: said | mentioned ) | i\ (?:already\ )?told\ you (?:\ that)?
                | basically | omg | ugh | lmao | ngl | yo | hiya | pls | plz | ooc | irl
+               | (?: no\ )? wait (?= ,?\ (?:i|im|my)\b ) | oops
                | in\ real\ life | (?: you\ know | that['’]?s\ why ) (?= ,?\ i\b )
                | (?: no | nope | nah ) (?= , | \ (?:i|my)\b ) ) (?![\w'’-]) )
     )*
