@@ -80,7 +80,7 @@ def _erase(actor: Actor, entry: Entry) -> None:
         guild=guild,
         member=None if entry["user"] is None else scope.member_for(guild, entry["user"]),
         persona=entry["persona"] and scope.persona_for(guild, entry["persona"]),
-        memory=Memory.objects.filter(pk=entry.get("memory")).first(),
+        memory=Memory.objects.filter(pk__in=[entry.get("memory")]).first(),
         target=entry["target"],
         mode=entry["mode"],
         tells=entry["tells"],
