@@ -15,9 +15,9 @@ from memories.language.masking import readable
 from memories.vocabulary import LAYER_OF, Closeness, Kind, Privacy
 
 SELECT = f"""
-    SELECT m.id, m.member_id, t.body, t.details, p.key, p.name, m.speaker, m.importance,
-           m.confidence, m.inferred, m.created_at, m.stated_at, m.occurred_on, m.due_at,
-           m.closed_at, g.external_id, g.utc_offset,
+    SELECT CAST(m.id AS text), m.member_id, t.body, t.details, p.key, p.name, m.speaker,
+           m.importance, m.confidence, m.inferred, m.created_at, m.stated_at, m.occurred_on,
+           m.due_at, m.closed_at, g.external_id, g.utc_offset,
            {", ".join(f"m.{name}" for name in Traits._fields)}
     FROM memories_memory m
     JOIN memories_text t ON t.id = m.text_id
@@ -26,7 +26,7 @@ SELECT = f"""
     WHERE m.id IN ({{}})
 """
 SELECT_EVIDENCE = """
-    SELECT e.memory_id, g.external_id, g.utc_offset
+    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset
     FROM memories_evidence e JOIN memories_message g ON g.id = e.message_id
     WHERE e.memory_id IN ({}) ORDER BY e.id
 """
@@ -120,7 +120,7 @@ def _placeholders(batch: list[Any]) -> str:
 def _card(row: tuple[Any, ...], traits: Traits) -> Card:
     created_at, stated_at, occurred_on, due_at, closed_at, external_id, offset = row[10:TRAITS]
     return Card(
-        id=UUID(row[0]) if isinstance(row[0], str) else row[0],
+        id=UUID(row[0]),
         text=readable(row[2]),
         details=json.loads(row[3]),
         persona=row[4],

@@ -75,7 +75,7 @@ def _load(owner: Member, version: tuple[int, int]) -> Shelf:
     found = list(fragments.values_list("pk", "text__details", *Traits._fields))
     return Shelf(
         version,
-        ids=[rows.stored_uuid(row[0]) for row in found],
+        ids=[str(rows.stored_uuid(row[0])) for row in found],
         traits=[Traits(*row[2:]) for row in found],
         matcher=Matcher([Trigger.stored(row[1]) for row in found]),
     )

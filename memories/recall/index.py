@@ -5,8 +5,9 @@ from the database and judged again, so a stale index cannot leak.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from memories import embeddings, rows
 from memories.exposure import Traits
 from memories.models import Member
-from memories.vocabulary import Kind, Role
+from memories.vocabulary import Kind
 
 CACHE_BYTES = 96 * 1024 * 1024
 CACHE_SECONDS = 600
@@ -44,10 +45,13 @@ COLUMNS = np.dtype(
         ("linked", np.bool_),
     ]
 )
+TIMES = {"time": "stated_at", "due": "due_at", "closed": "closed_at", "expires": "expires_at"}
+# The first columns are those above, in order.
 SELECT = f"""
-    SELECT m.first_seq, m.stated_at, m.due_at, m.closed_at, m.expires_at, m.importance,
-           m.confidence, m.usefulness, m.is_correction, m.speaker, s.marks, s.first_day, s.last_day,
-           m.id, s.terms, s.links, s.telling, s.vector, s.embedder,
+    SELECT m.first_seq, {", ".join(rows.in_seconds(f"m.{name}") for name in TIMES.values())},
+           m.importance, m.confidence, m.usefulness, m.is_correction, m.speaker = 'user',
+           s.marks, s.first_day, s.last_day,
+           CAST(m.id AS text), s.terms, s.links, s.telling, s.vector, s.embedder,
            {", ".join(f"m.{name}" for name in Traits._fields)}
     FROM memories_memory m LEFT JOIN memories_searchentry s ON s.memory_id = m.id
     WHERE m.member_id = %s AND m.revision > %s AND (m.kind = 'fragment') = %s
@@ -63,12 +67,12 @@ class MemberIndex:
         self.lock = threading.Lock()
         self.epoch, self.revision, self.fragments = epoch, -1, fragments
         self.embedder = embeddings.embedder_id()
-        self.ids: list[Any] = []  # as the database spells them
+        self.ids: list[str] = []  # as the database spells them
         self.columns = {name: np.empty(0, COLUMNS[name]) for name in COLUMNS.names or ()}
         self.trait_codes: dict[Traits, int] = {}
         self.terms = np.empty(0, np.uint32)  # of every row, end to end
         self.term_rows = np.empty(0, np.int32)
-        self.links: dict[int, list[int]] = {}  # by `seq`
+        self.links: dict[int, str] = {}  # by `seq`
         self.telling: dict[int, str] = {}
         self._vectors = np.empty((0, 0), np.float32)  # with room to grow
         self._norms = np.empty(0, np.float32)
@@ -103,6 +107,10 @@ class MemberIndex:
     def terms_of(self, row: int) -> list[int]:
         start, end = np.searchsorted(self.term_rows, np.array([row, row + 1], np.int32))
         return self.terms[start:end].tolist()
+
+    def links_of(self, seq: int) -> list[int]:
+        """The terms of the entities that a memory names."""
+        return [int(term) for term in self.links[seq].split()]
 
     def telling_of(self, row: int) -> list[int]:
         """The terms that give a derived memory away."""
@@ -141,50 +149,55 @@ class MemberIndex:
         self.term_rows = np.repeat(np.arange(len(self), dtype=np.int32), self["length"])
 
     def _append(self, fresh: list[tuple[Any, ...]]) -> None:
-        start = len(self)
-        table = np.array([self._columns_of(row) for row in fresh], COLUMNS)
+        """Column by column: most of a member's first recall is spent here."""
+        start, given = len(self), list(zip(*fresh, strict=True))
+        seqs, added = given[0], self._columns_of(fresh, given)
         self.columns = {
-            name: np.concatenate([column, table[name]]) for name, column in self.columns.items()
+            name: np.concatenate([column, np.asarray(added[name], column.dtype)])
+            for name, column in self.columns.items()
         }
-        terms = np.fromstring(
-            " ".join(filter(None, (row[TERMS] for row in fresh))), np.uint32, sep=" "
-        )
+        terms = np.fromstring(" ".join(filter(None, given[TERMS])), np.uint32, sep=" ")
         self.terms = np.concatenate([self.terms, terms])
         new_rows = np.arange(start, start + len(fresh), dtype=np.int32)
-        self.term_rows = np.concatenate([self.term_rows, np.repeat(new_rows, table["length"])])
-        self.links |= {row[0]: [*map(int, row[LINKS].split())] for row in fresh if row[LINKS]}
-        self.telling |= {row[0]: row[TELLING] for row in fresh if row[TELLING]}
-        self._append_vectors(fresh)
-        self.ids += [row[ID] for row in fresh]
+        self.term_rows = np.concatenate([self.term_rows, np.repeat(new_rows, added["length"])])
+        for kept, column in ((self.links, given[LINKS]), (self.telling, given[TELLING])):
+            kept.update(compress(zip(seqs, column, strict=True), column))
+        self._append_vectors(given[VECTOR], given[EMBEDDER])
+        self.ids += given[ID]
 
-    def _append_vectors(self, fresh: list[tuple[Any, ...]]) -> None:
-        start, end = len(self), len(self) + len(fresh)
-        usable = [row[VECTOR] if row[EMBEDDER] == self.embedder else b"" for row in fresh]
+    def _append_vectors(self, vectors: Sequence[bytes], embedders: Sequence[int]) -> None:
+        start, end = len(self), len(self) + len(vectors)
+        usable = [
+            v if by == self.embedder else b"" for v, by in zip(vectors, embedders, strict=True)
+        ]
         width = 0 if self.fragments else self._vectors.shape[1] or max(map(len, usable))
         if end > len(self._vectors) or width != self._vectors.shape[1]:
             grown = np.zeros((end + end // 8 + 16, width), np.float32)
             grown[:start, : self._vectors.shape[1]] = self._vectors[:start]
             self._vectors = grown
-        packed = b"".join(vector if len(vector) == width else bytes(width) for vector in usable)
+        packed = b"".join([vector if len(vector) == width else bytes(width) for vector in usable])
         added = self._vectors[start:end]
-        added[:] = np.frombuffer(packed, np.int8).reshape(len(fresh), width)
+        added[:] = np.frombuffer(packed, np.int8).reshape(len(vectors), width)
         norms = np.sqrt(np.einsum("ij,ij->i", added, added))
         self._norms = np.concatenate([self._norms, np.maximum(norms, 1)])
 
-    def _columns_of(self, row: tuple[Any, ...]) -> tuple[Any, ...]:
-        traits = Traits(*row[TRAITS:])
-        return (
-            row[0],
-            *(rows.in_utc(moment).timestamp() if moment else np.inf for moment in row[1:5]),
-            *row[5:9],
-            row[9] == Role.USER,
-            *row[10:13],
-            KIND_CODE[traits.kind],
-            traits.room_id or 0,
-            self.trait_codes.setdefault(traits, len(self.trait_codes)),
-            row[TERMS].count(" ") + 1 if row[TERMS] else 0,
-            bool(row[LINKS]),
-        )
+    def _columns_of(
+        self, fresh: list[tuple[Any, ...]], given: list[tuple[Any, ...]]
+    ) -> dict[str, Any]:
+        added: dict[str, Any] = dict(zip(self.columns, given[:ID], strict=False))
+        for name in TIMES:
+            added[name] = [np.inf if seconds is None else seconds for seconds in added[name]]
+        traits = [row[TRAITS:] for row in fresh]
+        for distinct in dict.fromkeys(traits):
+            self.trait_codes.setdefault(Traits(*distinct), len(self.trait_codes))
+        codes = np.array(list(map(self.trait_codes.__getitem__, traits)))  # type: ignore[arg-type]
+        return added | {
+            "traits": codes,
+            "kind": np.take([KIND_CODE[one.kind] for one in self.trait_codes], codes),
+            "room": np.take([one.room_id or 0 for one in self.trait_codes], codes),
+            "length": [terms.count(" ") + 1 if terms else 0 for terms in given[TERMS]],
+            "linked": list(map(bool, given[LINKS])),
+        }
 
 
 _cache: TTLCache[tuple[int, bool], MemberIndex] = TTLCache(

@@ -62,7 +62,7 @@ def activate(talk: Talk, scores: Scores, asked: Iterable[int]) -> Scores:
         best = np.lexsort((seqs, -scores[linked]))[:SEEDS_PER_HOP]
         reached: dict[int, float] = {}
         for seq, score in zip(seqs[best].tolist(), scores[linked[best]].tolist(), strict=True):
-            for term in talk.index.links[seq] if score else ():
+            for term in talk.index.links_of(seq) if score else ():
                 if term not in seen:
                     reached.setdefault(term, weight * score / strongest)
         if not reached:
