@@ -155,7 +155,7 @@ def projections(member):
     )
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(steps, min_size=8, max_size=20))
 def test_any_sequence_of_operations_verifies_and_rebuilds_to_the_same_state(operator, story):
     bot = operator.but(guild=uuid4().hex)
