@@ -120,7 +120,8 @@ def _ask(member: Member, run: Run, earlier: list[Message], new: list[Message]) -
         for number, turn in enumerate(turns, start=1)
     ]
     instructions = runs.prompt("extraction").format(persona=persona)
-    reply = llm.ask(instructions, "\n".join(lines), model_replies.EXTRACTION_SCHEMA)
+    schema = model_replies.extraction_schema(sum(len(message.text.body) for message in new))
+    reply = llm.ask(instructions, "\n".join(lines), schema)
     runs.count_tokens(run, reply)
     claims = model_replies.claims_in(reply.as_json())
     names = [persona, member.display_name]

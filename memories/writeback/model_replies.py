@@ -10,7 +10,8 @@ from memories.vocabulary import SHARED_HISTORY, Kind
 
 KINDS = sorted(kind.value for kind in {Kind.FACT, Kind.CONTEXT, Kind.LESSON, *SHARED_HISTORY})
 ENTITY_TYPES = ["person", "pet", "place", "thing"]
-MOST_MEMORIES = 50
+MOST_MEMORIES, MOST_ENTITIES = 50, 4
+CHARACTERS_A_MEMORY = 30
 
 Clamped = Annotated[float, AfterValidator(lambda share: max(0.0, min(1.0, share)))]
 
@@ -33,14 +34,19 @@ MEMORY = _strict(
     text=STRING,
     slot=STRING,
     value=STRING,
-    entities={"type": "array", "items": ENTITY},
+    entities={"type": "array", "items": ENTITY, "maxItems": MOST_ENTITIES},
     importance=NUMBER,
     confidence=NUMBER,
     inferred=FLAG,
     closes=FLAG,
 )
-EXTRACTION_SCHEMA = _strict(memories={"type": "array", "items": MEMORY})
 TRIAGE_SCHEMA = _strict(junk={"type": "array", "items": {"type": "integer"}})
+
+
+def extraction_schema(characters: int) -> dict[str, Any]:
+    """Bounded by the length of what was said, since a small model never ends an open list."""
+    most = min(MOST_MEMORIES, 2 + characters // CHARACTERS_A_MEMORY)
+    return _strict(memories={"type": "array", "items": MEMORY, "maxItems": most})
 
 
 class Lenient(BaseModel):

@@ -40,7 +40,8 @@ def test_a_grounded_claim_is_kept_with_its_quote_run_and_tokens(bot, model):
     assert (fact["run"]["prompt_tokens"], fact["run"]["completion_tokens"]) == (120, 30)
     [request] = model.requests
     assert "Miku" in request["messages"][0]["content"]
-    assert request["response_format"]["type"] == "json_schema"
+    memories = request["response_format"]["json_schema"]["schema"]["properties"]["memories"]
+    assert (memories["maxItems"], memories["items"]["properties"]["entities"]["maxItems"]) == (3, 4)
 
 
 @pytest.mark.parametrize(
