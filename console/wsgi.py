@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -17,6 +18,9 @@ def warm_up() -> None:
     get_resolver().url_patterns  # noqa: B018
     if embeddings.is_local():
         synonyms.vocabulary()
+    # All of that lives for good, and a batch of messages makes many objects but few cycles.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 warm_up()

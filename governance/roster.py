@@ -2,7 +2,8 @@
 
 import re
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from governance.access.actors import Actor, Power
 from memories.errors import NotFoundError
@@ -30,5 +31,8 @@ def find(actor: Actor, guild: Guild, member_id: int) -> Member:
 
 def memories_learned(listed: list[Member]) -> dict[int, int]:
     """How many each has in use, messages aside, by member id."""
-    learned = Memory.objects.derived().active().filter(member__in=listed)
-    return dict(learned.values_list("member").annotate(Count("pk")))
+    # Member by member: asked for all at once, PostgreSQL reads the whole guild's instead.
+    learned = Memory.objects.derived().active().filter(member=OuterRef("pk"))
+    counted = Subquery(learned.values("member").annotate(count=Count("pk")).values("count"))
+    page = Member.objects.filter(pk__in=[member.pk for member in listed])
+    return dict(page.values_list("pk", Coalesce(counted, 0)))

@@ -34,9 +34,9 @@ class _Reader(Generic[M]):
         ]
 
     def build(self, row: tuple[Any, ...]) -> M:
-        values = list(row)
+        values, database = list(row), connections["default"]
         for place, convert, expression in self.converters:
-            values[place] = convert(values[place], expression, connection)
+            values[place] = convert(values[place], expression, database)
         return self.model.from_db("default", self.names, values)
 
 

@@ -1,10 +1,12 @@
 """The first pass over new messages: rules, at once, with or without a model."""
 
 import logging
+import threading
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 
 from memories import llm, veiling
 from memories.ledger.book import open_book
@@ -19,6 +21,8 @@ logger = logging.getLogger(__name__)
 Stage = Message.Stage
 
 CHUNK = 50  # on SQLite the lock is everyone's, so it is never held for long
+# Threads that read by rule would take the GIL from the one that holds that lock.
+_one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ def run(member: Member, *, most_chunks: int | None = None) -> bool:
     while messages := list(waiting[:CHUNK]):
         if chunks == most_chunks:
             return False
-        _process(member, messages)
+        with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
+            _process(member, messages)
         chunks += 1
     return True
 

@@ -60,6 +60,8 @@ class Command(BaseCommand):
             "threads": settings.WEB_THREADS,
             "preload_app": True,  # the processes share one copy of the code and embedding model
             "keepalive": 75,
+            # Its heartbeat touches a file at every request, which is slow on a disk.
+            "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
             "timeout": 120,
             "graceful_timeout": 3,
             "logger_class": SharedLog,
