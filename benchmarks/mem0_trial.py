@@ -1,11 +1,13 @@
-"""mem0's side of the recall benchmark. It runs in mem0's own environment, and prints JSON."""
+"""mem0's side of the recall benchmark. It runs in mem0's own environment.
+
+It stores the conversations and prints how long that took, then answers each question on its input.
+"""
 
 import json
 import os
 import sys
 import tempfile
 import time
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -42,8 +44,9 @@ def connect(postgres: str, folder: str) -> Any:
     )
 
 
-def run(memory: Any, conversations: list[locomo.Conversation]) -> locomo.Trial:
-    trial, turn_of = locomo.Trial(), {}
+def write(memory: Any, conversations: list[locomo.Conversation]) -> tuple[float, dict[str, str]]:
+    """The seconds it took, and the message id behind each of mem0's own."""
+    seconds, message_ids = 0.0, {}
     memory.add("Loading the models is not timed.", user_id="warm-up", infer=False)
     memory.search("Is it?", filters={"user_id": "warm-up"})
     for conversation in conversations:
@@ -54,21 +57,24 @@ def run(memory: Any, conversations: list[locomo.Conversation]) -> locomo.Trial:
         ]
         started = time.perf_counter()
         added = memory.add(turns, user_id=conversation.name, infer=False)["results"]
-        trial.write_seconds += time.perf_counter() - started
+        seconds += time.perf_counter() - started
         for stored, message in zip(added, conversation.messages, strict=True):
-            turn_of[stored["id"]] = message["id"]
-    for conversation in conversations:
-        for question in conversation.questions:
+            message_ids[stored["id"]] = message["id"]
+    return seconds, message_ids
+
+
+def main(data: str, postgres: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        memory = connect(postgres, folder)
+        write_seconds, message_ids = write(memory, locomo.read(Path(data)))
+        print(json.dumps(write_seconds), flush=True)
+        for user, text in map(json.loads, sys.stdin):
             started = time.perf_counter()
-            found = memory.search(question.text, filters={"user_id": conversation.name})
-            trial.recall_seconds.append(time.perf_counter() - started)
-            trial.found.append([turn_of[hit["id"]] for hit in found["results"]])
-    return trial
+            hits = memory.search(text, filters={"user_id": user})["results"]
+            seconds = time.perf_counter() - started
+            print(json.dumps([seconds, [message_ids[hit["id"]] for hit in hits]]), flush=True)
+        memory.vector_store.delete_col()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        mem0 = connect(sys.argv[2], scratch)
-        result = run(mem0, locomo.read(Path(sys.argv[1])))
-        mem0.vector_store.delete_col()
-    print(json.dumps(asdict(result)))
+    main(*sys.argv[1:])

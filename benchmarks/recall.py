@@ -8,8 +8,10 @@ import subprocess
 import tempfile
 import time
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, median, quantiles
+from subprocess import PIPE
 
 import numpy as np
 from rank_bm25 import BM25Okapi
@@ -20,32 +22,52 @@ from benchmarks.service import ROOT, Client, Service
 from memories.language.terms import terms
 
 DEPTHS = (5, 10, 20)
+QUESTIONS_A_TURN = 50
 
 
-def confidante(conversations: list[Conversation]) -> tuple[Trial, float]:
-    """Also gives the seconds until facts had been extracted from every message."""
-    trial = Trial()
-    with tempfile.TemporaryDirectory() as folder, Service(folder) as service:
+class Confidante:
+    def __init__(self, service: Service, conversations: list[Conversation]) -> None:
         service.serve()
-        bot = Client(service.url, service.key())
+        self.trial, self.bot = Trial(), Client(service.url, service.key())
         warm_up = conversations[0].scope("warm-up")
-        talking.send(bot, warm_up, [{"id": "1", "role": "user", "text": "Loading is not timed."}])
-        talking.settle(bot, warm_up)
+        talking.send(self.bot, warm_up, [{"id": "1", "role": "user", "text": "Is this timed?"}])
+        talking.settle(self.bot, warm_up)
 
         started = time.perf_counter()
-        for conversation in conversations:
-            trial.write_seconds += talking.send(bot, conversation.scope(), conversation.messages)
-        for conversation in conversations:
-            talking.settle(bot, conversation.scope())
-        until_extracted = time.perf_counter() - started
+        for talk in conversations:
+            self.trial.write_seconds += talking.send(self.bot, talk.scope(), talk.messages)
+        for talk in conversations:
+            talking.settle(self.bot, talk.scope())
+        self.seconds_until_extracted = time.perf_counter() - started
 
-        for conversation in conversations:
-            for question in conversation.questions:
-                answer = talking.recall(bot, conversation.scope(), question.text)
-                trial.recall_seconds.append(answer.seconds)
-                items = answer.json()["items"]
-                trial.found.append([one for item in items for one in item["message_ids"]])
-    return trial, until_extracted
+    def ask(self, conversation: Conversation, question: Question) -> None:
+        answer = talking.recall(self.bot, conversation.scope(), question.text)
+        self.trial.recall_seconds.append(answer.seconds)
+        items = answer.json()["items"]
+        self.trial.found.append([one for item in items for one in item["message_ids"]])
+
+
+class Mem0:
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.questions, self.answers = process.stdin, map(json.loads, process.stdout)
+        self.trial = Trial(write_seconds=next(self.answers))
+
+    def ask(self, conversation: Conversation, question: Question) -> None:
+        print(json.dumps([conversation.name, question.text]), file=self.questions, flush=True)
+        seconds, found = next(self.answers)
+        self.trial.recall_seconds.append(seconds)
+        self.trial.found.append(found)
+
+
+def ask_in_turns(systems: list[Confidante | Mem0], conversations: list[Conversation]) -> None:
+    """So that a machine whose speed drifts slows them alike."""
+    asked = [(talk, question) for talk in conversations for question in talk.questions]
+    for first in range(0, len(asked), QUESTIONS_A_TURN):
+        for system in systems:
+            for conversation, question in asked[first : first + QUESTIONS_A_TURN]:
+                system.ask(conversation, question)
 
 
 def bm25_alone(conversations: list[Conversation]) -> Trial:
@@ -57,12 +79,6 @@ def bm25_alone(conversations: list[Conversation]) -> Trial:
             best = np.argsort(-index.get_scores(terms(question.text)), kind="stable")
             trial.found.append([conversation.messages[at]["id"] for at in best[: max(DEPTHS)]])
     return trial
-
-
-def mem0(data: Path, python: str, postgres: str) -> Trial:
-    command = [python, "-m", "benchmarks.mem0_trial", str(data.resolve()), postgres]
-    printed = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-    return Trial(**json.loads(printed.splitlines()[-1]))
 
 
 def print_accuracy(trials: dict[str, Trial], questions: list[Question]) -> None:
@@ -104,10 +120,19 @@ def main() -> None:
 
     conversations = locomo.read(options.data)
     messages = sum(len(conversation.messages) for conversation in conversations)
-    ours, until_extracted = confidante(conversations)
-    trials = {"Confidante": ours, "BM25 alone": bm25_alone(conversations)}
-    if options.mem0_python:
-        trials["mem0"] = mem0(options.data, options.mem0_python, options.mem0_postgres)
+    with ExitStack() as stack:
+        systems: dict[str, Confidante | Mem0] = {}
+        if options.mem0_python:
+            command = [options.mem0_python, "-m", "benchmarks.mem0_trial"]
+            command += [options.data.resolve(), options.mem0_postgres]
+            process = subprocess.Popen(command, cwd=ROOT, stdin=PIPE, stdout=PIPE, text=True)
+            systems["mem0"] = Mem0(stack.enter_context(process))
+        service = stack.enter_context(Service(stack.enter_context(tempfile.TemporaryDirectory())))
+        confidante = systems["Confidante"] = Confidante(service, conversations)
+        ask_in_turns(list(systems.values()), conversations)
+    trials = {name: system.trial for name, system in systems.items()}
+    trials["BM25 alone"] = bm25_alone(conversations)
+    ours, until_extracted = confidante.trial, confidante.seconds_until_extracted
 
     print_accuracy(trials, [one for talk in conversations for one in talk.questions])
     print_speed("Confidante", ours, messages)

@@ -64,7 +64,7 @@ def stretch(
         found = browsing.memories(
             actor, guild, member=member, kind=one, layer=layer, parts_of_words=is_small, **filters
         )
-        if not with_messages and one is None:  # a kind implies it, and twice misleads PostgreSQL
+        if not with_messages and not one:  # a kind implies it, and twice misleads PostgreSQL
             found = found.filter(message=None)
         rows += _between(found, floor or since, after).order_by("-stated_at", "-pk")[: SHOWN + 1]
     rows.sort(key=lambda memory: (memory.stated_at, memory.pk), reverse=True)
