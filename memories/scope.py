@@ -1,7 +1,10 @@
 """Who is talking with whom, and where. Each of them comes into being on first use."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
+
+from django.db import transaction
 
 from memories import policy
 from memories.exposure import Audience
@@ -49,12 +52,15 @@ class Scope:
 
 def resolve(ref: ScopeRef) -> Scope:
     guild = guild_for(ref.guild)
-    return Scope(
-        member=member_for(guild, ref.user),
-        persona=persona_for(guild, ref.persona, ref.persona_name),
-        room=room_for(guild, ref.room),
-        user_name=ref.user_name or "",
-    )
+    known = find(Member, guild_id=guild.pk, key=ref.user)
+    # A newcomer needs several rows, and should queue for SQLite's lock only once.
+    with nullcontext() if known else transaction.atomic():
+        return Scope(
+            member=_with_relations(known, guild) if known else member_for(guild, ref.user),
+            persona=persona_for(guild, ref.persona, ref.persona_name),
+            room=room_for(guild, ref.room),
+            user_name=ref.user_name or "",
+        )
 
 
 def guild_for(key: str) -> Guild:
@@ -65,7 +71,10 @@ def guild_for(key: str) -> Guild:
 
 
 def member_for(guild: Guild, key: str) -> Member:
-    member = _find_or_create(Member, guild_id=guild.pk, key=key)
+    return _with_relations(_find_or_create(Member, guild_id=guild.pk, key=key), guild)
+
+
+def _with_relations(member: Member, guild: Guild) -> Member:
     member.guild = guild
     if member.name_id:
         member.name = find(Text, id=member.name_id)

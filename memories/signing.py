@@ -1,16 +1,16 @@
 """Keyed digests. They use the ledger key, so Django's secret key is free to change."""
 
-import hashlib
 import hmac
 import json
 from typing import Any
 
 from django.conf import settings
 
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
 
 def digest(key: str, *parts: Any) -> str:
-    message = json.dumps(parts, sort_keys=True, separators=(",", ":"))
-    return hmac.new(key.encode(), message.encode(), hashlib.sha256).hexdigest()
+    return hmac.digest(key.encode(), _canonical(parts).encode(), "sha256").hex()
 
 
 def sign(*parts: Any) -> str:

@@ -142,5 +142,8 @@ def kinds_in(layer: str) -> list[str]:
     return [kind for kind, its_layer in LAYER_OF.items() if its_layer == layer]
 
 
+_BY_STRICTNESS = Privacy.values
+
+
 def strictest(*privacies: str) -> str:
-    return max(privacies, key=Privacy.values.index)
+    return max(privacies, key=_BY_STRICTNESS.index)
