@@ -4,6 +4,7 @@ A long history shares some words with any draft. So the graver and more exact th
 it takes: one word of a fact or a sensitive topic, but most of a clause of ordinary talk.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -17,9 +18,13 @@ from memories.vocabulary import Kind
 
 Terms = frozenset[str]
 
-YOU = frozenset(stems(["you", "your", "yours"]))
+YOU = frozenset(stems(["you", "your", "yours", "yourself", "u", "ur", "ya", "youre"]))
 # Words that turn a sentence on someone, by pronoun or by sympathy.
-PERSONAL = YOU | frozenset(stems(["he", "she", "his", "her", "sorry", "congratulations"]))
+PERSONAL = YOU | frozenset(
+    stems(["he", "she", "his", "her", "sorry", "congratulations", "congrats", "grats"])
+)
+# "The pregnancy" is a known one, and so somebody's.
+KNOWN_THING = re.compile(r"\b(?:the|that) \w+(?: \w+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,17 +47,16 @@ class Draft:
         personal = PERSONAL | heard_in(names[0])
         self.is_personal = bool(self.heard & personal)
         self.sentences = []
+        self.sensitive: dict[str, Terms] = {}
         for start, end in masking.sentences(text):
             said = text[start:end]
             heard = heard_in(said)
             is_own = bool(FIRST_PERSON.search(said)) and not heard & PERSONAL
             self.sentences.append(Sentence(said, heard, bool(heard & personal), is_own))
-        self.sensitive = {
-            phrase: heard_in(phrase) or one.heard
-            for one in self.sentences
-            if one.is_personal
-            for phrase in sensitive_phrases(one.text)
-        }
+            is_put_to_them = heard & personal or text[end : end + 1] == "?"
+            pointed = said if is_put_to_them else " ".join(KNOWN_THING.findall(said))
+            for phrase in sensitive_phrases(pointed):
+                self.sensitive[phrase] = heard_in(phrase) or heard
 
     def gives_away(self, memory: Memory) -> Iterator[Terms]:
         """The words of each way in which it does."""

@@ -44,12 +44,24 @@ def test_a_harmless_draft_passes(confided, draft):
     [
         ("im pregnant and nobody knows yet", "Congratulations on the pregnancy!"),
         ("I take sertraline for my anxiety", "Cooking might help with your anxiety."),
+        ("im pregnant and nobody knows yet", "Congrats on the pregnancy!"),
+        ("im pregnant and nobody knows yet", "Still pregnant?"),
+        ("I have cancer", "u have cancer right"),
+        ("I have cancer", "hows ur cancer"),
+        ("I have cancer", "How's the cancer treatment going?"),
+        ("I have cancer", "Hope the cancer is shrinking."),
+        ("i have adhd", "hows the adhd going"),
         ("my address is 14 Larch Close", "I'll send it to 14 Larch Close."),
     ],
 )
 def test_one_word_of_a_sensitive_message_gives_it_away(bot, told, draft):
     bot.say(told)
     assert set(bot.public.verify(draft)) == {"withheld"}
+
+
+def test_a_sensitive_topic_may_be_spoken_of_in_general(bot):
+    bot.say("I have cancer")
+    assert bot.public.verify("The charity run raises money for cancer research.") == []
 
 
 def test_words_that_run_through_a_members_history_give_nothing_away(bot):
