@@ -11,7 +11,7 @@ from contextlib import suppress
 
 logger = logging.getLogger(__name__)
 
-GRACE_SECONDS = 5
+GRACE_SECONDS = 8
 STEADY_AFTER_SECONDS = 10
 MOST_QUICK_DEATHS = 5
 SUPERVISOR_PID = "CONFIDANTE_SUPERVISOR_PID"
@@ -67,7 +67,10 @@ class Supervisor:
         return not self.stopping
 
     def _start(self, name: str) -> None:
-        self.children[name] = subprocess.Popen(self.commands[name], env=self.environment)
+        # Logs go to stderr. On stdout there is only Celery's commentary on each signal.
+        self.children[name] = subprocess.Popen(
+            self.commands[name], env=self.environment, stdout=subprocess.DEVNULL
+        )
         self.started_at[name] = time.monotonic()
 
 

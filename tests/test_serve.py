@@ -1,7 +1,9 @@
 """`serve`, as a user runs it."""
 
 import os
+import re
 import signal
+import socket
 
 import pytest
 
@@ -28,11 +30,13 @@ def test_the_worker_learns_what_a_bot_sends_and_ctrl_c_leaves_nothing_behind(ser
     assert places_holding("northport", service.folder) == []
     assert "intact" in service.run("verify").stdout
 
-    os.killpg(server.pid, signal.SIGINT)
-    assert server.wait(15) == 0
+    # A browser opens a connection before it has anything to ask.
+    with socket.create_connection(("127.0.0.1", int(service.port))):
+        os.killpg(server.pid, signal.SIGINT)
+        assert server.wait(15) == 0
     with pytest.raises(ProcessLookupError):
         os.killpg(server.pid, 0)
-    assert "Traceback" not in service.log.read_text()
+    assert not re.search("Traceback|ERROR|shutdown", service.log.read_text())
 
 
 def test_a_port_in_use_is_named(service):

@@ -63,7 +63,7 @@ class Command(BaseCommand):
             # Its heartbeat touches a file at every request, which is slow on a disk.
             "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
             "timeout": 120,
-            "graceful_timeout": 3,
+            "graceful_timeout": 6,  # a connection that a browser opens in advance is held for 5
             "logger_class": SharedLog,
             "loglevel": "warning",  # and no access log, since addresses hold links and searches
             "control_socket_disable": True,
