@@ -29,6 +29,12 @@ def test_an_ending_need_not_name_the_value(bot, before, after):
     assert bot.texts() == ["Plays oboe"]
 
 
+def test_just_kidding_leaves_what_was_meant(bot):
+    bot.say("i love pizza and i live in paris", reply("Ooh la la!"))
+    bot.say("jk i hate pizza")
+    assert bot.texts() == ["Hates pizza"]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -9,7 +9,8 @@ from memories.vocabulary import Role
 from memories.writeback.proposals import Proposal, Quote, Turn
 from memories.writeback.rules import phrases
 from memories.writeback.rules.answers import as_first_person, last_question
-from memories.writeback.rules.facts import facts_in
+from memories.writeback.rules.facts import facts_in, refuted
+from memories.writeback.rules.framing import JUST_KIDDING
 from memories.writeback.rules.statements import ERASED, Statement, statements
 from memories.writeback.rules.wording import FLAGS
 
@@ -17,14 +18,15 @@ LONGEST_CORRECTION = 200
 TURNS_WITHOUT_THE_OLD_VALUE = 2  # unless the old value is named, only the last exchange is meant
 TYPO_LIKENESS = 0.6
 
-OPENER = (
-    r"(?: (?: no+ | nope | nah | sorry | oops | wait | actually | oh | correction ) \b [\s,.!:-]* )"
-)
+OPENER = r"""(?: (?: no+ | nope | nah | sorry | sry | w?h?oops | wait | actually | oh | correction
+                  | typo | my\ bad ) \b [\s,.!:-]* )"""
 IT_IS = (
     r"(?: (?: it | that | s?he | (?:his|her)\ name ) (?: ['’]?s | \ is | \ was )\ (?:actually\ )? )"
 )
 VALUE = r"[^,.!?;\n]+?"
 END = r"(?= \s* (?: [.!\n] | $ ) )"
+NAMING = re.compile(r"\b (?: his | her | its )\ name \b", FLAGS)
+SLOTS_OF_NAMES = frozenset({"user.pets", "user.people", "user.partner"})
 CORRECTIONS = [
     re.compile(pattern, FLAGS)
     for pattern in [
@@ -35,6 +37,7 @@ CORRECTIONS = [
         rf"(?: {OPENER}+ I\ (?: said | meant? ) | I\ meant )\ (?P<right> {VALUE} ) {END}",
         rf"""{OPENER}+ {IT_IS}? (?P<right> (?-i: [A-Z]\w+ (?:\ [A-Z]\w+)? ) )
              (?:,?\ actually)? {END}""",
+        rf"{OPENER}+ (?: his | her | its )\ name (?: ['’]?s | \ is )\ (?P<right> \w+ ) {END}",
         rf"(?P<terse> no ) ,?\ {IT_IS}? (?P<right> \w+ ) (?:,?\ actually)? {END}",
         r"(?P<typo> \* (?!.*\*) | (?= [^*]+\*$ ) ) (?P<right> \w+ (?:\ \w+)? ) \*? $",
     ]
@@ -51,6 +54,8 @@ def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposa
     if (target := _target(earlier, persona, right, wrong)) is None:
         return []
     said, old = target
+    if NAMING.search(match[0]) and old.slot not in SLOTS_OF_NAMES:
+        return []
     if not wrong and not _is_meant(match, said, old.value, earlier, persona):
         return []
     mistake = wrong if wrong and _mentions(old.value, wrong) else old.value
@@ -63,6 +68,20 @@ def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposa
     ][:1]
 
 
+def taken_back(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal]:
+    """A message that opens with "just kidding" withdraws the facts of the member's last one."""
+    joke = JUST_KIDDING.match(turn.text)
+    theirs = [said for said in earlier[-TURNS_WITHOUT_THE_OLD_VALUE:] if said.role == Role.USER]
+    if not joke or not theirs:
+        return []
+    return [
+        replace(untrue, quotes=(Quote(turn.id, *joke.span()),))
+        for said in statements(theirs[-1], persona)
+        if not said.asked
+        for untrue in refuted(said)
+    ]
+
+
 def _is_meant(
     match: re.Match[str], said: Statement, old: str, earlier: Sequence[Turn], persona: str
 ) -> bool:
@@ -71,7 +90,7 @@ def _is_meant(
     if SequenceMatcher(None, old.lower(), right.lower()).ratio() >= TYPO_LIKENESS:
         return True
     if "typo" in match.re.groupindex:
-        return False
+        return old.isdecimal() and right.isdecimal()
     if "terse" in match.re.groupindex:
         return said.turn == earlier[-1] and said.turn.role == Role.PERSONA
     question = last_question(earlier, persona)

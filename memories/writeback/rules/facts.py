@@ -35,6 +35,7 @@ REMEMBER = re.compile(
     FLAGS,
 )
 CONTRAST = re.compile(r"(?P<right> .+? ) ,?\ not\ (?: in\ )? (?P<wrong> [^,]+ ) $", FLAGS)
+HOUSEMATE = re.compile(r"\ with\ (my\ .+)", FLAGS)
 # "Remember that film we saw" recalls; a note has a subject of its own, and then a verb.
 HAS_A_VERB = re.compile(
     r"""(?: I | my | we | our | you | the | (?-i:[A-Z])\w* )\b
@@ -84,6 +85,9 @@ def is_plain_claim(statement: Statement) -> bool:
 def _stated(statement: Statement) -> list[Proposal]:
     readings = (topic.rules.read(statement) for topic in TOPICS)
     found: list[Proposal] = next(filter(None, readings), [])
+    if found and found[0].slot == "user.city" and (with_whom := HOUSEMATE.search(statement.text)):
+        town = replace(found[0], quotes=statement.up_to(found[0].value).quotes)
+        found = [town, *people.rules.read(statement.reworded(with_whom[1]))]
     return [
         replace(proposal, inferred=True, confidence=INFERRED_CONFIDENCE)
         if statement.hedged or proposal.inferred

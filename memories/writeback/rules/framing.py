@@ -27,6 +27,7 @@ UNASSERTED = re.compile(
              | in\ (?: minecraft | skyrim | the\ sims | d&d | dnd | my\ head )
              | (?<!\bI\ ) (?<!\byou\ ) (?<!\bwe\ ) (?<!\balready\ )
                (?: said | says | told | tells | claims? | thinks | wrote )
+               (?! \ any(?:one|body) (?:\ yet)? $ )
              | (?: they | people | you )\ (?: say | think | said ) (?= [,:] | \ (?:I|my|that)\b )
              | (?: was | were | is )\ like (?= , | $ ) | according\ to | not\ true | a\ lie
              | repeat\ after\ me | translate | for\ example ) \b""",
@@ -41,8 +42,13 @@ MAKE_BELIEVE = re.compile(
       | let['’]?s\ say\b""",
     FLAGS,
 )
-TAKEN_BACK = re.compile(
-    r"\b(?: jk | (?:just|only)\ (?:kidding|joking) | i\ lied )\b | \ /s\b | ^\ ?not$", FLAGS
+KIDDING = r"\b(?: jk | (?:just|only)\ (?:kidding|joking) | i\ lied )\b"
+TAKEN_BACK = re.compile(rf"{KIDDING} | \ /s\b | ^\ ?not$", FLAGS)
+# At the start of a message it is about the one before, and what follows it is meant.
+JUST_KIDDING = re.compile(
+    rf"""(?: (?: lol | haha | nah | ok ) ,?\ )? {KIDDING} (?: \ (?: lol | haha | jk ) )?
+         (?= \W* $ | [,.!] | \ (?: i | im | my )\b )""",
+    FLAGS,
 )
 EYE_ROLL = "🙄"
 GAME = re.compile(

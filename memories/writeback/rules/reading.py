@@ -8,7 +8,7 @@ from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Proposal, Turn
 from memories.writeback.rules import history, lessons, mentions, passing, promises
 from memories.writeback.rules.answers import answered
-from memories.writeback.rules.corrections import corrected
+from memories.writeback.rules.corrections import corrected, taken_back
 from memories.writeback.rules.facts import facts_in, is_plain_claim
 from memories.writeback.rules.framing import is_playing
 from memories.writeback.rules.run_ons import parted
@@ -29,6 +29,7 @@ def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Prop
         found = list(_from_member([part for one in said for part in parted(one, _stands_alone)]))
         found = found or corrected(turn, earlier, persona_name)
         found = answered(turn, earlier, persona_name) + found
+        found = taken_back(turn, earlier, persona_name) + found
         if found and is_playing(turn, earlier):
             found = [one for one in found if one.kind not in {Kind.FACT, Kind.CONTEXT}]
     return _distinct(found)

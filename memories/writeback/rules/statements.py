@@ -96,7 +96,8 @@ def statements(turn: Turn, persona: str) -> list[Statement]:
     speech = framing.speech_in(turn.text)
     found: list[Statement] = []
     previous = 0  # how many of those came before the last sentence
-    for sentence in SENTENCE.finditer(speech):
+    joke = framing.JUST_KIDDING.match(speech)
+    for sentence in SENTENCE.finditer(speech, joke.end() if joke else 0):
         body = sentence["body"]
         if framing.MAKE_BELIEVE.match(body, lead_in_length(body[:LONGEST_CLAUSE])):
             break

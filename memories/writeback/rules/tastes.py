@@ -69,7 +69,8 @@ def fan(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 
 @rules.on(r"""
-    I\ (?: (?P<verb> hate | dislike | detest | loathe | despise | cannot\ stand
+    I\ (?: (?P<verb> hate | dislike | detest | loathe | despise
+                  | cannot\ stand (?! \ (?: up | still | straight | on | in )\b )
                   | do\ not\ (?: like | enjoy ) )
          | (?:have\ )? never\ liked | have\ hated
          | am\ not\ (?: an?\ (?: big\ | huge\ )? fan\ of | keen\ on | into ) )

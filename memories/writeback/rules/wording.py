@@ -56,6 +56,7 @@ REWRITES = [
         (r"\b (have | got)\ like (?= \ (?: \d+ | two | three ) \b )", r"\1"),
         # Chat drops the subject, but only before these is it surely the speaker.
         (r"^ (?= just\ (?: moved\ to | adopted | turned ) \b )", "I "),
+        (r"^ (?= cannot\ stand\b | (?:just\ )? (?: got | started )\ a\ new\b )", "I "),
         (r"^ (?= not\ a\ (?:big\ )? fan\ of\b | feeling\  )", "I am "),
         (r"^ (?= (?: big | huge )\ fan\ of\b )", "I am a "),
         (r"^ (?= name\ is\b | fave?\ )", "my "),

@@ -21,9 +21,11 @@ NO_TRADE = re.compile(
              | not | team | rule | way | of | to | for | decent | messy | lousy | real ) \b""",
     FLAGS,
 )
-EMPLOYED = r"""(?: work (?: \ (?:part|full)[ -]time )? | am\ working | have\ been\ working
+EMPLOYED = r"""(?: work (?: \ (?: (?:part|full)[ -]time | nights | shifts | remotely ) )?
+                 | am\ working | have\ been\ working
                  | (?:have\ )?started\ work(?:ing)?
-                 | (?: got | have | started | landed | took )\ a\ (?:new\ )?job )"""
+                 | (?: got | have | started | landed | took )\ a\ (?:new\ )?job
+                 | (?: got | landed | took )\ the\ job )"""
 AT_EMPLOYER = r"(?: \ (?P<how> at | for )\ (?P<employer> .+ ) )?"
 
 
@@ -94,7 +96,8 @@ def out_of_work(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(r"""
     I\ (?: study | am\ (?: (?: in | at )\ (?: college | uni(?:versity)? )\ )? studying
-         | am\ majoring\ in | major\ in )
+         | am\ majoring\ in | major\ in
+         | am\ (?: doing | getting )\ (?: an? | my )\ (?: phd | master['’]?s | degree )\ in )
     \ (?! (?: for | hard | a | the | with | so | in | up | best | better | late )\b ) (?P<rest> .+ )
 """)
 def studies(statement: Statement, match: Match) -> Iterator[Proposal]:

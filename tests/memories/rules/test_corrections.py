@@ -18,6 +18,9 @@ from tests.memories.rules.chat import proposed
         (["i live in leeds not york"], "user.city", "leeds", "york"),
         (["Miku: So you live in York?", "no, leeds"], "user.city", "leeds", "York"),
         (["Miku: How is life in York?", "no, I said Leeds"], "user.city", "Leeds", "York"),
+        (["im 24", "*25"], "user.age", "25", "24"),
+        (["my dog is called rex", "sorry typo, his name is max"], "user.pets", "max", "rex"),
+        (["my wife is called Ana", "actually her name is Ada"], "user.partner", "Ada", "Ana"),
         (["i like cats", "oops i meant bats"], "user.likes", "bats", "cats"),
         (["my sister Ada lives in York", "no wait, Leeds"], "person:ada.city", "Leeds", "York"),
     ],
@@ -35,10 +38,24 @@ def test_a_correction_names_what_it_replaces(chat, slot, value, old):
         ("Miku: Shall I book it?", "no, I said tomorrow"),
         ("Miku: Want a playlist?", "No, Thanks"),
         ("Miku: Lovely.", "*sighs"),
+        ("Miku: Lovely.", "oh his name is max"),
+        ("Miku: Lovely.", "Oh, his name is Max"),
+        ("Miku: Lovely.", "jk rowling is from yate"),
+        ("Miku: Lovely.", "i lied to my boss today"),
+        ("Miku: Lovely.", "i love rain jk"),
     ],
 )
 def test_a_no_about_something_else_corrects_nothing(asked, reply):
     assert proposed("i live in leeds", asked, reply) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "meant"),
+    [("jk", []), ("I lied. Sorry!", []), ("lol jk i live in leeds", [("leeds", False)])],
+)
+def test_just_kidding_takes_back_the_last_message_and_not_what_follows(reply, meant):
+    found = proposed("i live in paris", "Miku: Ooh la la!", reply)
+    assert [(one.value, one.retracts) for one in found] == [("paris", True), *meant]
 
 
 def test_a_correction_with_nothing_to_correct_is_ignored():

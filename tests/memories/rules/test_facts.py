@@ -56,6 +56,10 @@ def test_home_is_read(text, slot, value):
         ("i work full time as a barista", "user.job", "barista"),
         ("i work at tesco", "user.employer", "tesco"),
         ("I got a new job at Spotify!", "user.employer", "Spotify"),
+        ("i got the job at google!", "user.employer", "google"),
+        ("started a new job at ikea", "user.employer", "ikea"),
+        ("i work nights at a hospital", "user.employer", "a hospital"),
+        ("im doing a phd in chemistry", "user.activities", "chemistry"),
         ("I also work as a tutor", "user.activities", "tutor"),
         ("i study law at durham", "user.activities", "law"),
     ],
@@ -69,6 +73,7 @@ def test_work_is_read(text, slot, value):
     [
         ("i looove pizza 🍕", "user.likes", "pizza"),
         ("i rly like jazz", "user.likes", "jazz"),
+        ("cant stand horror movies", "user.dislikes", "horror movies"),
         ("big fan of radiohead", "user.likes", "radiohead"),
         ("I love fish and chips", "user.likes", "fish and chips"),
         ("I love Pride and Prejudice", "user.likes", "Pride and Prejudice"),
@@ -201,3 +206,14 @@ def test_a_hedge_or_a_hint_is_only_an_inference(text, slot, value):
 
 def test_a_word_that_only_resembles_a_pronoun_is_kept():
     assert [found.text for found in proposed("remember that I spell mıne")] == ["Spells mıne"]
+
+
+def test_a_secret_is_no_report_of_someone_elses_words():
+    assert stated("im pregnant, havent told anyone yet") == [("user.health", "pregnant")]
+
+
+def test_whom_they_live_with_is_a_fact_apart_from_where():
+    text = "I live in Austin, Texas with my husband Tom"
+    town, husband = proposed(text)
+    assert (town.value, husband.text) == ("Austin", "Has a husband named Tom")
+    assert quoted(town, text) == ["I live in Austin"]

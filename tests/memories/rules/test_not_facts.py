@@ -114,6 +114,8 @@ def test_a_joke_stores_nothing(text):
         "im a terrible driver",
         "im a writer at heart",
         "i work for hours",
+        "i work nights for the money",
+        "cant stand still",
         "i run errands",
         "I've been playing ever since",
         "I play competitively",
