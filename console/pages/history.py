@@ -28,6 +28,7 @@ SETTINGS: dict[str, tuple[str, Any]] = {
 class Entry:
     step: Step
     version: Memory
+    number: int  # of the version, from 1; it tells versions apart once their words are gone
     label: str
     difference: str  # marked up; empty unless this is a new version of words that can be read
     changes: list[tuple[str, str, str]]  # a setting, before and after
@@ -36,6 +37,7 @@ class Entry:
 def entries(request: PageRequest, timeline: Timeline) -> list[Entry]:
     """Newest first."""
     versions = {version.pk: version for version in timeline.versions}
+    numbers = {pk: number for number, pk in enumerate(versions, 1)}
     replaced = {version.superseded_by_id: version for version in timeline.versions}
     defaults = {name: Memory._meta.get_field(name).get_default() for name in SETTINGS}  # type: ignore[union-attr]
     states = {pk: dict(defaults) for pk in versions}
@@ -62,7 +64,7 @@ def entries(request: PageRequest, timeline: Timeline) -> list[Entry]:
                 for name, (title, worded) in SETTINGS.items()
                 if now.get(name, before[name]) != before[name]
             ]
-        listed.append(Entry(step, version, label, marked, changes))
+        listed.append(Entry(step, version, numbers[version.pk], label, marked, changes))
     return listed[::-1]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from console.pages.guards import PageRequest, guild_page
@@ -70,8 +71,10 @@ def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return forgetting(request, memory, back, undo=in_guild(request, "unhide_memory", memory.pk))
 
 
-def forgetting(request: PageRequest, memory: Memory, back: str, undo: str) -> HttpResponse:
-    """The same dialog serves staff, and a member on their own page."""
+def forgetting(
+    request: PageRequest, memory: Memory, back: str, undo: str, *, receipt_page: str = ""
+) -> HttpResponse:
+    """The same dialog serves staff, and a member, who has no other way to their receipt."""
     form = ForgetForm(memory, posted(request))
     if form.is_valid():
         mode, reason = form.cleaned_data["mode"], form.cleaned_data["reason"]
@@ -80,6 +83,8 @@ def forgetting(request: PageRequest, memory: Memory, back: str, undo: str) -> Ht
                 hiding.hide(request.actor, memory, reason=reason)
                 return done(request, "Hidden. The bot no longer uses it.", back, undo=undo)
             made = erasure.erase_memory(request.actor, memory, block=mode == "block", reason=reason)
+            if receipt_page:
+                return done(request, "", reverse(receipt_page, args=[made.pk]))
             return done(request, f"{made.get_mode_display()}.", back)
     reach = _reach(request, memory, can_hide=form.can_hide)
     return show(request, "memories/forget.html", form=form, memory=memory, **reach)

@@ -79,7 +79,8 @@ def restrict(request: PageRequest, memory_id: UUID) -> HttpResponse:
 def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
     undo = reverse("own_unhide", args=[memory.pk])
-    return forgetting(request, memory, reverse(section_of(memory)), undo)
+    back = reverse(section_of(memory))
+    return forgetting(request, memory, back, undo, receipt_page="own_receipt")
 
 
 @require_POST
