@@ -13,7 +13,7 @@ from memories.writeback.rules.wording import FLAGS, lead_in_length, plain
 from memories.writeback.triage import is_trivial
 
 LONGEST_REPLY = 200
-LONGEST_ANSWER_WORDS = 5
+LONGEST_ANSWER_WORDS = 6
 
 AND_NO_MORE = r"""(?: ,?\ (?: lol | haha | lmao | ofc | sadly | unfortunately ) )?
     (?= [^\w?]* $ | [.!]+\  )"""
@@ -29,10 +29,11 @@ NO = re.compile(
     FLAGS,
 )
 ANSWER = re.compile(
-    r"""(?: it['’]?s\ | it\ is\ | in\ | at\ | on\ | from\ | i['’]?m\ (?= \S+ $ ) )?
+    r"""(?: it['’]?s\ | it\ is\ | just\ (?!kidding|joking) | in\ | at\ | on\ | from[ ]
+          | i['’]?m\ (?= \S+ $ ) )?
         (?P<words> [^.!?\n*]+? )
         (?: [.!\n] | $ | (?: , | ,?\ (?: and | what\ about | how\ about ) )\ (?: you | u ) \??$
-          | ,?\ [wh]bu\b )""",
+          | ,?\ [wh]bu\b | ,\ (?= (?: i | im | ive | its | it | makes ) \b ) )""",
     FLAGS,
 )
 # Each question, as the start of the statement that its answer completes.
@@ -45,14 +46,15 @@ OPEN_QUESTIONS = [
     )
     for question, stem in [
         (r"(?: where | (?:what|which)\ (?:city|town) )\ do\ you\ live (?:\ in)?", "I live in"),
-        (r"where\ are\ you\ based", "I live in"),
+        (r"where\ are\ you\ based | (?:what|which)\ city\ are\ you\ based\ in", "I live in"),
         (r"where\ (?: are\ you | do\ you\ come )\ from", "I am from"),
         (r"where\ do\ you\ work", "I work at"),
         (r"what\ do\ you\ do\ for\ (?: work | a\ living ) | what\ is\ your\ job", "I work as"),
         (r"what\ (?: do\ you\ study | are\ you\ studying )", "I study"),
         (r"what\ (?: should | can | shall | do )\ I\ call\ you", "call me"),
         (r"how\ old\ are\ you", "I am"),
-        (r"what\ are\ you\ allergic\ to | (?:do\ you\ have\ )? any\ allergies", "I am allergic to"),
+        (r"what\ are\ you\ allergic\ to", "I am allergic to"),
+        (r"(?:do\ you\ have\ )? any\ allergies (?: \ I\ should\ .+ )?", "I am allergic to"),
         (r"(?: what | which )\ languages?\ do\ you\ speak", "I speak"),
         (r"(?:do\ you\ have\ )? any\ pets | do\ you\ have\ pets", "I have"),
         (r"what\ is\ your\ (\w+(?:\ \w+)?)\ called", r"my \1 is called"),

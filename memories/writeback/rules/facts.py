@@ -29,7 +29,8 @@ REMEMBER = re.compile(
     r"""
     (?: (?: can | could | will )\ you\ (?:please\ )? | I\ (?: want | need )\ you\ to\ | just\ )?
     (?: remember | do\ not\ forget | keep\ in\ mind | bear\ in\ mind | note (?=\ that) )
-    (?: (?:\ this)? : | \ that (?! \ (?: time | day | night | one )\b ) ,? | ,? (?= \ (?:I|my)\b ) )
+    (?: (?:\ this)? : | \ that (?! \ (?: time | day | night | one )\b ) ,?
+      | ,? (?= \ (?: I | my | our\ (?:\w+\ ){1,2} is )\b ) )
     \ (?P<note> \S+\ .+ )
     """,
     FLAGS,

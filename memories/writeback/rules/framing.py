@@ -30,7 +30,7 @@ UNASSERTED = re.compile(
                (?! \ any(?:one|body) (?:\ yet)? $ )
              | (?: they | people | you )\ (?: say | think | said ) (?= [,:] | \ (?:I|my|that)\b )
              | (?: was | were | is )\ like (?= , | $ ) | according\ to | not\ true | a\ lie
-             | repeat\ after\ me | translate | for\ example ) \b""",
+             | i\ just\ (?-i:LOVE) | repeat\ after\ me | translate | for\ example ) \b""",
     FLAGS,
 )
 # What follows one of these in its message is fiction, or a text to be worked on.
@@ -58,6 +58,7 @@ GAME = re.compile(
            ) \b""",
     FLAGS,
 )
+GUESSING_GAME = re.compile(r"\b (?: (?: 20 | twenty )\ questions | truths\ and\ a\ lie ) \b", FLAGS)
 
 
 def speech_in(text: str) -> str:
@@ -72,6 +73,8 @@ def _masked(match: re.Match[str]) -> str:
 
 
 def is_playing(turn: Turn, earlier: Sequence[Turn]) -> bool:
-    """Whether the member began a game of pretend in an earlier turn, and has not left it."""
+    """Whether this turn is a move in a game, or in one of pretend that the member has not left."""
+    if any(GUESSING_GAME.search(said.text) for said in [*earlier[-1:], turn]):
+        return True
     cues = [cue for said in earlier if said.role == Role.USER for cue in GAME.finditer(said.text)]
     return bool(cues and cues[-1]["begins"]) and not GAME.search(turn.text)

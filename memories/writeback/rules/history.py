@@ -45,7 +45,7 @@ def _in_their_words(kind: Kind, statement: Statement, heading: str, value: str) 
 @rules.on(r"""
     (?: (?: we | you\ and\ I )\ (?:have\ )? agreed | let['’]?s\ agree
       | it\ is\ (?: agreed | settled ) :? | let['’]?s\ make\ it\ a\ rule :?
-      | our\ (?: deal | rule | agreement )\ is ) \ (?:that\ )? (?P<terms> \S+\ .+ )
+      | new\ rule [,:] | our\ (?: deal | rule | agreement )\ is ) \ (?:that\ )? (?P<terms> \S+\ .+ )
 """)
 @rules.on(
     r"we\ (?:have\ )? decided\ (?:that\ )? (?P<terms> (?: I | you | we )\ (?:will|would)\ .+ )"

@@ -106,6 +106,9 @@ def birth_year(statement: Statement, match: Match) -> Iterator[Proposal]:
     yield fact(statement, "user.notes", f"Was born in {match['year']}", match["year"])
 
 
+@rules.on(
+    r"(?P<pronouns> (?: she | he | they ) / (?: her | him | them | they ) )\ (?:for\ me|please)"
+)
 @rules.on(r"""
     (?: my\ pronouns\ are | I\ (?: use | go\ by ) )
     \ (?P<pronouns> (?: she | he | they | it | xe | ze ) (?: \ ?/\ ?[a-z]{2,6} ){1,2} ) \b

@@ -57,7 +57,7 @@ def _relative(statement: Statement, match: Match, name: str) -> Proposal:
 
 
 @rules.on(rf"my\ {WHO} (?: \ is\ (?: called | named ) | ['’]?s\ name\ is )\ (?P<name> .+ )")
-@rules.on(rf"(?P<name> {PROPER_NAME} | {WORD} )\ is\ my\ {WHO} $")
+@rules.on(rf"(?P<name> {PROPER_NAME} | {WORD} )\ is\ my\ {WHO} \W* $")
 def named(statement: Statement, match: Match) -> Iterator[Proposal]:
     name = phrases.name(match["name"])
     if name and name.lower() != statement.persona.lower():
@@ -119,7 +119,7 @@ def about_a_relation(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(rf"my\ {WHO} ,?\ (?P<name> {PROPER_NAME} | {WORD} ) ,?\ (?P<predicate> .+ )")
 def about_a_named_relation(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if name := phrases.name(match["name"]):
+    if (name := phrases.name(match["name"])) and name.lower() not in RELATIONS:
         other = Other("person", match["relation"].lower(), name)
         if found := list(said_of(other, statement, match["predicate"])):
             yield from found
@@ -134,7 +134,9 @@ def named_in_passing(statement: Statement, match: Match) -> Iterator[Proposal]:
         yield _relative(statement.up_to(name), match, name)
 
 
-@rules.on(rf"(?:.*\ )? my\ {WHO}\ (?P<name> {WORD} ) (?= $ | \ (?: is | was | and | \w+ed )\b )")
+@rules.on(rf"""
+    (?:.*\ )? my\ {WHO}\ (?P<name> {WORD} ) (?= $ | \ (?: and | just | got | \w+ed | \w+s )\b )
+""")
 def named_in_lower_case(statement: Statement, match: Match) -> Iterator[Proposal]:
     if phrases.given_name(match["name"]) and match["name"] not in {"will", "hope"}:
         yield from named_in_passing(statement, match)

@@ -13,6 +13,7 @@ from memories.writeback.rules.facts import facts_in, is_plain_claim
 from memories.writeback.rules.framing import is_playing
 from memories.writeback.rules.run_ons import parted
 from memories.writeback.rules.statements import Statement, statements
+from memories.writeback.rules.unspoken import with_speaker
 from memories.writeback.rules.wording import FLAGS
 
 PRONOUN = re.compile(
@@ -26,6 +27,7 @@ def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Prop
     if turn.role != Role.USER:
         found = [proposal for statement in said for proposal in _shared(statement)]
     else:
+        said[:1] = [with_speaker(first, earlier) for first in said[:1]]
         found = list(_from_member([part for one in said for part in parted(one, _stands_alone)]))
         found = found or corrected(turn, earlier, persona_name)
         found = answered(turn, earlier, persona_name) + found

@@ -24,7 +24,7 @@ AND_YOU = r"(?: wbu | hbu | (?: (?: what | how )\ about | do )\ (?: you | u ) ) 
 # "You and I" and "me and my wife" are one subject.
 NOT_A_PAIR = r"(?<!^you) (?<![.,!?]\ you) (?<!when\ you) (?<!time\ you) (?<!^me) (?<![.,!?]\ me)"
 NOT_A_COUPLE = r"(?! \ and\ (?: i | my\ \w+ )\ (?:just\ )? (?: broke | split )\ up\b )"
-NOT_AN_OPENER = r"(?<!remember) (?<!remember\ this) (?<!as\ promised)"
+NOT_AN_OPENER = r"(?<!remember) (?<!remember\ this) (?<!as\ promised) (?<!new\ rule)"
 BOUNDARY = re.compile(
     rf"""
       ; | \ [-–]\  | — | \ ?\( | \)
@@ -33,6 +33,8 @@ BOUNDARY = re.compile(
       \b,?\ (?=\w)
     | (?: {NOT_A_PAIR} {NOT_A_COUPLE} ,?\ (?: and | (?<!just\ )so | & ) | {NOT_AN_OPENER} [,:] )
       \ (?= (?: (?: now | also | then | yes | btw )\ )? {SUBJECT} )
+    | ,?\ so\ (?= (?: if | at | no | every | sorry | pls | dont ) \b )
+    | ,\ (?= just\ (?: tell | say | ask | let ) \b )
     | ,?\ (?= {AND_YOU} )
     | (?: ,?\ and | , )\ (?= {ERASED} )
     """,

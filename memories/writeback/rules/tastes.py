@@ -48,7 +48,8 @@ def _tastes(statement: Statement, slot: str, verb: str, words: str) -> Iterator[
 @rules.on(r"""
     I\ (?: (?P<verb> like | love | enjoy | adore | prefer
                   | am\ (?: passionate\ about | interested\ in ) )
-         | have\ (?: loved | liked | been\ (?: into | passionate\ about ) ) (?! .*\ once )
+         | have\ (?: loved | liked | been\ (?: into | obsessed\ with | passionate\ about ) )
+           (?! .*\ once )
          | am\ (?: so\ | super\ | big\ )? (?: into | obsessed\ with | fond\ of | keen\ on )
          | am\ (?:such\ )? an?\ (?: big\ | huge\ | massive\ )? fan\ of )
     \ (?P<rest> .+ )

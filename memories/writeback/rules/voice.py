@@ -27,7 +27,8 @@ FIRST_PERSON = re.compile(
 EITHER_PARTY = re.compile(
     r"""\b (?: (?P<auxiliary_of> I | you )\ (?P<auxiliary> am | are | have | do | were )
              | I\ (?P<verb> love | like | hate | need | want | trust | miss | prefer | get | know
-                          | choose | give | find | finish | hear | see | make | go | come )
+                          | choose | give | find | finish | hear | see | make | go | come
+                          | say | ask )
              | I | me | my | myself | you | your | yourself | we | (?-i:us) | our ) \b""",
     FLAGS,
 )

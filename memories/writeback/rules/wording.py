@@ -10,14 +10,15 @@ LEAD_IN = re.compile(
     r"""
     (?: [\W_]*? (?: <@!?\d+> | @\w+
         | \b (?: oh+ | ah+ | um+ | hm+ | well | so | and | but | also | plus | anyways? | btw | fyi
-               | by\ the\ way | actually | honestly | personally | tbh | yes | yeah | yep | yup
+               | by\ the\ way | actually | honestly | personally | tbh | yes+ | yeah+ | yep | yup
                | ok | okay | hi | hey | hello | lol | haha | wow | sorry | now | fun\ fact | please
-               | just\ so\ you\ know | for\ the\ record | guess\ what | these\ days | of\ course
-               | (?: like | as )\ i\ (?: said | mentioned ) | i\ (?:already\ )?told\ you (?:\ that)?
+               | just\ so\ (?:you|u)\ know | for\ the\ record | guess\ what | these\ days
+               | of\ course | (?: like | as )\ i\ (?: said | mentioned )
+               | i\ (?:already\ )?told\ you (?:\ that)?
                | basically | omg | ugh | lmao | ngl | yo | hiya | pls | plz | ooc | irl
-               | (?: no\ )? wait (?= ,?\ (?:i|im|my)\b ) | oops
+               | (?: no\ )? wait (?= ,?\ (?:i|im|my)\b ) | oops | ew+ | aw+ | ooh+ | bro | bruh
                | in\ real\ life | (?: you\ know | that['’]?s\ why ) (?= ,?\ i\b )
-               | (?: no | nope | nah ) (?= , | \ (?:i|my)\b ) ) (?![\w'’-]) )
+               | (?: (?:god\ )? no+ | nope | nah ) (?= , | \ (?:i|im|my)\b ) ) (?![\w'’-]) )
     )*
     [^\w"“'‘>(]*
     """,
@@ -49,14 +50,13 @@ REWRITES = [
         (r"^ your (?= \ (?: my | an? | the | too | being | like | one\ of ) \b )", "you are"),
         (r"^ (my\ \w+) ['’] s (?= \ (?: called | named | an? | allergic | from ) \b )", r"\1 is"),
         (r"^ (my\ (?: mom | mum | dad | wife | husband )) s (?= \ an?\  )", r"\1 is"),
-        (r"\b (my\ (?: name | birthday )) s \b (?! \ are\b )", r"\1 is"),
+        (r"\b (my\ (?: (?:real\ )? name | birthday )) s \b (?! \ are\b )", r"\1 is"),
         (r"\b (her | his) \ names \b", r"\1 name is"),
         (r"^ me\ and\ my\ \w+ (?= \ (?: live | have | moved | adopted ) \b )", "we"),
         (r"^ (my\ (?:\w+\ ){1,2} is) \ (?: actually | really | still | now ) \b", r"\1"),
         (r"\b (have | got)\ like (?= \ (?: \d+ | two | three ) \b )", r"\1"),
         # Chat drops the subject, but only before these is it surely the speaker.
         (r"^ (?= just\ (?: moved\ to | adopted | turned ) \b )", "I "),
-        (r"^ (?= cannot\ stand\b | (?:just\ )? (?: got | started )\ a\ new\b )", "I "),
         (r"^ (?= not\ a\ (?:big\ )? fan\ of\b | feeling\  )", "I am "),
         (r"^ (?= (?: big | huge )\ fan\ of\b )", "I am a "),
         (r"^ (?= name\ is\b | fave?\ )", "my "),

@@ -217,3 +217,18 @@ def test_whom_they_live_with_is_a_fact_apart_from_where():
     town, husband = proposed(text)
     assert (town.value, husband.text) == ("Austin", "Has a husband named Tom")
     assert quoted(town, text) == ["I live in Austin"]
+
+
+@pytest.mark.parametrize(
+    ("chat", "value"),
+    [
+        (["i have adhd so if i vanish thats why"], "adhd"),
+        (["just so u know im autistic, just tell me if ur kidding"], "autistic"),
+        (["god nooo i hate fish"], "fish"),
+        (["they/them for me please"], "they/them"),
+        (["my roommate kenji practices trumpet"], "kenji"),
+        (["Miku: Any allergies I should know about?", "just kiwi, makes me itch"], "kiwi"),
+    ],
+)
+def test_the_chatter_around_a_fact_does_not_hide_it(chat, value):
+    assert [found for _, found in stated(*chat)] == [value]

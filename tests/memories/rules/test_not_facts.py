@@ -155,3 +155,19 @@ def test_a_game_of_pretend_lasts_beyond_its_first_message():
 
 def test_stepping_out_of_the_game_is_believed():
     assert stated("lets roleplay", "ooc i live in paris") == [("user.city", "paris")]
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        ["Miku: Two truths and a lie, you first!", "i own a snake"],
+        ["Miku: Let's play 20 questions. Are you a person?", "yes. im from england"],
+        ["oh yeah i just LOVE being on hold"],
+    ],
+)
+def test_a_move_in_a_game_or_plain_sarcasm_stores_nothing(chat):
+    assert stored(*chat) == []
+
+
+def test_one_relative_is_not_the_name_of_another():
+    assert stored("my dad, mum died when i was little") == []
