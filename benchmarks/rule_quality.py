@@ -1,4 +1,4 @@
-"""Measure the extraction rules on LoCoMo conversations, against model-made labels.
+"""Measure the extraction rules on LoCoMo and on a sample of chat, against model-made labels.
 
     python -m benchmarks.rule_quality locomo5.json [--unlabelled]
 
@@ -21,6 +21,7 @@ from memories.writeback.proposals import Proposal, Turn
 from memories.writeback.rules import propose
 
 LABELS = Path(__file__).parent / "labels" / "rule_quality.csv"
+CHAT = LABELS.with_name("chat.txt")
 FIRST_SET = frozenset({"conv-26", "conv-41"})
 EARLIER_TURNS = 6
 SAMPLED_TURNS = 400
@@ -35,7 +36,7 @@ class Reading:
     turn_id: str
     text: str
     proposals: list[Proposal]
-    is_observed: bool  # cited by one of the data set's own observations
+    is_observed: bool  # the data itself marks it as telling something about its speaker
 
     def key(self, proposal: Proposal | None = None) -> Key:
         parts = (proposal.kind, proposal.slot, proposal.text) if proposal else ()
@@ -65,9 +66,24 @@ def read(sample: dict[str, Any]) -> Iterator[Reading]:
                 Turn(n, Role.PERSONA if t["speaker"] == persona else Role.USER, t["text"], sent_at)
                 for n, t in enumerate(sitting[max(0, index - EARLIER_TURNS) : index + 1])
             )
-            stored = [p for p in propose(turn, earlier, persona) if not (p.retracts or p.closes)]
-            turn_id = said["dia_id"]
+            turn_id, stored = said["dia_id"], _stored(turn, earlier, persona)
             yield Reading(sample["sample_id"], turn_id, said["text"], stored, turn_id in observed)
+
+
+def read_chat() -> Iterator[Reading]:
+    lines = [line for line in CHAT.read_text("utf-8").splitlines() if not line.startswith("#")]
+    sent_at = datetime(2026, 1, 7, tzinfo=UTC)
+    for number, line in enumerate(lines, 1):
+        mark, _, exchange = line.partition(" ")
+        *earlier, turn = (
+            Turn(n, Role.PERSONA if said[0] == ">" else Role.USER, said.removeprefix(">"), sent_at)
+            for n, said in enumerate(exchange.split(" // "))
+        )
+        yield Reading("chat", str(number), exchange, _stored(turn, earlier, "Miku"), mark == "+")
+
+
+def _stored(turn: Turn, earlier: list[Turn], persona: str) -> list[Proposal]:
+    return [one for one in propose(turn, earlier, persona) if not (one.retracts or one.closes)]
 
 
 def sampled(readings: list[Reading]) -> list[Reading]:
@@ -116,7 +132,7 @@ def unlabelled(readings: list[Reading], sample: list[Reading], labels: dict[Key,
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the extraction rules on LoCoMo.")
+    parser = argparse.ArgumentParser(description="Measure the extraction rules.")
     parser.add_argument("data", type=Path, help="locomo5.json")
     parser.add_argument("--unlabelled", action="store_true", help="list what still needs a verdict")
     options = parser.parse_args()
@@ -125,15 +141,19 @@ def main() -> None:
     readings = [r for sample in json.loads(options.data.read_bytes()) for r in read(sample)]
     first = [r for r in readings if r.conversation in FIRST_SET]
     second = [r for r in readings if r.conversation not in FIRST_SET]
+    chat = list(read_chat())
     if options.unlabelled:
-        unlabelled(readings, sampled(second), labels)
+        unlabelled(readings + chat, sampled(second), labels)
         return
-    print("The rules have been corrected against both sets, so new text will score lower.")
+    print("The rules have been corrected against both LoCoMo sets, so new text will score lower.")
     print(f"First set, {len(first)} turns (model-labelled)")
     report_precision(first, labels)
     print(f"Second set, {len(second)} turns (model-labelled)")
     report_precision(second, labels)
     report_coverage(second, labels)
+    print(f"Chat, {len(chat)} exchanges (model-written and model-labelled)")
+    report_precision(chat, labels)
+    report_coverage(chat, labels)
 
 
 if __name__ == "__main__":
