@@ -117,7 +117,8 @@ def report_coverage(readings: list[Reading], labels: dict[Key, str]) -> None:
 
     in_scope = [r for r in sampled(readings) if labels.get(r.key()) == "in_scope"]
     observed = [r for r in readings if r.is_observed]
-    print(f"  coverage, in scope    {share(list(map(is_covered, in_scope)))}")
+    if in_scope:
+        print(f"  coverage, in scope    {share(list(map(is_covered, in_scope)))}")
     print(f"  coverage, observed    {share(list(map(is_covered, observed)))}")
 
 
@@ -145,7 +146,7 @@ def main() -> None:
     if options.unlabelled:
         unlabelled(readings + chat, sampled(second), labels)
         return
-    print("The rules have been corrected against both LoCoMo sets, so new text will score lower.")
+    print("The rules have been corrected against every set, so new text will score lower.")
     print(f"First set, {len(first)} turns (model-labelled)")
     report_precision(first, labels)
     print(f"Second set, {len(second)} turns (model-labelled)")

@@ -30,7 +30,8 @@ UNASSERTED = re.compile(
                (?! \ any(?:one|body) (?:\ yet)? $ )
              | (?: they | people | you )\ (?: say | think | said ) (?= [,:] | \ (?:I|my|that)\b )
              | (?: was | were | is )\ like (?= , | $ ) | according\ to | not\ true | a\ lie
-             | i\ just\ (?-i:LOVE) | repeat\ after\ me | translate | for\ example ) \b""",
+             | i\ just\ (?-i:LOVE) | ah\ yes,?\ i\ (?: love | adore ) | (?<!\w\ ) me\ when
+             | repeat\ after\ me | translate | for\ example ) \b""",
     FLAGS,
 )
 # What follows one of these in its message is fiction, or a text to be worked on.
@@ -58,7 +59,9 @@ GAME = re.compile(
            ) \b""",
     FLAGS,
 )
-GUESSING_GAME = re.compile(r"\b (?: (?: 20 | twenty )\ questions | truths\ and\ a\ lie ) \b", FLAGS)
+MOVE_IN_A_GAME = re.compile(
+    r"\b (?: (?: 20 | twenty )\ questions | truths\ and\ a\ lie | my\ character ) \b", FLAGS
+)
 
 
 def speech_in(text: str) -> str:
@@ -74,7 +77,7 @@ def _masked(match: re.Match[str]) -> str:
 
 def is_playing(turn: Turn, earlier: Sequence[Turn]) -> bool:
     """Whether this turn is a move in a game, or in one of pretend that the member has not left."""
-    if any(GUESSING_GAME.search(said.text) for said in [*earlier[-1:], turn]):
+    if any(MOVE_IN_A_GAME.search(said.text) for said in [*earlier[-1:], turn]):
         return True
     cues = [cue for said in earlier if said.role == Role.USER for cue in GAME.finditer(said.text)]
     return bool(cues and cues[-1]["begins"]) and not GAME.search(turn.text)

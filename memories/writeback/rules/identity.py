@@ -61,7 +61,7 @@ def nickname(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(r"""
     I\ (?: am | turned | have\ turned )\ (?P<age> [1-9]\d )
-    (?: \ ?(?: years?\ old | y/?o | [fm]$ ) \b
+    (?: \ ?(?: years?\ old | y/?o | [fm]$ ) \b (?! \ (?: after | inside | at\ heart )\b )
       | (?: \ (?: now | today | yesterday | btw | lol | last\ \w+ ) )? $ )
 """)
 def age(statement: Statement, match: Match) -> Iterator[Proposal]:

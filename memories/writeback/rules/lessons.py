@@ -38,6 +38,9 @@ STYLE = re.compile(
              | exclamation | (?: pet\ | nick )names | asterisks | dashes | links | words? ) \b""",
     FLAGS,
 )
+FOR_THE_MOMENT = re.compile(
+    r"\b for\ (?: now | a\ (?: sec(?:ond)? | minute | moment | bit ) )\b", FLAGS
+)
 HABIT = "|".join([*HABITS, *HABITS.values()]).replace(" ", r"\ ")
 
 
@@ -97,7 +100,7 @@ def habit(statement: Statement, match: Match) -> Iterator[Proposal]:
         is_clear = bool(STYLE.search(subject))
     else:
         is_clear = not subject or bool(phrases.thing(subject))
-    if is_clear and not idiom:
+    if is_clear and not idiom and not FOR_THE_MOMENT.search(rest):
         text = f"Do not {verb} {their(rest)}".strip()
         yield _lesson(statement, "other", text, subject or match["habit"])
 

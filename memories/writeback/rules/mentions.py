@@ -11,9 +11,10 @@ from memories.writeback.rules.wording import FLAGS
 
 rules = Rulebook()
 
-GONE_OR_TO_COME = re.compile(
+NOT_SO_TODAY = re.compile(
     r"""\b (?: died | dead | passed | lost | loss | late | miss | was | were | had | used\ to | ex
-             | put\ down | funeral | will | would | want | hope | someday | one\ day | not ) \b""",
+             | put\ down | funeral | will | would | want | hope | someday | one\ day | not
+             | is\ (?: now\ my | my\ \w+\ now ) ) \b""",
     FLAGS,
 )
 NO_NOUN = re.compile(r"$ | , | \ (?: and | are | have | love | to | for | at | in | on )\b", FLAGS)
@@ -27,7 +28,7 @@ NO_NOUN = re.compile(r"$ | , | \ (?: and | are | have | love | to | for | at | i
     (?(pet) (?! \ (?: \w+ing | days | food | walker | allerg\w+ | costume | plush\w* | mug ) \b ) )
 """)
 def mentioned(statement: Statement, match: Match) -> Iterator[Proposal]:
-    if statement.asked or statement.hedged or GONE_OR_TO_COME.search(statement.text):
+    if statement.asked or statement.hedged or NOT_SO_TODAY.search(statement.text):
         return
     one = (match["pet"] or match["person"]).lower()
     # Typed with no apostrophe, "my dogs bowl" may belong to one dog.

@@ -91,6 +91,7 @@ def things(words: str, *, fewest: int = 3) -> list[str]:
     is_list = (
         (len(items) >= fewest or re.search(r"\ (?: and | or | & )\ [^,]+ $", phrase, FLAGS))
         and not (len(items) == 2 and all(map(str.istitle, items)))  # "Pride and Prejudice"
+        and not re.search(r",.*\ (?: is | are )\ ", phrase, FLAGS)  # "beef, fish and eggs are fine"
         and not SHARED_NOUN.fullmatch(phrase)
         and all(len(item.split()) <= 3 for item in items)
         and not any(pair in phrase.lower() for pair in FIXED_PAIRS)

@@ -96,14 +96,24 @@ def out_of_work(statement: Statement, match: Match) -> Iterator[Proposal]:
 
 @rules.on(r"""
     I\ (?: study | am\ (?: (?: in | at )\ (?: college | uni(?:versity)? )\ )? studying
-         | am\ majoring\ in | major\ in
-         | am\ (?: doing | getting )\ (?: an? | my )\ (?: phd | master['’]?s | degree )\ in )
+         | am\ majoring\ in | major\ in )
     \ (?! (?: for | hard | a | the | with | so | in | up | best | better | late )\b ) (?P<rest> .+ )
 """)
 def studies(statement: Statement, match: Match) -> Iterator[Proposal]:
     if (subject := phrases.thing(match["rest"])) and subject.split()[-1].lower() not in NOT_NAMES:
         value = re.sub(r"^at\ |\ at\ .*", "", subject, flags=FLAGS)
         yield fact(statement, "user.activities", f"Studies {subject}", value, importance=NOTABLE)
+
+
+@rules.on(r"""
+    I\ am\ (?: doing | getting )\ (?: an? | my )\ (?P<degree> phd | master['’]?s | degree )
+    \ in\ (?P<rest> .+ )
+""")
+def degree(statement: Statement, match: Match) -> Iterator[Proposal]:
+    """Worded to be true whether "in" leads to a subject or to a town."""
+    if what := phrases.thing(match["rest"]):
+        text = f"Is doing a {match['degree']} in {what}"
+        yield fact(statement, "user.activities", text, what, importance=NOTABLE)
 
 
 @rules.on(rf"I\ am\ (?P<rest> an?\ (?P<what> (?: {WORD}\ ){{0,2}} student ) (?: \ at\ .+ )? ) $")

@@ -224,6 +224,7 @@ def test_whom_they_live_with_is_a_fact_apart_from_where():
     [
         (["i have adhd so if i vanish thats why"], "adhd"),
         (["just so u know im autistic, just tell me if ur kidding"], "autistic"),
+        (["i dont eat beef, hindu family, chicken and fish are fine"], "beef"),
         (["god nooo i hate fish"], "fish"),
         (["they/them for me please"], "they/them"),
         (["my roommate kenji practices trumpet"], "kenji"),

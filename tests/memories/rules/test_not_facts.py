@@ -116,6 +116,9 @@ def test_a_joke_stores_nothing(text):
         "i work for hours",
         "i work nights for the money",
         "cant stand still",
+        "im 90 years old after climbing those stairs",
+        "that cake is now my husband",
+        "stop using emojis for a sec",
         "i run errands",
         "I've been playing ever since",
         "I play competitively",
@@ -163,6 +166,9 @@ def test_stepping_out_of_the_game_is_believed():
         ["Miku: Two truths and a lie, you first!", "i own a snake"],
         ["Miku: Let's play 20 questions. Are you a person?", "yes. im from england"],
         ["oh yeah i just LOVE being on hold"],
+        ["ah yes i adore being hailed on"],
+        ["me when i lie: i love cardio"],
+        ["im allergic to magic, my character breaks out in feathers"],
     ],
 )
 def test_a_move_in_a_game_or_plain_sarcasm_stores_nothing(chat):
