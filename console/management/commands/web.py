@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 import tempfile
 from argparse import ArgumentParser
 from typing import Any
@@ -21,6 +22,15 @@ class SharedLog(Logger):
         super().setup(cfg)
         self.error_log.handlers.clear()
         self.error_log.propagate = True
+
+
+def quit_at_once_when_interrupted(_process: object) -> None:
+    """Gunicorn's own handler waits on idle connections, and can deadlock if one is just opening.
+
+    A write that is cut short was never acknowledged, and rolls back. SIGTERM lets it finish.
+    """
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, lambda *_: os._exit(0))
 
 
 class Server(BaseApplication):
@@ -68,6 +78,7 @@ class Command(BaseCommand):
             "loglevel": "warning",  # and no access log, since addresses hold links and searches
             "control_socket_disable": True,
             "post_fork": lambda _, process: supervisor.leave_with(process.ppid),
+            "post_worker_init": quit_at_once_when_interrupted,
             "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
         }
         Server(options).run()
