@@ -11,7 +11,8 @@ from memories.writeback.rules import phrases
 from memories.writeback.rules.answers import as_first_person, last_question
 from memories.writeback.rules.facts import facts_in, refuted
 from memories.writeback.rules.framing import JUST_KIDDING
-from memories.writeback.rules.statements import ERASED, Statement, statements
+from memories.writeback.rules.statements import ERASED, Statement
+from memories.writeback.rules.unspoken import statements_in_full
 from memories.writeback.rules.wording import FLAGS
 
 LONGEST_CORRECTION = 200
@@ -70,13 +71,13 @@ def corrected(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposa
 
 def taken_back(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Proposal]:
     """A message that opens with "just kidding" withdraws the facts of the member's last one."""
-    joke = JUST_KIDDING.match(turn.text)
-    theirs = [said for said in earlier[-TURNS_WITHOUT_THE_OLD_VALUE:] if said.role == Role.USER]
-    if not joke or not theirs:
+    if not (joke := JUST_KIDDING.match(turn.text)):
         return []
+    recent = _latest(earlier, TURNS_WITHOUT_THE_OLD_VALUE, persona)
+    theirs = next((said for one, said in recent if one.role == Role.USER), [])
     return [
         replace(untrue, quotes=(Quote(turn.id, *joke.span()),))
-        for said in statements(theirs[-1], persona)
+        for said in theirs
         if not said.asked
         for untrue in refuted(said)
     ]
@@ -107,10 +108,20 @@ def _mentions(text: str, words: str) -> bool:
     return f" {words.lower()} " in f" {' '.join(phrases.WORDS.findall(text.lower()))} "
 
 
-def _claims(turns: Sequence[Turn], persona: str) -> Iterator[tuple[Statement, Proposal]]:
+def _latest(
+    turns: Sequence[Turn], count: int, persona: str
+) -> Iterator[tuple[Turn, list[Statement]]]:
+    """The last `count` turns, latest first, each read as it was when it arrived."""
+    for index in reversed(range(len(turns))[-count:]):
+        yield turns[index], statements_in_full(turns[index], turns[:index], persona)
+
+
+def _claims(
+    turns: Sequence[Turn], count: int, persona: str
+) -> Iterator[tuple[Statement, Proposal]]:
     """What either speaker has claimed about the member, latest first."""
-    for turn in reversed(turns):
-        for said in reversed(statements(turn, persona)):
+    for turn, statements in _latest(turns, count, persona):
+        for said in reversed(statements):
             if turn.role == Role.PERSONA:
                 said = replace(said.reworded(as_first_person(said.text)), asked=False)
             yield from (
@@ -121,7 +132,7 @@ def _claims(turns: Sequence[Turn], persona: str) -> Iterator[tuple[Statement, Pr
 def _target(
     earlier: Sequence[Turn], persona: str, right: str, wrong: str
 ) -> tuple[Statement, Proposal] | None:
-    claims = list(_claims(earlier if wrong else earlier[-TURNS_WITHOUT_THE_OLD_VALUE:], persona))
+    claims = list(_claims(earlier, len(earlier) if wrong else TURNS_WITHOUT_THE_OLD_VALUE, persona))
     for words in filter(None, (wrong, right)):
         if named := [pair for pair in claims if _mentions(pair[1].value, words)]:
             return named[0]

@@ -12,8 +12,8 @@ from memories.writeback.rules.corrections import corrected, taken_back
 from memories.writeback.rules.facts import facts_in, is_plain_claim
 from memories.writeback.rules.framing import is_playing
 from memories.writeback.rules.run_ons import parted
-from memories.writeback.rules.statements import Statement, statements
-from memories.writeback.rules.unspoken import with_speaker
+from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.unspoken import statements_in_full
 from memories.writeback.rules.wording import FLAGS
 
 PRONOUN = re.compile(
@@ -23,11 +23,10 @@ PRONOUN = re.compile(
 
 def propose(turn: Turn, earlier: Sequence[Turn], persona_name: str) -> list[Proposal]:
     """What `turn` gives reason to remember. `earlier` is the room's last turns, oldest first."""
-    said = statements(turn, persona_name)
+    said = statements_in_full(turn, earlier, persona_name)
     if turn.role != Role.USER:
         found = [proposal for statement in said for proposal in _shared(statement)]
     else:
-        said[:1] = [with_speaker(first, earlier) for first in said[:1]]
         found = list(_from_member([part for one in said for part in parted(one, _stands_alone)]))
         found = found or corrected(turn, earlier, persona_name)
         found = answered(turn, earlier, persona_name) + found

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from memories.vocabulary import Role
 from memories.writeback.proposals import Turn
 from memories.writeback.rules.lexicon import CONDITION, HOW_MANY, LANGUAGE, OCCUPATION, WORD
-from memories.writeback.rules.statements import Statement
+from memories.writeback.rules.statements import Statement, statements
 from memories.writeback.rules.wording import FLAGS
 
 SOMEONE_ELSE = re.compile(r"\b (?: my | y?our | ur | his | her | s?he | they | who ) \b", FLAGS)
@@ -31,10 +32,15 @@ OPENINGS = [
 ]
 
 
-def with_speaker(first: Statement, earlier: Sequence[Turn]) -> Statement:
-    """Not after "how is your sister?", when "got laid off" is about her."""
-    if earlier and SOMEONE_ELSE.search(earlier[-1].text):
-        return first
+def statements_in_full(turn: Turn, earlier: Sequence[Turn], persona: str) -> list[Statement]:
+    """Nothing is put back after "how is your sister?", when "got laid off" is about her."""
+    said = statements(turn, persona)
+    if not said or turn.role != Role.USER or (earlier and SOMEONE_ELSE.search(earlier[-1].text)):
+        return said
+    return [_with_speaker(said[0]), *said[1:]]
+
+
+def _with_speaker(first: Statement) -> Statement:
     for opening, restored in OPENINGS:
         if opening.match(first.text):
             return first.reworded(opening.sub(restored, first.text, count=1))

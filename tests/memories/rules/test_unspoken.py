@@ -36,3 +36,15 @@ def test_a_message_with_no_subject_is_about_its_speaker(text, slot, value):
 )
 def test_it_is_not_when_it_may_be_about_anything_else(chat):
     assert proposed(*chat) == []
+
+
+def test_it_can_be_taken_back_or_corrected_like_any_other():
+    [joke] = proposed("got a gecko named reginald", "Miku: Cute!", "jk")
+    assert (joke.value, joke.retracts) == ("reginald", True)
+    [town] = proposed("live in york", "no i meant leeds")
+    assert (town.slot, town.value, town.replaces) == ("user.city", "leeds", "york")
+
+
+@pytest.mark.parametrize("reply", ["jk", "no i meant mango"])
+def test_what_was_about_someone_else_is_not_theirs_to_take_back_or_correct(reply):
+    assert proposed("my friend cant eat it", "allergic to kiwi", "Miku: Noted.", reply) == []
