@@ -3,16 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, ready
 
 pytestmark = pytest.mark.browser
 
 
 def tap(phone, name, role="link"):
-    control = phone.get_by_role(role, name=name, exact=not name.startswith("Lives"))
-    control.wait_for()
+    control = ready(phone.get_by_role(role, name=name, exact=not name.startswith("Lives")))
     assert_accessible(phone)
     control.tap()
+    phone.wait_for_load_state()
 
 
 def confirm(phone, name):

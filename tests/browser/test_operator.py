@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.bot import reply
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, click
 from tests.support.service import eventually
 from tests.support.visitor import MARKUP
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser
 
 
 def press(scope, name, role="button"):
-    scope.get_by_role(role, name=name, exact=True).click()
+    click(scope.get_by_role(role, name=name, exact=True))
 
 
 def follow(scope, name):

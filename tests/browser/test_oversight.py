@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import browser as browsing
 from tests.support.bot import reply, said
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, click, ready
 
 pytestmark = pytest.mark.browser
 
@@ -30,12 +30,11 @@ SECTIONS = [
 
 def follow(page, *links):
     for name in links:
-        page.get_by_role("link", name=name).first.click()
-        page.wait_for_load_state()
+        click(page.get_by_role("link", name=name).first)
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).last.click()
+    click(page.get_by_role("button", name=name).last)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def test_every_section_of_the_demo_is_accessible(browser, owner_cookies, open_gu
             page.goto(home + section)
             assert_accessible(page)
             if section in ("inspector/replies/", "personas/", "erasures/"):
-                page.locator("a.row").first.click()
+                click(page.locator("a.row").first)
                 expect(page.get_by_role("navigation", name="Breadcrumb")).to_be_visible()
                 assert_accessible(page)
 
@@ -61,7 +60,7 @@ def test_a_queue_is_cleared_from_the_keyboard(page, live_bot, open_guild):
 
     def at(name):
         expect(page.locator("article .large")).to_contain_text(name)
-        expect(page.locator(".htmx-settling, .htmx-request")).to_have_count(0)
+        expect(page.locator(".htmx-request")).to_have_count(0)
         page.wait_for_load_state()
 
     page.keyboard.press("j")
@@ -113,7 +112,7 @@ def test_a_discord_link_leads_to_the_memory_behind_a_reply_and_its_correction(
     page.keyboard.press("Enter")
 
     source = page.locator(".row", has_text="Lives in York").first
-    source.get_by_role("link", name="Correct").click()
+    click(source.get_by_role("link", name="Correct"))
     page.get_by_role("dialog").get_by_role("textbox").first.fill("Lives in Leeds")
     page.keyboard.press("Control+Enter")
     follow(page, "You live in York, so walk the walls")  # it was given the wrong version
@@ -157,7 +156,7 @@ def test_a_fragment_is_tried_while_it_is_written_and_fires_once_saved(page, live
     press(page, "Save")
 
     expect(page.get_by_role("status")).to_contain_text("Fragment added")
-    page.get_by_label("Message", exact=True).fill("a hackathon!")
+    ready(page.get_by_label("Message", exact=True)).fill("a hackathon!")
     expect(page.locator("#fired")).to_contain_text("The jam lasts nine days")
     page.get_by_label("Search fragments").fill("trombone")
     expect(page.get_by_text("No fragment matches")).to_be_visible()
@@ -179,7 +178,7 @@ def test_a_setting_is_saved_and_a_key_is_made_and_revoked(page, live_bot, open_g
     newcomer = live_bot.but(key=page.locator("#secret").inner_text())
     newcomer.recall("hello")
     press(page, "Done")
-    page.locator(".row", has_text="Tavern").get_by_role("link", name="Revoke").click()
+    click(page.locator(".row", has_text="Tavern").get_by_role("link", name="Revoke"))
     press(page, "Revoke")
     expect(page.get_by_role("status")).to_contain_text("revoked")
     newcomer.post("/recall", text="hello", expect=401)

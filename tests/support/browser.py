@@ -41,6 +41,19 @@ def watched_page(browser, **options):
     assert errors == [], errors
 
 
+def ready(control):
+    """Playwright acts as soon as a control shows, which can be before the page's scripts run."""
+    control.wait_for()
+    control.page.wait_for_load_state()
+    return control
+
+
+def click(control):
+    """Waits for the scripts of this page, and of the page that a link or plain form leads to."""
+    ready(control).click()
+    control.page.wait_for_load_state()
+
+
 def create_owner(page, service, *, demo):
     page.goto(service.owner_link)
     page.get_by_label("Username").fill("owner")
