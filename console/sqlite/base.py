@@ -13,11 +13,15 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+from console.sqlite.features import DatabaseFeatures
+
 WRITES = ("INSERT", "UPDATE", "DELETE")
 _threads = threading.Lock()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = DatabaseFeatures
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._held = ExitStack()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memories.inputs import MAX_MESSAGES
 from tests.support.stores import places_holding
 
 
@@ -30,6 +31,13 @@ def test_a_listing_is_narrowed_by_each_filter_and_by_no_blank_one(bot):
     ]:
         assert [one["text"] for one in bot.get("/memories", **query)["items"]] == texts
     assert bot.get("/memories", limit=1)["count"] == 2
+
+
+def test_the_largest_page_can_be_listed(bot):
+    texts = [f"The ferry was late on day {number}" for number in range(1000)]
+    for start in range(0, len(texts), MAX_MESSAGES):
+        bot.send(*texts[start : start + MAX_MESSAGES])
+    assert bot.texts("episode") == sorted(texts)
 
 
 def test_as_of_a_memorys_own_time_it_is_believed_even_with_the_plus_unescaped(bot):
