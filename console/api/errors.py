@@ -1,5 +1,6 @@
 """Every error is `{"detail": "field: cause"}`."""
 
+import logging
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
@@ -8,6 +9,8 @@ from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from memories.errors import RefusedError
+
+logger = logging.getLogger(__name__)
 
 FAULTS_NAMED = 5
 RETRY_AFTER_SECONDS = {429: 60, 503: 2}
@@ -37,6 +40,18 @@ def headers_for(status: int) -> dict[str, str]:
     return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
 
 
+def log_outage(error: Exception) -> None:
+    """By the driver's name for it, since its message may quote data."""
+    cause = error.__cause__ or error
+    name = getattr(cause, "sqlite_errorname", type(cause).__name__)
+    logger.error("The database failed: %s", name)
+
+
+def _unavailable(_: HttpRequest, error: Exception) -> HttpResponse:
+    log_outage(error)
+    return problem(503, OUTAGE)
+
+
 def _invalid(_: HttpRequest, error: ValidationError) -> HttpResponse:
     return problem(422, "; ".join(map(_described, error.errors[:FAULTS_NAMED])))
 
@@ -60,4 +75,4 @@ def handle_with(api: NinjaAPI) -> None:
     api.exception_handler(RefusedError)(lambda _, refusal: problem(refusal.status, str(refusal)))
     api.exception_handler(AuthenticationError)(lambda *_: problem(401, NO_KEY))
     for outage in (OperationalError, InterfaceError):
-        api.exception_handler(outage)(lambda *_: problem(503, OUTAGE))
+        api.exception_handler(outage)(_unavailable)

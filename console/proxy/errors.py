@@ -6,7 +6,7 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 from django.http import JsonResponse
 
-from console.api.errors import OUTAGE, headers_for
+from console.api.errors import OUTAGE, headers_for, log_outage
 from memories.errors import InvalidError, RefusedError
 
 FAILURES = (RefusedError, OperationalError, InterfaceError)
@@ -46,4 +46,5 @@ def _as_proxy_error(failure: Exception) -> ProxyError:
             return ProxyError(400, str(failure), param=failure.field)
         case RefusedError():
             return ProxyError(failure.status, str(failure))
+    log_outage(failure)
     return ProxyError(503, OUTAGE)

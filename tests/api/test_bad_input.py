@@ -5,6 +5,7 @@ from operator import getitem
 
 import pytest
 from django.db import OperationalError, connection
+from psycopg.errors import DiskFull
 
 from memories.inputs import MAX_BODY_BYTES, MAX_ID, MAX_MESSAGES, MAX_TEXT
 from memories.models import Message
@@ -70,6 +71,16 @@ def test_one_bad_message_keeps_the_whole_batch_out(bot, field, values):
         detail = bot.post("/messages", expect=422, messages=batch)["detail"]
         assert detail.startswith(f"messages.1.{field}: ")
     assert dict(everything_stored()) == before
+
+
+def test_a_database_failure_is_logged_by_its_name_and_not_in_its_words(bot, caplog):
+    def failing(*_):
+        raise OperationalError("Zennor") from DiskFull("Zennor")
+
+    with connection.execute_wrapper(failing):
+        bot.get("/memories", expect=503)
+    assert "The database failed: DiskFull" in caplog.messages
+    assert "Zennor" not in caplog.text
 
 
 def test_a_batch_that_the_database_fails_midway_is_not_half_stored_and_can_be_retried(bot):
