@@ -1,11 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from memories.policy import Policy
+from tests.support.service import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 

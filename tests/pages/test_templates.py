@@ -1,13 +1,12 @@
 import re
-from pathlib import Path
 
-TEMPLATES = Path(__file__).parents[2] / "templates"
+from tests.support.service import ROOT
 
 
 def test_no_posted_form_can_put_its_fields_in_the_address():
     posted = [
         form
-        for template in TEMPLATES.rglob("*.html")
+        for template in ROOT.glob("templates/**/*.html")
         for form in re.findall(r"<form\b[^>]*hx-post[^>]*>", template.read_text())
     ]
 
