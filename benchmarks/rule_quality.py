@@ -16,9 +16,9 @@ from math import sqrt
 from pathlib import Path
 from typing import Any
 
+from memories.extraction.rules import propose
 from memories.vocabulary import Role
 from memories.writeback.proposals import Proposal, Turn
-from memories.writeback.rules import propose
 
 LABELS = Path(__file__).parent / "labels" / "rule_quality.csv"
 CHAT = LABELS.with_name("chat.txt")

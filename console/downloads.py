@@ -1,7 +1,7 @@
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from governance.transfer.exporting import ZIP, Download
+from governance.transfer.exporting.service import ZIP, Download
 
 
 def attachment(download: Download) -> StreamingHttpResponse:

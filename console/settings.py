@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from celery.schedules import crontab
 
-from console import keyfile
+from console.runtime import keyfile
 from memories.inputs import MAX_BODY_BYTES
 
 env = environ.Env()
@@ -63,8 +63,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "console.metrics.measure",
-    "console.middleware.refuse_large_bodies",
+    "console.runtime.metrics.measure",
+    "console.runtime.middleware.refuse_large_bodies",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -131,7 +131,7 @@ _database: dict[str, Any] = {
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 if "sqlite" in _database["ENGINE"]:
-    _database["ENGINE"] = "console.sqlite"
+    _database["ENGINE"] = "console.runtime.sqlite"
     _database["CONN_MAX_AGE"] = None
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -152,7 +152,7 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
 if CELERY_BROKER_URL == "filesystem://localhost":
     _folder = DATA_DIR / "broker"
     _folder.mkdir(exist_ok=True)
-    CELERY_BROKER_TRANSPORT = "console.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "console.runtime.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(_folder)),
         "polling_interval": 0.05,
@@ -205,7 +205,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "console.logs.Formatter",
+            "class": "console.runtime.logs.Formatter",
             "format": "%(asctime)s %(levelname)s %(message)s",
         }
     },

@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from console import health
 from console.api import routes
+from console.runtime import health
 
 urlpatterns = [
     *health.urlpatterns,
     path("api/v1/", routes.urls()),
     path("v1/", include("console.proxy.urls")),
-    path("", include("console.pages.transfer")),
+    path("", include("console.pages.settings.transfer")),
     path("", include("console.pages.urls")),
 ]
 

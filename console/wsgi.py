@@ -4,7 +4,7 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from console.chunked import reading_chunked_bodies
+from console.runtime.chunked import reading_chunked_bodies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
 application = reading_chunked_bodies(get_wsgi_application())
@@ -12,11 +12,11 @@ application = reading_chunked_bodies(get_wsgi_application())
 
 def warm_up() -> None:
     """So that the first request does not pay for loading the code and the embedding model."""
-    from memories import embeddings
+    from memories.backends import embedder
     from memories.recall import synonyms
 
     get_resolver().url_patterns  # noqa: B018
-    if embeddings.is_local():
+    if embedder.is_local():
         synonyms.vocabulary()
     # All of that lives for good, and a batch of messages makes many objects but few cycles.
     gc.freeze()

@@ -1,15 +1,16 @@
 """The record of administrative acts, and of each opening of full evidence."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
 
-from governance.access.actors import Actor, Power
 from governance.models import ApiKey, AuditEntry
 from memories.models import Guild, Member
+
+if TYPE_CHECKING:
+    from governance.access.actors import Actor
 
 SYSTEM_NAMES = {
     "rules": "The rules",
@@ -26,7 +27,7 @@ IMPORTED = "imported:"
 LONGEST_ACTOR = 64
 
 
-def record(actor: Actor, action: str, guild: Guild | None, **details: Any) -> None:
+def record(actor: "Actor", action: str, guild: Guild | None, **details: Any) -> None:
     """`details` are ids, counts and settings: an entry can never be erased."""
     plain = {
         name: str(value) if isinstance(value, UUID) else value for name, value in details.items()
@@ -34,12 +35,6 @@ def record(actor: Actor, action: str, guild: Guild | None, **details: Any) -> No
     if actor.asked_by:
         plain["asked_by"] = actor.asked_by
     AuditEntry.objects.create(actor=actor.id, action=action, guild=guild, details=plain)
-
-
-def entries(actor: Actor, guild: Guild) -> QuerySet[AuditEntry]:
-    actor.require(Power.AUDIT, guild)
-    visible = Q(guild=guild) | Q(guild=None) if Power.AUDIT in actor.everywhere else Q(guild=guild)
-    return AuditEntry.objects.filter(visible).order_by("-at", "-pk")
 
 
 def names_of(actor_ids: Iterable[str]) -> dict[str, str]:

@@ -2,9 +2,9 @@ from celery import shared_task
 from django.core.management import call_command
 from django.utils import timezone
 
-from governance import retention
 from governance.erasure import service as erasure
 from governance.models import Link
+from governance.operations import retention
 from memories.models import Guild
 
 

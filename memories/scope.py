@@ -7,11 +7,10 @@ from typing import Any
 from django.db import transaction
 
 from memories import policy
-from memories.exposure import Audience
 from memories.inputs import RoomRef, ScopeRef
-from memories.models import Guild, Installation, Member, Persona, Relationship, Room, Text
+from memories.models import Guild, Installation, Member, Persona, Room, Text
 from memories.models.tenancy import COMMONS
-from memories.rows import M, find
+from memories.sql import M, find
 from memories.vocabulary import RoomKind, RoomMode
 
 PERSONA_COLOURS = ["#5b5bd6", "#d6409f", "#12a594", "#e5670b", "#0588f0", "#8e4ec6"]
@@ -35,19 +34,6 @@ class Scope:
     @property
     def stores_nothing(self) -> bool:
         return self.member.paused or self.room.mode == RoomMode.OFF
-
-    def audience(self) -> Audience:
-        relationship = find(Relationship, member_id=self.member.pk, persona_id=self.persona.pk)
-        relationship = relationship or Relationship()
-        return Audience(
-            persona_id=self.persona.pk,
-            room_id=self.room.pk,
-            room_kind=self.room.kind,
-            roleplay=self.room.mode == RoomMode.ROLEPLAY,
-            closeness=relationship.closeness,
-            trust=relationship.trust,
-            policy=self.guild.policy,
-        )
 
 
 def resolve(ref: ScopeRef) -> Scope:

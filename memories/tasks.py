@@ -8,12 +8,14 @@ from celery import shared_task
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memories import dispatch, llm
+from memories import consolidation, dispatch
+from memories.backends import llm
+from memories.extraction import rule_pass
+from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
-from memories.ledger.book import open_book
+from memories.ledger.writer import open_book
 from memories.models import Member, Memory, Message
 from memories.vocabulary import Status
-from memories.writeback import consolidation, model_pass, rule_pass
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@ from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from console import ratelimits
+from console.runtime import ratelimits
 from governance.access import actors, keys
 from governance.erasure.scrub import scrub
 from governance.models import AuditEntry

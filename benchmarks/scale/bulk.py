@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db import connection, models
 
-from memories.rows import stored_uuid
+from memories.sql import stored_uuid
 
 Row = dict[str, Any]
 

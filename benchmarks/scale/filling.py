@@ -16,14 +16,15 @@ from django.utils import timezone
 
 from benchmarks.scale import chatter
 from benchmarks.scale.bulk import Bulk, Row
-from memories import embeddings, models
+from memories import models
+from memories.backends import embedder
 from memories.batching import batched
 from memories.inputs import ScopeRef
 from memories.ledger import chain, projections
 from memories.ledger.replay import encode
 from memories.models.memory import new_id
 from memories.models.text import new_salt
-from memories.protection import Protection
+from memories.privacy.protection import Protection
 from memories.scope import Scope, rename, resolve, room_for
 from memories.vocabulary import Action, Kind, Origin, Queue, Role, Status
 
@@ -72,7 +73,7 @@ def _sentence(number: int) -> str:
 def _search_entry(body: str, slot: str) -> Row:
     text = models.Text(body=body, details={"slot": slot} if slot else {})
     entry = projections.entry_of(models.Memory(text=text, stated_at=timezone.now()))
-    entry.vector, entry.embedder = embeddings.embed([body])[0].tobytes(), embeddings.embedder_id()
+    entry.vector, entry.embedder = embedder.embed([body])[0].tobytes(), embedder.embedder_id()
     return {field.attname: getattr(entry, field.attname) for field in entry._meta.concrete_fields}
 
 

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from console import ratelimits
+from console.runtime import ratelimits
 from governance.access import actors, keys
 from governance.access.actors import Actor
 from governance.models import ApiKey

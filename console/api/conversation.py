@@ -10,21 +10,18 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from console.api import finding
+from console.api import resolve
 from console.api.errors import PROBLEMS
-from console.api.shapes import Count, Forgotten, MemoryInBrief
-from console.api.taking import (
-    AboutAnyone,
-    AboutMember,
-    InGuild,
-    InScope,
-    Whole,
-)
-from governance import feedback, message_changes, onlookers, processing
+from console.api.requests import AboutAnyone, AboutMember, InGuild, InScope, Whole
+from console.api.responses import Count, Forgotten, MemoryInBrief
+from governance import conversation
 from governance.access.actors import Power
+from governance.editing import feedback, message_changes
+from governance.operations import processing
+from memories.ingest import intake
 from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label
-from memories.recall import presend, service
-from memories.writeback import intake
+from memories.privacy import presend
+from memories.recall import service
 
 router = Router(tags=["conversation"])
 
@@ -44,7 +41,7 @@ class Tally(BaseModel):
 @router.post("/messages", response={202: Tally, **PROBLEMS})
 def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
     """Store messages. They can be recalled at once; facts are extracted in the background."""
-    actor, scope = finding.scope(request, body)
+    actor, scope = resolve.scope(request, body)
     tally = intake.accept(scope, body.messages, actor=actor.id)
     return Status(202, asdict(tally))
 
@@ -64,14 +61,14 @@ class Deleted(Count):
 @router.post("/messages/edit", response={200: Count, **PROBLEMS})
 def edit_message(request: HttpRequest, body: MessageEdit) -> Count:
     """Change a message and what was derived from it. `count` is of the copies changed."""
-    actor, guild, member = finding.anyone(request, body)
+    actor, guild, member = resolve.anyone(request, body)
     return Count(count=message_changes.edit(actor, guild, body.id, body.text, member))
 
 
 @router.post("/messages/delete", response={200: Deleted, **PROBLEMS})
 def delete_message(request: HttpRequest, body: MessageRef) -> Deleted:
     """Erase a message, and the memories that stood on it alone."""
-    actor, guild, member = finding.anyone(request, body)
+    actor, guild, member = resolve.anyone(request, body)
     erasures = message_changes.delete(actor, guild, body.id, member)
     return Deleted(count=len(erasures), receipts=[Forgotten.of(one) for one in erasures])
 
@@ -88,7 +85,7 @@ class Processed(BaseModel):
 @router.post("/process", response={200: Processed, 202: Processed, **PROBLEMS})
 def process(request: HttpRequest, body: ProcessIn) -> Any:
     """Wait for a member's writeback and erasures: 200 when done, 202 after 30 seconds."""
-    actor, member = finding.member(request, body)
+    actor, member = resolve.member(request, body)
     done = processing.process(actor, member, consolidate=body.consolidate)
     return Status(200 if done else 202, Processed(done=done, failed=processing.failures(member)))
 
@@ -128,8 +125,8 @@ class RecallOut(BaseModel):
 @router.post("/recall", response={200: RecallOut, **PROBLEMS})
 def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
     """What is worth remembering, and safe to say, in this room."""
-    actor, scope = finding.scope(request, body, Power.READ)
-    search = partial(onlookers.recall, actor) if actor.asked_by else service.recall
+    actor, scope = resolve.scope(request, body, Power.READ)
+    search = partial(conversation.recall, actor) if actor.asked_by else service.recall
     result = search(
         scope, body.text, limit=body.limit, budget_tokens=body.budget_tokens, explain=body.explain
     )
@@ -154,7 +151,7 @@ class Verdict(BaseModel):
 @router.post("/verify", response={200: Verdict, **PROBLEMS})
 def verify(request: HttpRequest, body: VerifyIn) -> Verdict:
     """Check a draft reply before it is sent."""
-    _, scope = finding.scope(request, body)
+    _, scope = resolve.scope(request, body)
     findings = [
         Finding(reason=found.reason, memory_id=found.memory_id and str(found.memory_id))
         for found in presend.Check(scope).findings(body.draft)
@@ -170,7 +167,7 @@ class FeedbackIn(InGuild):
 @router.post("/recalls/{recall_id}/feedback", response={200: Count, **PROBLEMS})
 def rate_recall(request: HttpRequest, recall_id: str, body: FeedbackIn) -> Count:
     """Say whether a recall helped. `count` is of the memories that it counted for."""
-    actor, guild = finding.guild(request, body, Power.EDIT)
+    actor, guild = resolve.guild(request, body, Power.EDIT)
     receipt = feedback.find_receipt(actor, guild, recall_id)
     return Count(
         count=feedback.rate(actor, receipt, helpful=body.helpful, memory_ids=body.memory_ids)
@@ -193,7 +190,7 @@ class ReceiptOut(BaseModel):
 @router.get("/recalls/{recall_id}", response={200: ReceiptOut, **PROBLEMS})
 def get_receipt(request: HttpRequest, recall_id: str, query: Query[InGuild]) -> ReceiptOut:
     """What a recall gave and withheld, by id."""
-    receipt = feedback.find_receipt(*finding.guild(request, query), recall_id)
+    receipt = feedback.find_receipt(*resolve.guild(request, query), recall_id)
     copied = ["room_kind", "at", "withheld", "withheld_counts", "helpful"]
     return ReceiptOut(
         id=str(receipt.pk),

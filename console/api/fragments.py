@@ -6,17 +6,14 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel
 
-from console.api import finding
+from console.api import resolve
 from console.api.errors import PROBLEMS
 from console.api.memories import Forgetting, Reasoned, forget
-from console.api.shapes import Forgotten, MemoryOut
-from console.api.taking import (
-    AboutAnyone,
-    Filters,
-    Whole,
-)
-from governance import browsing, fragments
+from console.api.requests import AboutAnyone, Filters, Whole
+from console.api.responses import Forgotten, MemoryOut
 from governance.access.actors import Actor
+from governance.editing import fragments
+from governance.queries import browsing
 from memories.errors import NotFoundError
 from memories.inputs import ExternalId, Label, Statement, checked
 from memories.models import Guild, Memory
@@ -53,7 +50,7 @@ def _described(fragment: Memory, actor: Actor, guild: Guild) -> FragmentOut:
 @router.post("/fragments", response={201: FragmentOut, **PROBLEMS})
 def add_fragment(request: HttpRequest, body: NewFragment) -> Any:
     """A member's is private by default; without `user` it is the guild's, and public."""
-    actor, guild, member = finding.anyone(request, body)
+    actor, guild, member = resolve.anyone(request, body)
     persona = persona_for(guild, body.persona) if body.persona else None
     fragment, _ = fragments.add(
         actor,
@@ -78,7 +75,7 @@ class Fragments(BaseModel):
 @router.get("/fragments", response={200: Fragments, **PROBLEMS})
 def list_fragments(request: HttpRequest, query: Query[FragmentListing]) -> Fragments:
     """A member's own; or without `user`, the guild's."""
-    actor, guild, member = finding.anyone(request, query)
+    actor, guild, member = resolve.anyone(request, query)
     found = browsing.memories(
         actor, guild, member=member or guild.commons, kind=Kind.FRAGMENT, search=query.q
     )
@@ -119,7 +116,7 @@ def erase_fragment(request: HttpRequest, id: str, query: Query[AboutAnyone]) -> 
 
 
 def _find(request: HttpRequest, about: AboutAnyone, fragment_id: str) -> tuple[Actor, Memory]:
-    actor, memory = finding.memory(request, about, fragment_id)
+    actor, memory = resolve.memory(request, about, fragment_id)
     if memory.kind != Kind.FRAGMENT:
         raise NotFoundError("id: no such fragment")
     return actor, memory

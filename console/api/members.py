@@ -6,17 +6,15 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from console.api import finding
+from console.api import resolve
 from console.api.errors import PROBLEMS
-from console.api.shapes import Forgotten
-from console.api.taking import (
-    AboutMember,
-    Fraction,
-    Irreversible,
-)
-from governance import lookup, members
-from governance.access import links
+from console.api.requests import AboutMember, Fraction, Irreversible
+from console.api.responses import Forgotten
+from governance.access import links, lookup
+from governance.editing import relationships
+from governance.erasure import pausing
 from governance.erasure import service as erasure
+from governance.queries import statistics
 from memories.inputs import AnyText, ExternalId
 from memories.models import Relationship
 from memories.policy import ClosenessName
@@ -38,7 +36,7 @@ class MemberErasure(Irreversible, MaybeWithPersona):
 @router.post("/members/erase", response={200: Forgotten, **PROBLEMS})
 def erase_member(request: HttpRequest, body: MemberErasure) -> Forgotten:
     """Everything of theirs; or with `persona`, their history with it and what only it was told."""
-    actor, member = finding.member(request, body)
+    actor, member = resolve.member(request, body)
     persona = lookup.persona(member.guild, body.persona) if body.persona else None
     if body.dry_run:
         reach = erasure.preview_member(actor, member, persona)
@@ -59,8 +57,8 @@ class Pause(Paused, AboutMember):
 @router.post("/members/pause", response={200: Paused, **PROBLEMS})
 def pause_member(request: HttpRequest, body: Pause) -> Paused:
     """Nothing is stored while they are paused. A pause outlives erasure."""
-    actor, member = finding.member(request, body)
-    members.pause(actor, member, paused=body.paused)
+    actor, member = resolve.member(request, body)
+    pausing.pause(actor, member, paused=body.paused)
     return Paused(paused=member.paused)
 
 
@@ -71,7 +69,7 @@ class LinkOut(BaseModel):
 @router.post("/members/link", response={200: LinkOut, **PROBLEMS})
 def link_member(request: HttpRequest, body: AboutMember) -> LinkOut:
     """A sign-in to their own page, good once and for 15 minutes. Send it to them alone."""
-    return LinkOut(url=links.for_member(*finding.member(request, body)))
+    return LinkOut(url=links.for_member(*resolve.member(request, body)))
 
 
 class StatsOut(Paused):
@@ -85,9 +83,9 @@ class StatsOut(Paused):
 @router.get("/members/stats", response={200: StatsOut, **PROBLEMS})
 def member_stats(request: HttpRequest, query: Query[MaybeWithPersona]) -> StatsOut:
     """How much is held about them; with `persona`, by that one alone."""
-    actor, member = finding.member(request, query)
+    actor, member = resolve.member(request, query)
     persona = persona_for(member.guild, query.persona) if query.persona else None
-    return StatsOut(**asdict(members.stats(actor, member, persona)))
+    return StatsOut(**asdict(statistics.stats(actor, member, persona)))
 
 
 class WithPersona(AboutMember):
@@ -116,21 +114,23 @@ def _described(bond: Relationship) -> RelationshipOut:
 @router.get("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
 def get_relationship(request: HttpRequest, query: Query[WithPersona]) -> RelationshipOut:
     """Closeness and trust, which a sensitive memory waits for."""
-    actor, member = finding.member(request, query)
-    return _described(members.relationship(actor, member, persona_for(member.guild, query.persona)))
+    actor, member = resolve.member(request, query)
+    return _described(
+        relationships.relationship(actor, member, persona_for(member.guild, query.persona))
+    )
 
 
 @router.post("/members/relationship", response={200: RelationshipOut, **PROBLEMS})
 def set_relationship(request: HttpRequest, body: RelationshipIn) -> RelationshipOut:
     """For a bot that keeps its own score."""
-    actor, member = finding.member(request, body)
+    actor, member = resolve.member(request, body)
     persona = persona_for(member.guild, body.persona)
-    current = members.relationship(actor, member, persona)
+    current = relationships.relationship(actor, member, persona)
     closeness, trust = current.fixed_closeness, current.fixed_trust
     if "closeness" in body.model_fields_set:
         closeness = Closeness[body.closeness.upper()] if body.closeness else None
     if "trust" in body.model_fields_set:
         trust = body.trust
     return _described(
-        members.set_relationship(actor, member, persona, closeness=closeness, trust=trust)
+        relationships.set_relationship(actor, member, persona, closeness=closeness, trust=trust)
     )

@@ -9,19 +9,15 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, field_validator
 
-from console.api import finding, provenance
+from console.api import provenance, resolve
 from console.api.errors import PROBLEMS
-from console.api.shapes import Forgotten, MemoryOut
-from console.api.taking import (
-    AboutAnyone,
-    Filters,
-    Fraction,
-    InScope,
-    Irreversible,
-)
-from governance import adjustments, browsing, corrections, entry, hiding, lookup
+from console.api.requests import AboutAnyone, Filters, Fraction, InScope, Irreversible
+from console.api.responses import Forgotten, MemoryOut
+from governance.access import lookup
 from governance.access.actors import Actor, Power
+from governance.editing import adjustments, corrections, entry, hiding
 from governance.erasure import service as erasure
+from governance.queries import browsing, replies
 from memories import vocabulary
 from memories.inputs import MAX_ID, AnyText, ExternalId, Label, Moment, Statement
 from memories.models import Memory
@@ -58,7 +54,7 @@ class Memories(BaseModel):
 @router.get("/memories", response={200: Memories, **PROBLEMS})
 def list_memories(request: HttpRequest, query: Query[Listing]) -> Memories:
     """For people and diagnostics, never for a prompt. Newest first."""
-    actor, guild, member = finding.anyone(request, query)
+    actor, guild, member = resolve.anyone(request, query)
     found = browsing.memories(
         actor,
         guild,
@@ -88,7 +84,7 @@ class NewMemory(InScope):
 @router.post("/memories", response={201: MemoryOut, **PROBLEMS})
 def add_memory(request: HttpRequest, body: NewMemory) -> Any:
     """A repeat gives the memory that it repeats."""
-    actor, scope = finding.scope(request, body, Power.EDIT)
+    actor, scope = resolve.scope(request, body, Power.EDIT)
     memory = entry.add(
         actor,
         scope.member,
@@ -112,7 +108,7 @@ class Depth(AboutAnyone):
 @router.get("/memories/{id}", response={200: provenance.Inspected, **PROBLEMS}, exclude_unset=True)
 def get_memory(request: HttpRequest, id: str, query: Query[Depth]) -> provenance.Inspected:
     """Compact; with its timeline and provenance; or with full evidence, which is audited."""
-    actor, memory = finding.memory(request, query, id)
+    actor, memory = resolve.memory(request, query, id)
     return provenance.inspect(actor, memory, query.view)
 
 
@@ -137,13 +133,13 @@ class Successor(MemoryOut):
 @router.post("/memories/{id}/correct", response={200: Successor, **PROBLEMS})
 def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor:
     """Supersede it. 409 if it already is."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     successor = corrections.correct(actor, memory, text=body.text, reason=body.reason)
-    replies = [
+    affected = [
         Reply(message_id=one.external_id, recall_id=str(one.recall_id), sent_at=one.sent_at)
-        for one in corrections.replies_given(memory)
+        for one in replies.replies_given(memory)
     ]
-    return Successor.of(successor, actor, memory.guild, affected_replies=replies)
+    return Successor.of(successor, actor, memory.guild, affected_replies=affected)
 
 
 class Forgetting(Irreversible, Reasoned):
@@ -153,7 +149,7 @@ class Forgetting(Irreversible, Reasoned):
 @router.post("/memories/{id}/forget", response={200: Forgotten, **PROBLEMS})
 def forget_memory(request: HttpRequest, id: str, body: Forgetting) -> Forgotten:
     """`hide` is reversible; `erase` destroys it; `block` also refuses it in future."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     return forget(actor, memory, body)
 
 
@@ -183,7 +179,7 @@ def forget(actor: Actor, memory: Memory, how: Forgetting) -> Forgotten:
 @router.post("/memories/{id}/unhide", response={200: MemoryOut, **PROBLEMS})
 def unhide_memory(request: HttpRequest, id: str, body: AboutAnyone) -> MemoryOut:
     """Bring it back, with what was hidden along with it."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     return MemoryOut.of(hiding.unhide(actor, memory), actor, memory.guild)
 
 
@@ -198,7 +194,7 @@ class Adjustment(Reasoned):
 @router.post("/memories/{id}/adjust", response={200: MemoryOut, **PROBLEMS})
 def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut:
     """Change where it may be said, its importance, or whether it can be pruned."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     closeness = Closeness[body.min_closeness.upper()] if body.min_closeness else None
     changes = body.model_dump(include={"privacy", "min_trust", "importance", "protected", "reason"})
     adjustments.adjust(actor, memory, min_closeness=closeness, **changes)
@@ -212,12 +208,12 @@ class Closing(AboutAnyone):
 @router.post("/memories/{id}/close", response={200: MemoryOut, **PROBLEMS})
 def close_memory(request: HttpRequest, id: str, body: Closing) -> MemoryOut:
     """Mark a promise or an unfinished activity as done."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     return MemoryOut.of(adjustments.close(actor, memory, done=body.done), actor, memory.guild)
 
 
 @router.post("/memories/{id}/revoke", response={200: MemoryOut, **PROBLEMS})
 def revoke_memory(request: HttpRequest, id: str, body: Reasoned) -> MemoryOut:
     """Withdraw a lesson, a core or a commitment."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     return MemoryOut.of(adjustments.revoke(actor, memory, reason=body.reason), actor, memory.guild)

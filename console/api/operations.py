@@ -6,20 +6,15 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from console.api import finding
+from console.api import resolve
 from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
-from console.api.shapes import Count, Forgotten
-from console.api.taking import (
-    AboutAnyone,
-    Asked,
-    InGuild,
-    Irreversible,
-)
-from governance import configuration, processing, undo
+from console.api.requests import AboutAnyone, Asked, InGuild, Irreversible
+from console.api.responses import Count, Forgotten
 from governance.access.actors import Actor, Power
 from governance.erasure import proof
 from governance.erasure import service as erasure
+from governance.operations import configuration, processing, undo
 from memories.errors import NotFoundError
 from memories.inputs import ExternalId, RoomRef, as_uuid
 from memories.models import Guild
@@ -45,7 +40,7 @@ class SettingsIn(Level):
 
 def _level(request: HttpRequest, level: Level) -> tuple[Actor, Guild | None]:
     if level.guild:
-        return finding.guild(
+        return resolve.guild(
             request, InGuild(guild=level.guild, actor=level.actor), Power.ADMINISTER
         )
     actor = actor_of(request, asker=level.actor)
@@ -89,7 +84,7 @@ class RoomOut(BaseModel):
 @router.post("/rooms", response={200: RoomOut, **PROBLEMS})
 def configure_room(request: HttpRequest, body: RoomIn) -> RoomOut:
     """Override what the bot says of a room."""
-    actor, guild = finding.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
     room = room_for(guild, RoomRef(id=body.id))
     kind = room.operator_kind if body.kind is None else body.kind
     mode = room.operator_mode if body.mode is None else body.mode
@@ -114,7 +109,7 @@ class PersonaOut(BaseModel):
 @router.post("/personas", response={200: PersonaOut, **PROBLEMS})
 def configure_persona(request: HttpRequest, body: PersonaIn) -> PersonaOut:
     """A name set here overrides the `persona_name` that bots send."""
-    actor, guild = finding.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
     persona = persona_for(guild, body.persona)
     configuration.configure_persona(
         actor, persona, **body.model_dump(include={"name", "emoji", "colour"})
@@ -125,7 +120,7 @@ def configure_persona(request: HttpRequest, body: PersonaIn) -> PersonaOut:
 @router.post("/extraction/retry", response={200: Count, **PROBLEMS})
 def retry_extraction(request: HttpRequest, body: AboutAnyone) -> Count:
     """Queue again the messages whose extraction failed."""
-    return Count(count=processing.retry_failed(*finding.anyone(request, body)))
+    return Count(count=processing.retry_failed(*resolve.anyone(request, body)))
 
 
 class Destructive(Irreversible, InGuild):
@@ -135,7 +130,7 @@ class Destructive(Irreversible, InGuild):
 @router.post("/batches/{id}/undo", response={200: dict[str, int], **PROBLEMS})
 def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
     """Take back one extraction run or import. Its id is the `batch` in a memory's timeline."""
-    actor, guild = finding.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
     if (batch := as_uuid(id)) is None:
         raise NotFoundError("id: no such run or import")
     return (undo.preview if body.dry_run else undo.undo)(actor, guild, batch)
@@ -144,7 +139,7 @@ def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
 @router.post("/guilds/erase", response={200: Forgotten, **PROBLEMS})
 def erase_guild(request: HttpRequest, body: Destructive) -> Forgotten:
     """Every member's memories and messages, and the guild's own."""
-    actor, guild = finding.guild(request, body)
+    actor, guild = resolve.guild(request, body)
     if body.dry_run:
         return Forgotten.preview("guild", "erase", erasure.preview_guild(actor, guild))
     return Forgotten.of(erasure.erase_guild(actor, guild))
@@ -153,5 +148,5 @@ def erase_guild(request: HttpRequest, body: Destructive) -> Forgotten:
 @router.get("/erasures/{id}", response={200: Forgotten, **PROBLEMS})
 def verify_erasure(request: HttpRequest, id: str, query: Query[InGuild]) -> Forgotten:
     """The receipt, with every store checked again now."""
-    actor, guild = finding.guild(request, query)
+    actor, guild = resolve.guild(request, query)
     return Forgotten.of(proof.verify_again(actor, erasure.find(actor, guild, id)))

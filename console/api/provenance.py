@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from console.api.shapes import PRIVATE_TEXT, MemoryOut
-from governance import provenance
+from console.api.responses import PRIVATE_TEXT, MemoryOut
 from governance.access.actors import Actor
+from governance.queries import provenance
 from memories.models import Memory
 
 

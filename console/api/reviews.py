@@ -7,18 +7,12 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from console.api import finding
+from console.api import resolve
 from console.api.errors import PROBLEMS
-from console.api.shapes import MemoryOut
-from console.api.taking import (
-    AboutAnyone,
-    Filters,
-    InGuild,
-    InScope,
-    Whole,
-)
-from governance import amendments, dry_run, review
+from console.api.requests import AboutAnyone, Filters, InGuild, InScope, Whole
+from console.api.responses import MemoryOut
 from governance.access.actors import Actor
+from governance.review import amendments, decisions, dry_run
 from memories.inputs import AnyText, ExternalId, Statement
 from memories.models import Guild, Review
 from memories.vocabulary import Queue
@@ -37,7 +31,7 @@ class Amendment(InScope):
 @router.post("/amendments", response={201: MemoryOut, **PROBLEMS})
 def propose_amendment(request: HttpRequest, body: Amendment) -> Any:
     """Propose a lesson or a commitment. It is `pending` until a reviewer approves it."""
-    actor, scope = finding.scope(request, body)
+    actor, scope = resolve.scope(request, body)
     proposed = body.model_dump(include={"text", "kind", "reach", "about", "message_ids"})
     memory = amendments.propose(actor, scope, **proposed)
     return Status(201, MemoryOut.of(memory, actor, scope.guild))
@@ -69,9 +63,9 @@ class Report(AboutAnyone):
 @router.post("/memories/{id}/report", response={201: ReviewOut, **PROBLEMS})
 def report_memory(request: HttpRequest, id: str, body: Report) -> Any:
     """Ask a reviewer to look at a memory."""
-    actor, memory = finding.memory(request, body, id)
+    actor, memory = resolve.memory(request, body, id)
     return Status(
-        201, _described(review.report(actor, memory, note=body.note), actor, memory.guild)
+        201, _described(decisions.report(actor, memory, note=body.note), actor, memory.guild)
     )
 
 
@@ -88,8 +82,8 @@ class Reviews(BaseModel):
 @router.get("/reviews", response={200: Reviews, **PROBLEMS})
 def list_reviews(request: HttpRequest, query: Query[ReviewListing]) -> Reviews:
     """Oldest first."""
-    actor, guild = finding.guild(request, query)
-    found = review.reviews(actor, guild).filter(state=query.state)
+    actor, guild = resolve.guild(request, query)
+    found = decisions.reviews(actor, guild).filter(state=query.state)
     found = found.filter(queue=query.queue) if query.queue else found
     page = query.page(found.prefetch_related("memory__evidence__message", "memory__message"))
     return Reviews(items=[_described(one, actor, guild) for one in page], count=found.count())
@@ -103,8 +97,8 @@ class DryRun(BaseModel):
 @router.get("/reviews/{id}/dry-run", response={200: DryRun, **PROBLEMS})
 def review_dry_run(request: HttpRequest, id: str, query: Query[InGuild]) -> DryRun:
     """The context as it is, and as it would be if approved."""
-    actor, guild = finding.guild(request, query)
-    result = dry_run.of(actor, review.find(actor, guild, id))
+    actor, guild = resolve.guild(request, query)
+    result = dry_run.of(actor, decisions.find(actor, guild, id))
     return DryRun(before=result.before, after=result.after)
 
 
@@ -125,9 +119,9 @@ class Rejection(Decision):
 @router.post("/reviews/{id}/approve", response={200: MemoryOut, **PROBLEMS})
 def approve_review(request: HttpRequest, id: str, body: Approval) -> MemoryOut:
     """Gives the memory that now stands."""
-    actor, guild = finding.guild(request, body)
-    memory = review.approve(
-        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
+    actor, guild = resolve.guild(request, body)
+    memory = decisions.approve(
+        actor, decisions.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
     )
     return MemoryOut.of(memory, actor, guild)
 
@@ -135,8 +129,8 @@ def approve_review(request: HttpRequest, id: str, body: Approval) -> MemoryOut:
 @router.post("/reviews/{id}/reject", response={200: MemoryOut, **PROBLEMS})
 def reject_review(request: HttpRequest, id: str, body: Rejection) -> MemoryOut:
     """Gives the memory that was judged."""
-    actor, guild = finding.guild(request, body)
-    memory = review.reject(
-        actor, review.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
+    actor, guild = resolve.guild(request, body)
+    memory = decisions.reject(
+        actor, decisions.find(actor, guild, id), **body.model_dump(exclude={"guild", "actor"})
     )
     return MemoryOut.of(memory, actor, guild)

@@ -6,18 +6,18 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from console.api import finding
+from console.api import resolve
 from console.api.errors import PROBLEMS
-from console.api.taking import AboutMember, InGuild
+from console.api.requests import AboutMember, InGuild
 from console.downloads import attachment
 from governance.access.actors import Power
-from governance.transfer import exporting
+from governance.transfer.exporting import service
 
 router = Router()
 
 
 class InFormat(BaseModel):
-    format: exporting.Format = Field(
+    format: service.Format = Field(
         "confidante", description="JSON Lines with all history, or Markdown for a person to read."
     )
 
@@ -38,17 +38,15 @@ def _a_file(*content_types: str) -> dict[str, Any]:
     }
 
 
-@router.get(
-    "/members/export", tags=["members"], **_a_file(exporting.JSON_LINES, exporting.MARKDOWN)
-)
+@router.get("/members/export", tags=["members"], **_a_file(service.JSON_LINES, service.MARKDOWN))
 def export_member(request: HttpRequest, query: Query[MemberExport]) -> HttpResponseBase:
     """All that is held about them. Send it to them alone: it has their private text."""
-    actor, member = finding.member(request, query)
-    return attachment(exporting.download(actor, member.guild, member, query.format))
+    actor, member = resolve.member(request, query)
+    return attachment(service.download(actor, member.guild, member, query.format))
 
 
-@router.get("/guilds/export", tags=["operations"], **_a_file(exporting.JSON_LINES, exporting.ZIP))
+@router.get("/guilds/export", tags=["operations"], **_a_file(service.JSON_LINES, service.ZIP))
 def export_guild(request: HttpRequest, query: Query[GuildExport]) -> HttpResponseBase:
     """Needs an operator key. Markdown comes as a zip, with one file per member."""
-    actor, guild = finding.guild(request, query, Power.ADMINISTER)
-    return attachment(exporting.download(actor, guild, None, query.format))
+    actor, guild = resolve.guild(request, query, Power.ADMINISTER)
+    return attachment(service.download(actor, guild, None, query.format))

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError
 
-from console import database
+from console.runtime import database
 from memories.errors import NotFoundError, RefusedError
 from memories.models import Guild, Member
 from memories.scope import guild_for

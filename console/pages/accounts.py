@@ -11,9 +11,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from console import ratelimits
 from console.pages.guards import PageRequest, page, staff_page
 from console.pages.responses import done, posted, show, whence
+from console.runtime import ratelimits
 
 
 @login_not_required

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from console.pages.guards import PageRequest
-from governance import roster
+from governance.queries import roster
 from memories.inputs import MAX_TEXT
 from memories.models import Guild, Member, Persona
 

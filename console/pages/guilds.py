@@ -11,9 +11,10 @@ from django.views.decorators.http import require_POST
 from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, show
-from governance import demo, overview
+from governance import demo
 from governance.access.actors import Power
 from governance.erasure import service as erasure
+from governance.queries import overview
 from memories.models import Guild
 
 

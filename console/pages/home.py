@@ -6,8 +6,8 @@ from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import show
-from governance import browsing, continuity, overview, provenance
-from governance.continuity import Failure
+from governance.queries import browsing, continuity, overview, provenance
+from governance.queries.continuity import Failure
 from memories.errors import NotFoundError
 from memories.vocabulary import Kind, Queue
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from governance.overview import Capped
+from governance.queries.overview import Capped
 from memories.graph import Edge
 from memories.language.terms import fold
 from memories.models import Memory

@@ -12,11 +12,11 @@ from console.proxy import addressing, recording
 from console.proxy.errors import ProxyError
 from console.proxy.prompt import Json, Prompt
 from console.proxy.reply import Reply
-from governance import lookup
-from governance.access import actors
+from governance.access import actors, lookup
 from governance.models import ApiKey
 from memories.inputs import MAX_TEXT
-from memories.recall import presend, service
+from memories.privacy import presend
+from memories.recall import service
 from memories.scope import Scope
 
 MessageId = Annotated[str, StringConstraints(pattern=r"^[^\x00]{1,160}$")]  # the reply's is longer

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from console.proxy.prompt import Prompt
-from governance import message_changes
 from governance.access.actors import Actor
+from governance.editing import message_changes
+from memories.ingest import intake
 from memories.inputs import MAX_TEXT, IncomingMessage
-from memories.ledger.book import locked
+from memories.ledger.writer import locked
 from memories.scope import Scope
 from memories.vocabulary import Role
-from memories.writeback import intake
 
 RETRIED_WITHIN = timedelta(minutes=15)
 TOOLS_ANSWER_WITHIN = timedelta(days=1)

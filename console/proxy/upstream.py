@@ -10,7 +10,7 @@ from django.db import connection
 
 from console.proxy.errors import ProxyError
 from console.proxy.prompt import Json
-from memories import llm
+from memories.backends import llm
 
 if TYPE_CHECKING:
     from openai import OpenAI

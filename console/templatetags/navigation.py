@@ -5,8 +5,8 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from governance import overview
 from governance.access.actors import Power
+from governance.queries import overview
 
 register = template.Library()
 

@@ -17,9 +17,9 @@ from django.utils.timesince import timesince, timeuntil
 
 from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
-from governance import permissions
+from governance.access import permissions
 from governance.access.actors import Power
-from governance.overview import Capped
+from governance.queries.overview import Capped
 from memories.language import masking
 from memories.models import Member, Memory, Room
 from memories.policy import Policy

@@ -9,7 +9,7 @@ from governance import audit
 from governance.access.actors import Actor, Power
 from governance.access.tokens import digest_of, new_token
 from governance.models import ApiKey
-from memories import rows
+from memories import sql
 from memories.buffers import WriteBuffer
 from memories.errors import InvalidError, NotFoundError
 from memories.inputs import ExternalId, Label, checked
@@ -78,7 +78,7 @@ def visible_to(actor: Actor) -> list[ApiKey]:
 
 
 def authenticate(token: str) -> ApiKey | None:
-    key = rows.find(ApiKey, digest=digest_of(token))
+    key = sql.find(ApiKey, digest=digest_of(token))
     if key is None or not key.is_usable:
         return None
     if not key.last_used_at or timezone.now() - key.last_used_at > LAST_USE_PRECISION:

@@ -4,12 +4,14 @@ from itertools import count
 
 from django.utils import timezone
 
-from governance import audit, configuration, entry, fragments
+from governance import audit
 from governance.access import actors
 from governance.access.actors import Actor
 from governance.demo import performance, script
+from governance.editing import entry, fragments
 from governance.erasure import service as erasure
 from governance.models import Erasure
+from governance.operations import configuration
 from memories.errors import ConflictError
 from memories.models import Guild
 from memories.recall.triggers import Trigger

@@ -5,16 +5,20 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 
-from governance import amendments, corrections, entry, feedback, hiding, lookup, members, review
+from governance.access import lookup
 from governance.access.actors import Actor
 from governance.demo.script import Deed, Scene, Script
+from governance.editing import corrections, entry, feedback, hiding
+from governance.erasure import pausing
 from governance.erasure import service as erasure
+from governance.review import amendments, decisions
+from memories.extraction import rule_pass
+from memories.ingest import intake
 from memories.inputs import IncomingMessage, ScopeRef
 from memories.models import Guild, Member, Memory, Message, Receipt, Review
-from memories.recall import receipts, service
+from memories.recall import recall_log, service
 from memories.scope import Scope
 from memories.vocabulary import LIVE, Kind, Role
-from memories.writeback import intake, rule_pass
 
 BETWEEN_LINES = timedelta(seconds=40)
 
@@ -54,7 +58,7 @@ def _converse(actor: Actor, scope: Scope, scene: Scene, ending: datetime) -> str
 
 def _recall(scope: Scope, text: str, at: datetime) -> UUID:
     recall_id = service.recall(scope, text).id
-    receipts.buffer.flush()
+    recall_log.buffer.flush()
     Receipt.objects.filter(pk=recall_id).update(at=at)
     return recall_id
 
@@ -78,11 +82,11 @@ def _do(actor: Actor, scope: Scope, deed: Deed) -> None:
         case "propose":
             amendments.propose(actor, scope, text=deed.text)
         case "approve":
-            review.approve(actor, _review(actor, scope, deed), reason=deed.reason)
+            decisions.approve(actor, _review(actor, scope, deed), reason=deed.reason)
         case "reject":
-            review.reject(actor, _review(actor, scope, deed), reason=deed.reason)
+            decisions.reject(actor, _review(actor, scope, deed), reason=deed.reason)
         case "report":
-            review.report(actor, _memory(actor, scope, deed), note=deed.reason)
+            decisions.report(actor, _memory(actor, scope, deed), note=deed.reason)
         case "correct":
             memory = _memory(actor, scope, deed)
             corrections.correct(actor, memory, text=deed.text, reason=deed.reason)
@@ -91,7 +95,7 @@ def _do(actor: Actor, scope: Scope, deed: Deed) -> None:
         case "erase":
             erasure.erase_memory(actor, _memory(actor, scope, deed), reason=deed.reason)
         case "pause":
-            members.pause(actor, scope.member, paused=True)
+            pausing.pause(actor, scope.member, paused=True)
 
 
 def _memory(actor: Actor, scope: Scope, deed: Deed) -> Memory:
@@ -101,4 +105,4 @@ def _memory(actor: Actor, scope: Scope, deed: Deed) -> Memory:
 
 def _review(actor: Actor, scope: Scope, deed: Deed) -> Review:
     waiting = _memory(actor, scope, deed).reviews.get(state=Review.State.OPEN)
-    return review.find(actor, scope.guild, waiting.pk)
+    return decisions.find(actor, scope.guild, waiting.pk)

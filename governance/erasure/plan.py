@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memories import traces
 from memories.language import masking
 from memories.language.masking import Span
-from memories.language.telling import Tell, heard_in
-from memories.ledger.book import Book
+from memories.ledger.writer import Book
 from memories.models import Event, Evidence, Member, Memory, Message, Review, Text
+from memories.privacy import traces
+from memories.privacy.fingerprints import Tell, heard_in
 from memories.vocabulary import Action, Kind
 
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 from governance.access.actors import Actor, Power
 from governance.erasure import journal
 from governance.models import Erasure
-from memories import tombstones
 from memories.batching import batched
 from memories.models import Event, Member, Memory, Message, Review, SearchEntry, Text
+from memories.privacy import tombstones
 from memories.vocabulary import Action, Status
 
 Target = Erasure.Target

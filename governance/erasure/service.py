@@ -7,20 +7,22 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from governance import audit, lookup, members, permissions
+from governance import audit
+from governance.access import lookup, permissions
 from governance.access.actors import Actor, Power
-from governance.erasure import journal, plan, proof, wholesale
+from governance.erasure import journal, pausing, plan, proof, wholesale
 from governance.erasure.scrub import scrub
 from governance.models import Erasure
-from memories import dispatch, tombstones
+from memories import dispatch
 from memories.errors import ConflictError, NotFoundError
 from memories.inputs import AnyText, as_uuid, checked
 from memories.language import masking
-from memories.language.telling import Tell, heard_in
-from memories.ledger.book import Book, locked, open_book
+from memories.ledger.writer import Book, locked, open_book
 from memories.models import Event, Guild, Member, Memory, Message, Persona, Text, Tombstone
 from memories.models.memory import new_id
-from memories.recall import receipts
+from memories.privacy import tombstones
+from memories.privacy.fingerprints import Tell, heard_in
+from memories.recall import recall_log
 from memories.vocabulary import Action, Status
 
 Target, Mode, State = Erasure.Target, Erasure.Mode, Erasure.State
@@ -85,7 +87,7 @@ def erase_member(
     """With `persona`, only their history with that persona, and what only it was told."""
     actor.require(Power.EDIT, member)
     reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
-    receipts.buffer.flush()
+    recall_log.buffer.flush()
     with open_book(member, actor.id, batch=receipt_id) as book:
         erasure = Erasure(
             id=receipt_id,
@@ -97,7 +99,7 @@ def erase_member(
         wholesale.erase(book, persona, erasure.created_at)
         record(actor, member, erasure, reason)
         if pause:
-            members.pause(actor, member, paused=True)
+            pausing.pause(actor, member, paused=True)
     return finish(erasure)
 
 
@@ -179,7 +181,7 @@ def _giving_nothing_away(reason: str, member: Member) -> str:
 
 def _empty_guild(erasure: Erasure) -> None:
     guild = erasure.guild
-    receipts.buffer.flush()
+    recall_log.buffer.flush()
     done = Tombstone.objects.filter(member__guild=guild, until=erasure.created_at)
     for member in guild.members.exclude(pk__in=done.values("member")).order_by("-key"):
         with open_book(member, erasure.actor, batch=erasure.pk) as book:

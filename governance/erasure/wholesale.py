@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from governance.models import Erasure
 from memories.batching import batched
-from memories.ledger.book import Book, open_book
+from memories.ledger.writer import Book, open_book
 from memories.models import Incident, Member, Memory, Message, Persona, Text, Tombstone
 from memories.vocabulary import Action, Kind, Role
 from memories.writeback import sources

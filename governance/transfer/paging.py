@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from memories.batching import batched
-from memories.rows import M
+from memories.sql import M
 
 ROWS_AT_ONCE = 200
 

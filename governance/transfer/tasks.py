@@ -14,7 +14,7 @@ from django.utils import timezone
 from governance.access import actors
 from governance.access.actors import Actor
 from governance.models import Erasure, Import
-from governance.transfer import jobs, running, uploads
+from governance.transfer.importing import jobs, running, uploads
 from memories import dispatch
 from memories.errors import RefusedError
 

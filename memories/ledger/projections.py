@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from memories import embeddings, rows, signing
+from memories import signing, sql
+from memories.backends import embedder
 from memories.language.dates import periods_named
 from memories.language.marks import PROPER_NAME, marks_of
 from memories.language.masking import MASK
-from memories.language.telling import Tell
 from memories.language.terms import term_ids, terms, words
 from memories.models import Memory, SearchEntry
+from memories.privacy.fingerprints import Tell
 from memories.vocabulary import Kind, Status
 
 
@@ -36,12 +37,12 @@ def index(memories: Sequence[Memory]) -> None:
     """Add search entries. A remote embedder is never called under a lock: the sweep does that."""
     searchable = [memory for memory in memories if memory.status != Status.ERASED]
     entries = [entry_of(memory) for memory in searchable]
-    if embeddings.is_local():
-        vectors = embeddings.embed([text_to_embed(memory) for memory in searchable])
-        embedder = embeddings.embedder_id()
+    if embedder.is_local():
+        vectors = embedder.embed([text_to_embed(memory) for memory in searchable])
+        made_by = embedder.embedder_id()
         for entry, vector in zip(entries, vectors, strict=True):
-            entry.vector, entry.embedder = vector.tobytes(), embedder
-    rows.insert(entries)
+            entry.vector, entry.embedder = vector.tobytes(), made_by
+    sql.insert(entries)
 
 
 def text_to_embed(memory: Memory) -> str:

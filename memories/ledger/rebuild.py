@@ -1,10 +1,10 @@
 """Recreating every projection from events and surviving text."""
 
-from memories import rows
+from memories import sql
 from memories.batching import batched
 from memories.errors import ConflictError
 from memories.ledger import projections, replay, verification
-from memories.ledger.book import locked
+from memories.ledger.writer import locked
 from memories.models import Evidence, Member, Memory, SearchEntry, Text
 from memories.models.tenancy import new_epoch
 
@@ -36,7 +36,7 @@ def _project(member: Member, states: list[replay.State]) -> int:
     Memory.objects.bulk_create(
         memories, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS
     )
-    rows.insert(
+    sql.insert(
         [
             Evidence(memory_id=state.memory.pk, message_id=message_id, start=start, end=end)
             for state in states

@@ -4,16 +4,16 @@ from collections import defaultdict
 
 from django.db.models import Q, QuerySet
 
-from memories import embeddings
+from memories.backends import embedder
 from memories.ledger import projections
-from memories.ledger.book import locked
+from memories.ledger.writer import locked
 from memories.models import Member, Memory, SearchEntry
 
 BATCH = 64
 
 
 def outdated() -> QuerySet[SearchEntry]:
-    current = embeddings.embedder_id()
+    current = embedder.embedder_id()
     # Two ranges use the index, where "not equal" would read every row.
     return SearchEntry.objects.filter(Q(embedder__lt=current) | Q(embedder__gt=current))
 
@@ -24,7 +24,7 @@ def embed_some(member: Member | None = None) -> int:
     memories = [entry.memory for entry in entries.select_related("memory__text")[:BATCH]]
     if not memories:
         return 0
-    vectors = embeddings.embed([projections.text_to_embed(memory) for memory in memories])
+    vectors = embedder.embed([projections.text_to_embed(memory) for memory in memories])
     by_member = defaultdict(list)
     for memory, vector in zip(memories, vectors, strict=True):
         by_member[memory.member_id].append((memory, vector))
@@ -37,6 +37,6 @@ def embed_some(member: Member | None = None) -> int:
                 unchanged = Memory.objects.filter(pk=memory.pk, text_id=memory.text_id)
                 if unchanged.update(revision=owner.revision):
                     SearchEntry.objects.filter(memory=memory).update(
-                        vector=vector.tobytes(), embedder=embeddings.embedder_id()
+                        vector=vector.tobytes(), embedder=embedder.embedder_id()
                     )
     return len(memories)

@@ -11,7 +11,7 @@ from memories import signing
 from memories.batching import batched
 from memories.errors import InvalidError
 from memories.ledger import chain, projections, replay
-from memories.ledger.book import locked
+from memories.ledger.writer import locked
 from memories.models import Event, Evidence, Member, Memory
 from memories.vocabulary import Status
 

@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.db import models
 from uuid_utils.compat import uuid7
@@ -190,3 +190,20 @@ class Event(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "seq"], name="one_event_per_seq")]
         indexes = [when_set("batch", name="event_batch")]
+
+
+class Traits(NamedTuple):
+    """All that exposure depends on. Many memories share one, so each is judged only once."""
+
+    kind: str
+    status: str
+    privacy: str
+    persona_id: int | None
+    room_id: int | None
+    min_closeness: int
+    min_trust: float
+    fiction: bool
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Traits":
+        return cls(*(getattr(memory, name) for name in cls._fields))

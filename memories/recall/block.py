@@ -8,7 +8,7 @@ import regex
 
 from memories.language import masking
 from memories.language.terms import term_ids, terms
-from memories.recall.cards import Card
+from memories.recall.recalled import Card
 from memories.vocabulary import SHARED_HISTORY, Kind, Role
 
 BRACKETS = str.maketrans("[]［］【】〔〕⟦⟧〚〛", "()" * 6)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from memories.privacy.window import Said
 from memories.recall import block
-from memories.recall.cards import Card
-from memories.recall.window import Said
+from memories.recall.recalled import Card
 
 FRAGMENT_SHARE, WINDOW_SHARE = 0.5, 0.35
 

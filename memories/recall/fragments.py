@@ -7,10 +7,11 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from memories import rows
-from memories.exposure import DISCRETION, Audience, Traits, withheld_because
+from memories import sql
+from memories.index import CACHE_SECONDS
 from memories.models import Member
-from memories.recall.index import CACHE_SECONDS
+from memories.models.memory import Traits
+from memories.privacy.exposure import DISCRETION, Audience, withheld_because
 from memories.recall.triggers import Matcher, Names, Trigger
 from memories.vocabulary import Kind
 
@@ -75,7 +76,7 @@ def _load(owner: Member, version: tuple[int, int]) -> Shelf:
     found = list(fragments.values_list("pk", "text__details", *Traits._fields))
     return Shelf(
         version,
-        ids=[str(rows.stored_uuid(row[0])) for row in found],
+        ids=[str(sql.stored_uuid(row[0])) for row in found],
         traits=[Traits(*row[2:]) for row in found],
         matcher=Matcher([Trigger.stored(row[1]) for row in found]),
     )

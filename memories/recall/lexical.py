@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.recall.talk import Scores, Talk
+from memories.recall.sessions import Scores, Talk
 
 K1, B = 1.2, 0.3
 HOP_WEIGHTS = (1.0, 0.5)

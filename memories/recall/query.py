@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from memories import embeddings
+from memories.backends import embedder
 from memories.language.calendar_words import MONTHS
 from memories.language.dates import periods_named
-from memories.language.telling import distinctive
 from memories.language.terms import STOPWORDS, stems, term_ids, words
+from memories.privacy.fingerprints import distinctive
 from memories.recall import synonyms
 from memories.vocabulary import Role
 
@@ -46,7 +46,7 @@ class Word:
 @dataclass(frozen=True)
 class Query:
     words: list[Word]
-    vector: embeddings.Vector | None
+    vector: embedder.Vector | None
     about_user: float
     about_persona: float
     periods: list[tuple[int, int]]  # days, as ordinals
@@ -72,7 +72,7 @@ def read(text: str, *, user_name: str, persona_name: str, now: datetime) -> Quer
     about = _about(said, names)
     return Query(
         words=_weighed([word for word in content if word not in aside]),
-        vector=embeddings.embed_query(_without(text, aside)) if content else None,
+        vector=embedder.embed_query(_without(text, aside)) if content else None,
         about_user=about.get(Role.USER, 0.0),
         about_persona=about.get(Role.PERSONA, 0.0),
         periods=[(first.toordinal(), last.toordinal()) for first, last in periods],

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.index import Mask
 from memories.language.marks import Mark
-from memories.recall.index import Mask
+from memories.privacy.exposed_index import View
 from memories.recall.lexical import Postings, activate
 from memories.recall.query import Query
-from memories.recall.talk import Scores, Talk
-from memories.recall.view import View
+from memories.recall.sessions import Scores, Talk
 
 EPOCH_DAY = date(1970, 1, 1).toordinal()
 DAYS_UNTIL_TOLD = 7  # people tell of a thing some days after it happened

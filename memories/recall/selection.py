@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from memories.exposure import Audience
-from memories.recall.index import Mask, Rows
+from memories.index import Mask, Rows
+from memories.privacy.exposed_index import View
+from memories.privacy.exposure import Audience
 from memories.recall.query import Query
 from memories.recall.ranking import Ranking
-from memories.recall.talk import Scores
-from memories.recall.view import View
+from memories.recall.sessions import Scores
 from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind
 
 DAY = 86_400

@@ -9,15 +9,16 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
-from memories.exposure import Audience
+from memories.index import index_of
 from memories.models import Receipt
 from memories.models.memory import new_id
-from memories.recall import block, cards, fragments, query, ranking, receipts, triggers, window
+from memories.privacy import window
+from memories.privacy.exposed_index import View
+from memories.privacy.exposure import Audience
+from memories.recall import block, fragments, query, ranking, recall_log, recalled, triggers
 from memories.recall.budget import Budget
-from memories.recall.cards import Card
-from memories.recall.index import index_of
+from memories.recall.recalled import Card
 from memories.recall.selection import Pick, Selection
-from memories.recall.view import View
 from memories.scope import Scope
 from memories.vocabulary import Kind
 
@@ -73,7 +74,7 @@ def recall(
     with_window: bool = True,
 ) -> Recall:
     """`record=False` is for trying things out: it leaves no receipt."""
-    now, audience = timezone.now(), scope.audience()
+    now, audience = timezone.now(), Audience.of(scope)
     names = {"user": scope.member_name or "User", "char": scope.persona.name}
     asked = query.read(text, user_name=scope.member_name, persona_name=names["char"], now=now)
     limit = limit or audience.policy.recall_limit
@@ -81,7 +82,7 @@ def recall(
     fired = fragments.fire(scope.member, audience, text, names)
     picks = [*choice.lessons, *choice.memories]
     wanted = [*choice.identity, *fired.given, *(pick.id for pick in picks)]
-    found = cards.read(wanted, audience, scope.guild.commons.pk)
+    found = recalled.read(wanted, audience, scope.guild.commons.pk)
 
     writer = block.Writer(scope.member_name, scope.persona.pk, scope.persona.name, asked.terms)
     identity_cards = [found[key] for key in choice.identity if key in found]
@@ -167,7 +168,7 @@ def _scored(
 
 
 def _leave_receipt(scope: Scope, result: Recall, given: list[Card], now: datetime) -> None:
-    receipts.buffer.put(
+    recall_log.buffer.put(
         Receipt(
             id=result.id,
             guild_id=scope.guild.pk,

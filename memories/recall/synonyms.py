@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from memories import embeddings
+from memories.backends import embedder
 from memories.language.terms import STOPWORDS, stems, term_ids
 
 DIMENSIONS = 128  # the model is trained so that its first dimensions can stand alone
@@ -24,7 +24,7 @@ _lock = threading.Lock()
 
 def of(words: list[str]) -> list[dict[int, float]]:
     """For each word, the ids of related terms and their likeness to it."""
-    if not embeddings.is_local():
+    if not embedder.is_local():
         return [{} for _ in words]
     keys = term_ids(words)
     with _lock:
@@ -38,7 +38,7 @@ def of(words: list[str]) -> list[dict[int, float]]:
 
 @cache
 def vocabulary() -> tuple[list[int], NDArray[np.float32]]:
-    model = embeddings.local_model()
+    model = embedder.local_model()
     whole_words = {
         word: token_id
         for token, token_id in sorted(model.tokenizer.get_vocab().items())
@@ -55,7 +55,7 @@ def _is_content(word: str) -> bool:
 def _nearest(words: list[str]) -> list[dict[int, float]]:
     ids, vectors = vocabulary()
     nearest = []
-    for word, vector in zip(words, _unit(np.array(embeddings.embed(words))), strict=True):
+    for word, vector in zip(words, _unit(np.array(embedder.embed(words))), strict=True):
         likeness = vectors @ vector if _is_content(word) else np.zeros(0)
         close = np.flatnonzero(likeness >= LEAST_LIKENESS)
         best = close[np.argsort(likeness[close], kind="stable")[-MOST:]].tolist()

@@ -1,1 +1,1 @@
-"""From messages to memories: intake, extraction, grounding and admission."""
+"""Admitting or refusing proposals, and keeping what is admitted consistent."""

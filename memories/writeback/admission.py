@@ -6,16 +6,15 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import veiling
-from memories.language.telling import Tell, heard_in
-from memories.ledger.book import Book
 from memories.ledger.projections import claim_key, slot_key
+from memories.ledger.writer import Book
 from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
-from memories.protection import Protection
-from memories.tombstones import Tombstones
+from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.protection import Protection
+from memories.privacy.tombstones import Tombstones
 from memories.vocabulary import CLOSABLE, LIVE, SHARED_HISTORY, Action, Kind, Role, Status
-from memories.writeback import holds, lessons, pruning, repeats, slots
+from memories.writeback import holds, lessons, pruning, repeats, slots, suppression
 from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
 
@@ -151,7 +150,7 @@ class Gate:
             return named[-1] if named else None
         # Kept as history, so that the earlier statement cannot arrive late and count.
         ended = self._write(proposal, source, status=Status.SUPERSEDED, closed_at=source.stated_at)
-        veiling.veil(self.book, ended)
+        suppression.veil(self.book, ended)
         return ended
 
 

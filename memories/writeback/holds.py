@@ -1,8 +1,8 @@
 """What must wait for a reviewer, and in which queue."""
 
-from memories.language.instructions import reads_as_instruction
 from memories.models import Memory, Review, Text
 from memories.policy import Policy
+from memories.privacy.instructions import reads_as_instruction
 from memories.vocabulary import Kind, Queue
 from memories.writeback.proposals import Proposal
 

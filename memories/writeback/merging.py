@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 
 from memories import graph
-from memories.language.telling import distinctive
 from memories.language.terms import terms
-from memories.ledger.book import Book
+from memories.ledger.writer import Book, Quote
 from memories.models import Memory, Text
-from memories.protection import Protection
+from memories.privacy.fingerprints import distinctive
+from memories.privacy.protection import Protection
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Privacy, Status
 from memories.writeback import slots
-from memories.writeback.proposals import Quote
 
 SHARE_OF_TERMS = 0.6
 NEGATION = re.compile(r"\b(?:not|no|never|dislikes?|hates?)\b|n['’]t\b", re.IGNORECASE)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal, TypedDict
 
+from memories.ledger.writer import Quote
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -11,15 +13,6 @@ class Turn:
     role: str
     text: str
     sent_at: datetime  # in the sender's own offset, so that "yesterday" is their yesterday
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A span of one turn. Offsets, so that quoted words are stored only once."""
-
-    turn_id: int
-    start: int
-    end: int
 
 
 class Entity(TypedDict):

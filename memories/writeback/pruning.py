@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from memories.ledger.book import Book
+from memories.ledger.writer import Book
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Status
 
 

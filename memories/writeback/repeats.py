@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from memories import veiling
-from memories.ledger.book import Book
+from memories.ledger.writer import Book
 from memories.models import Memory
-from memories.protection import Protection
+from memories.privacy.protection import Protection
 from memories.vocabulary import LIVE, Action, Role, Status
-from memories.writeback import slots
+from memories.writeback import slots, suppression
 from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
 
@@ -42,7 +41,7 @@ def support(book: Book, memory: Memory, proposal: Proposal, source: Source) -> N
     if memory.status == Status.CANDIDATE:
         promote_if_supported(book, memory)
     elif memory.status in (Status.HIDDEN, Status.SUPERSEDED):
-        veiling.veil(book, memory)
+        suppression.veil(book, memory)
 
 
 def promote_if_supported(book: Book, memory: Memory) -> bool:

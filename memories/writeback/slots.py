@@ -4,14 +4,13 @@ from datetime import datetime
 
 from django.db.models import F, Q
 
-from memories import veiling
 from memories.language.terms import terms, words
-from memories.ledger.book import Book
 from memories.ledger.projections import slot_key
+from memories.ledger.writer import Book
 from memories.models import Memory, Review
 from memories.models.memory import MemoryQuerySet
 from memories.vocabulary import Action, Kind, Status
-from memories.writeback import holds
+from memories.writeback import holds, suppression
 
 HOLD_MANY = frozenset(
     {
@@ -102,7 +101,7 @@ def supersede(
         superseded_by_id=new.pk if new else None,
         closed_at=at,
     )
-    veiling.veil(book, old)
+    suppression.veil(book, old)
 
 
 def reinstate(book: Book, memory: Memory) -> None:
@@ -110,7 +109,7 @@ def reinstate(book: Book, memory: Memory) -> None:
     book.change(
         memory, Action.RESTORED, status=Status.ACTIVE, superseded_by_id=None, closed_at=None
     )
-    veiling.unveil(book, memory)
+    suppression.unveil(book, memory)
     settle(book, memory)
 
 

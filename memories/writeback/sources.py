@@ -9,7 +9,7 @@ from typing import Any
 
 from memories.models import Memory, Message
 from memories.policy import Policy
-from memories.protection import Protection
+from memories.privacy.protection import Protection
 from memories.vocabulary import Origin, Privacy, Role, Status
 
 

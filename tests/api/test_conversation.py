@@ -3,7 +3,7 @@
 import time
 from itertools import count
 
-from governance import processing
+from governance.operations import processing
 from tests.support.bot import reply, said
 
 MEMORY = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.continuity import Failure
+from governance.queries.continuity import Failure
 from tests.support.browser import PHONE, assert_accessible
 
 pytestmark = pytest.mark.browser

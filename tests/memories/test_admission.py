@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from memories import tasks
-from memories.writeback import rules
+from memories.extraction import rules
 from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks
 

@@ -1,6 +1,7 @@
 import numpy as np
 
-from memories import embeddings, tasks
+from memories import tasks
+from memories.backends import embedder
 from memories.models import SearchEntry
 from tests.support.model_server import Raw
 
@@ -45,4 +46,4 @@ def test_writes_and_recall_go_on_while_the_endpoint_is_down(bot, model, settings
 
 
 def test_empty_text_has_a_vector_of_zeros():
-    assert not embeddings.embed([""])[0].any()
+    assert not embedder.embed([""])[0].any()

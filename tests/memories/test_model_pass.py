@@ -9,8 +9,8 @@ from django.db import connection
 from django.utils import timezone
 
 from memories import tasks
+from memories.extraction.llm import runs
 from memories.models import Message, Run
-from memories.writeback import runs
 from tests.support.bot import reply, said
 from tests.support.model_server import Raw, completion
 from tests.support.stores import ledger_breaks, places_holding

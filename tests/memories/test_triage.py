@@ -1,7 +1,7 @@
 import pytest
 
 from memories.language.lists import read_words
-from memories.writeback.triage import Tier, is_trivial, tier
+from memories.language.triage import Tier, is_trivial, tier
 
 
 @pytest.mark.parametrize(

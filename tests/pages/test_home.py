@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance import continuity, overview
 from governance.access import actors
+from governance.queries import continuity, overview
 from memories.models import Incident, Message
 from tests.support.bot import reply, said
 

@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 from django.utils import timezone
 
-from governance import listing
+from governance.queries import listing
 from tests.support.bot import said
 
 TODAY = timezone.localdate

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from console.pages.history import difference
+from console.pages.memories.history import difference
 from governance.models import AuditEntry
 from memories.models import Receipt
 from tests.support.bot import reply, said

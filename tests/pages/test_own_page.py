@@ -1,8 +1,8 @@
 import pytest
 
 from console.pages import guards
-from governance import configuration
 from governance.access import actors
+from governance.operations import configuration
 from memories.models import Review
 from tests.support.bot import GROUP, reply
 from tests.support.stores import places_holding

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from governance.continuity import Failure
+from governance.queries.continuity import Failure
 from memories.models import Memory
 from tests.support.bot import reply
 from tests.support.visitor import MARKUP, as_member, on_staff

@@ -11,7 +11,7 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
 
-from governance.backup import archive, schema
+from governance.operations.backup import archive, schema
 from memories.models import Event
 from tests.support.stores import ledger_breaks
 

@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.browser import PASSWORD, Browser
 from benchmarks.service import Client
-from console.logs import Formatter
+from console.runtime.logs import Formatter
 from tests.support.model_server import ModelServer, Raw
 from tests.support.service import Service, eventually
 

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 
 from governance.access import actors
-from governance.backup.restoring import restore
-from governance.backup.saving import back_up
 from governance.erasure import journal
 from governance.models import Erasure
+from governance.operations.backup.restoring import restore
+from governance.operations.backup.saving import back_up
 from memories.models import Member
 from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks, places_holding

@@ -12,7 +12,7 @@ from django.db.utils import ConnectionHandler
 @pytest.fixture
 def connect(tmp_path, django_db_blocker):
     options = {"transaction_mode": "IMMEDIATE", "timeout": 0.1}
-    settings = {"ENGINE": "console.sqlite", "NAME": tmp_path / "db", "OPTIONS": options}
+    settings = {"ENGINE": "console.runtime.sqlite", "NAME": tmp_path / "db", "OPTIONS": options}
     with django_db_blocker.unblock():
         yield lambda: closing(ConnectionHandler({"default": settings})["default"])
 

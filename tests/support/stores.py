@@ -6,8 +6,8 @@ from ahocorasick_rs import BytesAhoCorasick
 from django.conf import settings
 from django.db import connection
 
-from governance import integrity
 from governance.access import actors
+from governance.operations import integrity
 
 
 def places_holding(word, folder=None):

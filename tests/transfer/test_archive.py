@@ -3,10 +3,11 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from governance import undo
 from governance.access import actors
 from governance.models import Import
-from governance.transfer.archive import loading, records
+from governance.operations import undo
+from governance.transfer.formats.archive import records
+from governance.transfer.importing.archive import loading
 from memories.ledger import replay
 from memories.models import Guild, Memory, Message
 from tests.support.bot import reply, said

@@ -6,11 +6,11 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from governance import undo
 from governance.access import actors
 from governance.models import AuditEntry, Import
-from governance.transfer.formats import FORMATS
-from governance.transfer.report import csv_line
+from governance.operations import undo
+from governance.transfer.importing.registry import FORMATS
+from governance.transfer.importing.report import csv_line
 from memories.models import Guild, Memory, Message
 from tests.support.bot import said
 from tests.support.stores import ledger_breaks, places_holding

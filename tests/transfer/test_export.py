@@ -7,7 +7,8 @@ from django.test import Client
 
 from governance.access import actors
 from governance.models import AuditEntry
-from governance.transfer import exporting, paging
+from governance.transfer import paging
+from governance.transfer.exporting import service
 from tests.support.stores import ledger_breaks
 from tests.support.visitor import as_member
 
@@ -93,7 +94,7 @@ def test_a_guild_takes_an_operator_key(sam, operator):
 def test_what_is_erased_during_a_download_is_not_sent(sam, format):
     sam.send(*[f"Note number {n} about herons" for n in range(2 * paging.ROWS_AT_ONCE)], "Quokka")
     member = sam.member
-    content = exporting.download(actors.system(), member.guild, member, format).content
+    content = service.download(actors.system(), member.guild, member, format).content
     assert b"herons" in next(content)
     assert sam.post("/members/erase", persona=...)["state"] == "complete"
     assert b"Quokka" not in b"".join(content)

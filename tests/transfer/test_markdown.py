@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from governance.transfer.markdown import syntax
+from governance.transfer.formats.markdown import syntax
 from memories.models import Memory, Message
 from tests.support.bot import reply, said
 

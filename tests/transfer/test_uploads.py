@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from governance.models import Import, Membership
-from governance.transfer import jobs, loading, running, tasks, uploads
+from governance.transfer import tasks
+from governance.transfer.importing import jobs, loading, running, uploads
 from memories.inputs import MAX_UPLOAD_BYTES
 from memories.models import Memory
 from tests.support.stores import places_holding

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from governance.access import actors
-from governance.backup.saving import back_up
+from governance.operations.backup.saving import back_up
 from memories.errors import RefusedError
 
 

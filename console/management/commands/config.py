@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from console.management import base
-from governance import configuration, lookup
-from governance.access import actors
+from governance.access import actors, lookup
+from governance.operations import configuration
 
 
 class Command(base.Command):

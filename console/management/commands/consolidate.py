@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from console.management import base
-from memories.writeback import consolidation, rule_pass
+from memories import consolidation
+from memories.extraction import rule_pass
 
 
 class Command(base.Command):

@@ -9,14 +9,14 @@ from django.core.management import CommandError
 
 from console.management import base
 from governance.access import actors
-from governance.transfer import exporting
+from governance.transfer.exporting import service
 
 
 class Command(base.Command):
     help = "Export a guild, or one member of it, private text included."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("format", type=str.lower, choices=get_args(exporting.Format))
+        parser.add_argument("format", type=str.lower, choices=get_args(service.Format))
         parser.add_argument(
             "path",
             type=Path,
@@ -35,7 +35,7 @@ class Command(base.Command):
         if path is None:
             if format == "markdown" and member is None:
                 raise CommandError("path: a guild's Markdown is a folder, so name one")
-            for piece in exporting.download(actors.system(), guild, member, format).content:
+            for piece in service.download(actors.system(), guild, member, format).content:
                 self.stdout.write(piece.decode(), ending="")
             return
         path = Path(path)
@@ -44,10 +44,10 @@ class Command(base.Command):
         try:
             if format == "markdown":
                 path.mkdir(mode=0o700, exist_ok=True)
-                for file in exporting.folder(actors.system(), guild, member):
+                for file in service.folder(actors.system(), guild, member):
                     _save(path / file.name, file.content)
             else:
-                _save(path, exporting.download(actors.system(), guild, member, format).content)
+                _save(path, service.download(actors.system(), guild, member, format).content)
         except OSError as error:
             raise CommandError(f"path: cannot be written ({error.strerror})") from None
         self.stdout.write(f"Exported to {path}. Later erasures cannot reach this copy.")

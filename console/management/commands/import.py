@@ -11,11 +11,11 @@ from django.core.management import CommandError
 from console.management import base
 from governance.access import actors
 from governance.models import Import
-from governance.transfer import jobs, report, running
-from governance.transfer.formats import FORMATS
-from governance.transfer.options import Options
-from governance.transfer.report import Tally
-from governance.transfer.rows import Skipped
+from governance.transfer.formats.options import Options
+from governance.transfer.formats.rows import Skipped
+from governance.transfer.importing import jobs, report, running
+from governance.transfer.importing.registry import FORMATS
+from governance.transfer.importing.report import Tally
 from memories.errors import InvalidError
 from memories.inputs import checked
 

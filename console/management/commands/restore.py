@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from governance.access import actors
-from governance.backup.restoring import restore
 from governance.erasure import journal
+from governance.operations.backup.restoring import restore
 from memories.errors import RefusedError
 
 

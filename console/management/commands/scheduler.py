@@ -5,8 +5,8 @@ from typing import Any
 from celery.signals import after_task_publish
 from django.core.management import BaseCommand
 
-from console import logs, supervisor
 from console.celery import app
+from console.runtime import logs, supervisor
 
 
 class Command(BaseCommand):

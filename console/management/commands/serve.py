@@ -8,9 +8,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from console import database
 from console.management import base
-from console.supervisor import ChildKeepsDyingError, Supervisor
+from console.runtime import database
+from console.runtime.supervisor import ChildKeepsDyingError, Supervisor
 from governance.access import links
 from memories.ledger.key_check import require_the_ledgers_key
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from console.management import base
-from governance import integrity
 from governance.access import actors
+from governance.operations import integrity
 
 
 class Command(base.Command):

@@ -11,8 +11,8 @@ from django.core.management import BaseCommand
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
-from console import logs, supervisor
 from console.management.base import check_database
+from console.runtime import logs, supervisor
 
 
 class SharedLog(Logger):

@@ -7,9 +7,9 @@ from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 from django.core.management import BaseCommand
 
-from console import logs, supervisor
 from console.celery import app
 from console.management.base import check_database
+from console.runtime import logs, supervisor
 
 HEARTBEAT_SECONDS = 5
 

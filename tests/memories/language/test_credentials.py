@@ -1,6 +1,6 @@
 import pytest
 
-from memories.language.sensitivity import credential_spans
+from memories.privacy.sensitivity import credential_spans
 
 
 def secrets_in(text):

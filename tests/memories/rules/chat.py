@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from memories.extraction.rules import propose
 from memories.writeback.proposals import Turn
-from memories.writeback.rules import propose
 
 WEDNESDAY = datetime(2024, 3, 6, 12, tzinfo=UTC)
 

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memories.extraction.rules import propose
 from memories.language.dates import date_said, due_said, periods_named
-from memories.language.instructions import reads_as_instruction
-from memories.language.sensitivity import credential_spans, sensitive_topic
-from memories.writeback.rules import propose
-from memories.writeback.triage import Tier, is_trivial, tier
+from memories.language.triage import Tier, is_trivial, tier
+from memories.privacy.instructions import reads_as_instruction
+from memories.privacy.sensitivity import credential_spans, sensitive_topic
 from tests.memories.rules.chat import WEDNESDAY, turns
 
 # Random characters seldom reach a rule, so they are mixed with the words that rules look for.

@@ -4,8 +4,8 @@ from html import unescape
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from governance import integrity
 from governance.models import AuditEntry
+from governance.operations import integrity
 from memories.ledger import guards
 from memories.models import Event, Text
 from tests.support.visitor import Visitor, words_of

@@ -5,9 +5,9 @@ import re
 import pytest
 from django.contrib.auth.models import User
 
-from governance import configuration
 from governance.access import actors, keys, links
 from governance.models import Erasure, Membership
+from governance.operations import configuration
 from memories import tasks
 from memories.models import Message, Persona, Receipt, Review, Run
 from tests.support.bot import reply

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from console.pages.oversight.fragment_forms import join_keywords, split_keywords
+from console.pages.memories.fragment_forms import join_keywords, split_keywords
 from tests.support.visitor import words_of
 
 JAM = {"keywords": "game jam, the jam", "text": "The jam lasts nine days", "whole_words": "on"}

@@ -1,0 +1,1 @@
+"""A guild's members, and what staff can do about one."""

@@ -1,1 +1,0 @@
-"""The pages that review, inspect, configure and audit a guild."""

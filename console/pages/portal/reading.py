@@ -1,0 +1,70 @@
+"""What is remembered about a member, as they see it."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+
+from console.pages.guards import PageRequest, member_page
+from console.pages.paging import page_of
+from console.pages.responses import show
+from governance.access import lookup
+from governance.queries import browsing, member_profile, provenance
+from memories.inputs import Label, checked
+from memories.models import Memory, Review
+from memories.vocabulary import Kind, Status
+
+KINDS_IN = {
+    "facts": [Kind.FACT, Kind.CONTEXT],
+    "history": member_profile.HISTORY,
+    "messages": [Kind.EPISODE],
+    "fragments": [Kind.FRAGMENT],
+}
+
+
+def find(request: PageRequest, memory_id: UUID) -> Memory:
+    return lookup.memory(request.actor, request.guild, memory_id, request.member)
+
+
+def section_of(memory: Memory) -> str:
+    """The URL name of the list that it is in."""
+    return next(f"own_{name}" for name, kinds in KINDS_IN.items() if memory.kind in kinds)
+
+
+@member_page
+def browse(request: PageRequest, section: str) -> HttpResponse:
+    search, kinds = checked(Label, request.GET.get("q", ""), "search"), KINDS_IN[section]
+    held = browsing.memories(
+        request.actor,
+        request.guild,
+        member=request.member,
+        kind=kinds[0] if len(kinds) == 1 else None,
+        status=None,
+        search=search,
+    ).filter(kind__in=kinds)
+    unused = held.exclude(status__in=[Status.ACTIVE, Status.ERASED])
+    shows_unused = "unused" in request.GET
+    listed = unused if shows_unused else held.filter(status=Status.ACTIVE)
+    return show(
+        request,
+        "own/list.html#results",
+        section=section,
+        search=search,
+        page=page_of(request, listed.prefetch_related("text", "persona", "room")),
+        shows_unused=shows_unused,
+        unused=unused.count(),
+    )
+
+
+@member_page
+def one(request: PageRequest, memory_id: UUID) -> HttpResponse:
+    actor, memory = request.actor, find(request, memory_id)
+    quotes = provenance.quotes(actor, memory)
+    return show(
+        request,
+        "own/memory.html",
+        memory=memory,
+        back=section_of(memory),
+        lines=[provenance.line(actor, request.guild, message, span) for message, span in quotes],
+        is_own_entry=memory.events.filter(seq=memory.first_seq, actor=actor.id).exists(),
+        is_reported=memory.reviews.filter(state=Review.State.OPEN).exists(),
+    )

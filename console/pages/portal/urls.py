@@ -1,0 +1,24 @@
+from django.urls import path
+
+from console.pages.portal import changing, controls, reading
+
+urlpatterns = [
+    path("", reading.browse, {"section": "facts"}, name="own_facts"),
+    path("history/", reading.browse, {"section": "history"}, name="own_history"),
+    path("messages/", reading.browse, {"section": "messages"}, name="own_messages"),
+    path("fragments/", reading.browse, {"section": "fragments"}, name="own_fragments"),
+    path("fragments/add/", changing.add_fragment, name="own_add_fragment"),
+    path("<uuid:memory_id>/", reading.one, name="own_memory"),
+    path("<uuid:memory_id>/correct/", changing.correct, name="own_correct"),
+    path("<uuid:memory_id>/revise/", changing.revise_fragment, name="own_revise_fragment"),
+    path("<uuid:memory_id>/restrict/", changing.restrict, name="own_restrict"),
+    path("<uuid:memory_id>/forget/", changing.forget, name="own_forget"),
+    path("<uuid:memory_id>/unhide/", changing.unhide, name="own_unhide"),
+    path("<uuid:memory_id>/report/", changing.report, name="own_report"),
+    path("data/", controls.overview, name="own_controls"),
+    path("pause/", controls.pause, {"paused": True}, name="own_pause"),
+    path("resume/", controls.pause, {"paused": False}, name="own_resume"),
+    path("erase/", controls.erase, name="own_erase"),
+    path("erased/<uuid:erasure_id>/", controls.receipt, name="own_receipt"),
+    path("leave/", controls.leave, name="own_leave"),
+]

@@ -1,0 +1,1 @@
+"""Review queues, the recall inspector, extraction runs, erasures and the audit log."""

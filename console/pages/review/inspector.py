@@ -1,0 +1,71 @@
+"""What a message would bring to mind, in a DM and in another room, side by side."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpResponse
+from django_htmx.http import replace_url
+
+from console.pages.fields import ProseField
+from console.pages.guards import PageRequest, guild_page
+from console.pages.responses import posted, refusals_on, show
+from console.pages.review.scope_form import ScopeForm
+from governance.access.actors import Power
+from governance.queries import inspection, roster
+from memories.recall.recalled import Card
+from memories.vocabulary import Kind
+
+IN_ADDRESS = ("member", "persona", "room")  # and never what was typed, which history would keep
+WHY = {
+    "asked": "Matches the message",
+    "due": "Due soon",
+    "relationship": "Where they stand",
+    "decision": "Always applies",
+    "essential": "Essential",
+    "context": "Happening now",
+    "open": "Still open",
+    "history": "By policy",
+    "profile": "Worth knowing",
+    "lesson": "Always applies",
+}
+
+
+class TrialForm(ScopeForm):
+    text = ProseField(rows=2, label="The member says", required=False)
+    draft = ProseField(rows=2, label="A draft reply to check (optional)", required=False)
+
+
+@guild_page()
+def inspect(request: PageRequest) -> HttpResponse:
+    data = posted(request) or _opening_choice(request)
+    if data is None:
+        return show(request, "inspector/trial.html")
+    form, trials = TrialForm(request, data), []
+    if form.is_valid():
+        with refusals_on(form):
+            trials = _trials(request, form)
+    response = show(request, "inspector/trial.html#trials", form=form, trials=trials)
+    chosen = {name: data[name] for name in IN_ADDRESS if data.get(name)}
+    return replace_url(response, f"{request.path}?{urlencode(chosen)}")
+
+
+def _opening_choice(request: PageRequest) -> dict[str, Any] | None:
+    """Whoever spoke last, unless the address names someone. None in a guild with no members."""
+    named = {name: request.GET[name] for name in IN_ADDRESS if name in request.GET}
+    if "member" in named:
+        return named
+    latest = roster.members(request.actor, request.guild).first()
+    return named | {"member": latest.pk} if latest else None
+
+
+def _trials(request: PageRequest, form: TrialForm) -> list[dict[str, Any]]:
+    scopes = [form.scope()]
+    if request.actor.can(Power.PRIVATE, request.guild):
+        scopes.insert(0, form.scope(inspection.dm_of(scopes[0].member)))
+    text, draft = form.cleaned_data["text"], form.cleaned_data["draft"]
+    trials = [inspection.try_recall(request.actor, one, text, draft=draft) for one in scopes]
+    return [{"trial": one, "items": [_item(card) for card in one.recall.items]} for one in trials]
+
+
+def _item(card: Card) -> dict[str, Any]:
+    return {"card": card, "kind": Kind(card.traits.kind).label, "why": WHY.get(card.why, card.why)}

@@ -1,0 +1,1 @@
+"""Policy, rooms, personas, keys, staff, and import and export."""

@@ -1,0 +1,83 @@
+"""A form drawn from the policy's own definition. A field left empty inherits its value."""
+
+from datetime import timedelta
+from itertools import groupby
+from typing import Any, get_args
+
+from django import forms
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from console.pages.guards import PageRequest
+from console.pages.responses import posted
+from governance.access.actors import Power
+from governance.operations import configuration
+from memories.models import Guild
+from memories.policy import INSTALLATION_WIDE, Policy
+
+SCHEMA = Policy.model_json_schema()["properties"]
+LABELS = {True: "On", False: "Off", "where_said": "Where it was said"}
+
+
+def label_of(value: Any) -> str:
+    return (
+        LABELS.get(value, str(value).capitalize())
+        if isinstance(value, bool | str)
+        else f"{value:,}"
+    )
+
+
+class PolicyForm(forms.Form):
+    def __init__(self, request: PageRequest, guild: Guild | None, groups: set[str]) -> None:
+        super().__init__(posted(request), initial=configuration.overrides(guild))
+        self.in_force = configuration.in_force(guild)
+        self.inherited = configuration.in_force(None) if guild else Policy()
+        self.shortened: list[str] = []
+        for name, schema in SCHEMA.items():
+            if schema["group"] in groups and not (guild and name in INSTALLATION_WIDE):
+                field = self.fields[name] = _field(name, getattr(self.inherited, name))
+                if guild and name.startswith("private_in_"):
+                    field.disabled = not request.actor.can(Power.PRIVATE, guild)
+
+    def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
+        grouped = groupby(self, key=lambda field: SCHEMA[field.name]["group"])
+        return [(group, list(fields)) for group, fields in grouped]
+
+    def changes(self) -> dict[str, Any]:
+        """Only what was touched, so that someone else's change in the meantime stands."""
+        return {name: self.cleaned_data.get(name) for name in self.changed_data}
+
+    def clean(self) -> None:
+        for name, days in self.changes().items():
+            if name.startswith("retention_") and name not in self.errors:
+                days = getattr(self.inherited, name) if days is None else days
+                if 0 < days < (getattr(self.in_force, name) or float("inf")):
+                    oldest = date_format(timezone.localdate() - timedelta(days=days), "j F Y")
+                    what = SCHEMA[name]["title"].removeprefix("Keep ")
+                    self.shortened.append(f"{what} from before {oldest}")
+        if self.shortened and "confirmed" not in self.data:
+            raise forms.ValidationError("Nothing is saved yet. Confirm what will be erased.")
+
+
+def _field(name: str, inherited: Any) -> forms.Field:
+    schema, kind = SCHEMA[name], Policy.model_fields[name].annotation
+    common = {
+        "label": schema["title"],
+        "help_text": schema["description"],
+        "required": False,
+        "show_hidden_initial": True,
+    }
+    if values := {str(one): one for one in ((True, False) if kind is bool else get_args(kind))}:
+        choices = [(text, label_of(one)) for text, one in values.items()]
+        return forms.TypedChoiceField(
+            choices=[("", f"Default: {label_of(inherited).lower()}"), *choices],
+            coerce=lambda chosen: values.get(str(chosen)),
+            empty_value=None,
+            **common,
+        )
+    return (forms.IntegerField if kind is int else forms.FloatField)(
+        min_value=schema["minimum"],
+        max_value=schema["maximum"],
+        widget=forms.NumberInput({"placeholder": f"Default: {label_of(inherited)}"}),
+        **common,
+    )

@@ -1,0 +1,1 @@
+"""The running processes: supervisor, broker, health, metrics and logs."""

@@ -1,0 +1,72 @@
+"""Fetching and authorising in one step. What is out of an actor's reach is not found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db.models import Q
+
+from governance.access.actors import Actor, Power
+from memories import scope
+from memories.errors import ConflictError, NotFoundError
+from memories.inputs import ExternalId, ScopeRef, as_uuid, checked
+from memories.ledger.writer import Book, open_book
+from memories.models import Guild, Member, Memory, Persona
+from memories.vocabulary import Status
+
+
+def guild(actor: Actor, key: str, power: Power = Power.READ) -> Guild:
+    """It comes into being on first use."""
+    actor.require(power, key)
+    return scope.guild_for(checked(ExternalId, key, "guild"))
+
+
+def member(actor: Actor, guild_key: str, key: str, power: Power = Power.READ) -> Member:
+    return scope.member_for(guild(actor, guild_key, power), key)
+
+
+def conversation(actor: Actor, ref: ScopeRef, power: Power = Power.CONVERSE) -> scope.Scope:
+    actor.require(power, ref.guild)
+    return scope.resolve(ref)
+
+
+def persona(in_guild: Guild, key: str) -> Persona:
+    found = in_guild.personas.filter(key=key).first()
+    if found is None:
+        raise NotFoundError("persona: not found in this guild")
+    return found
+
+
+def owner_or_commons(actor: Actor, in_guild: Guild, named: Member | None) -> Member | None:
+    """A bot acts for the member that it names. Naming none, it reaches only the guild's own."""
+    return named or (None if actor.can(Power.ADMINISTER, in_guild) else in_guild.commons)
+
+
+def memory(
+    actor: Actor, in_guild: Guild, memory_id: UUID | str, owner: Member | None = None
+) -> Memory:
+    """With `owner`, only theirs or the guild's own."""
+    memories = in_guild.memories.select_related("text", "persona", "room", "member__name")
+    if owner:
+        memories = memories.filter(member__in=[owner, in_guild.commons])
+    found = memories.filter(Q(pk=as_uuid(memory_id))).first()
+    if found is None:
+        raise NotFoundError("id: no such memory")
+    found.guild = found.member.guild = in_guild
+    actor.require(Power.READ, found.member)
+    return found
+
+
+@contextmanager
+def changing(actor: Actor, memory: Memory, batch: UUID | None = None) -> Iterator[Book]:
+    """Its member's book, with the memory as it is once the lock is held."""
+    owner = memory.member
+    with open_book(owner, actor.id, batch=batch) as book:
+        memory.refresh_from_db(from_queryset=Memory.objects.select_related("text", "persona"))
+        memory.member, memory.guild = owner, owner.guild
+        yield book
+
+
+def expect(memory: Memory, *statuses: Status) -> None:
+    if memory.status not in statuses:
+        raise ConflictError(f"status: this memory is {memory.status}")

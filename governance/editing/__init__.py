@@ -1,0 +1,1 @@
+"""Entering, correcting, hiding and restricting memories; editing and deleting messages."""

@@ -1,0 +1,103 @@
+"""Adding a memory directly. It names who entered it, in place of quoting a message."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance import audit
+from governance.access import permissions
+from governance.access.actors import Actor
+from memories.errors import ConflictError, InvalidError
+from memories.extraction import interpretation
+from memories.inputs import Label, Share, Statement, checked
+from memories.ledger.writer import open_book
+from memories.models import Member, Memory, Persona, Room
+from memories.privacy.protection import Protection
+from memories.scope import rename
+from memories.vocabulary import GOVERNED, Kind, Origin, Privacy, RoomKind, RoomMode
+from memories.writeback.admission import Gate
+from memories.writeback.proposals import Proposal
+from memories.writeback.sources import Source
+
+NOT_ENTERED: dict[str, str] = {
+    Kind.EPISODE: "an episode is a message: post it to /messages",
+    Kind.FRAGMENT: "a fragment needs keywords: post it to /fragments",
+}
+
+
+def add(
+    actor: Actor,
+    member: Member,
+    *,
+    kind: str,
+    text: str,
+    persona: Persona | None,
+    room: Room | None = None,
+    slot: str = "",
+    importance: float = 0.5,
+    privacy: str | None = None,
+    due_at: datetime | None = None,
+    member_name: str = "",
+    batch: UUID | None = None,
+) -> Memory:
+    """Returns the memory that it repeats, if it repeats one. A core belongs to the whole guild."""
+    kind, text = checked(Kind, kind, "kind"), checked(Statement, text, "text")
+    if kind in NOT_ENTERED:
+        raise InvalidError("kind", NOT_ENTERED[kind])
+    permissions.to_write(actor, member, kind)
+    if kind == Kind.CORE:
+        member, room, privacy = member.guild.commons, None, privacy or Privacy.PUBLIC
+    if member.is_commons and kind not in GOVERNED:
+        raise InvalidError("user", "this kind of memory belongs to a member")
+    if persona is None and kind != Kind.FACT:
+        raise InvalidError("persona", "this kind of memory belongs to a persona")
+    if room and room.mode == RoomMode.OFF:
+        raise ConflictError("room: nothing is stored from this room")
+
+    meaning = interpretation.Meaning()
+    if kind == Kind.FACT:
+        meaning = interpretation.of_fact(text, member_name or member.display_name)
+    proposal = Proposal(
+        kind=kind,
+        text=text,
+        # A program says which slot it means; a person should not have to.
+        slot=checked(Label, slot, "slot").strip().lower()
+        or (meaning.slot if actor.is_staff else ""),
+        value=meaning.value,
+        entities=meaning.entities,
+        importance=checked(Share, importance, "importance"),
+        confidence=1.0,
+        due_at=due_at,
+    )
+    with open_book(member, actor.id, batch=batch) as book:
+        source = _source(actor, kind, persona, room, privacy)
+        gate = Gate(book)
+        if cause := gate.refusal(proposal, source):
+            raise (
+                InvalidError("text", cause)
+                if kind == Kind.LESSON
+                else ConflictError(f"text: {cause}")
+            )
+        if not member.is_commons:
+            rename(member, member_name)
+        memory = gate.admit(proposal, source)
+        assert memory  # it was not refused, and it neither closes nor retracts
+        if kind in GOVERNED or actor.is_staff or actor.asked_by:
+            audit.record(actor, "memory.added", member.guild, memory=memory.pk, kind=kind)
+    return memory
+
+
+def _source(
+    actor: Actor, kind: str, persona: Persona | None, room: Room | None, privacy: str | None
+) -> Source:
+    by_room = Protection.of_room(room.kind if room else RoomKind.UNKNOWN)
+    return Source(
+        origin=Origin.ENTERED,
+        persona_id=persona.pk if persona else None,
+        room_id=room.pk if room else None,
+        stated_at=timezone.now(),
+        protection=Protection(checked(Privacy, privacy, "privacy")) if privacy else by_room,
+        fiction=bool(room and room.mode == RoomMode.ROLEPLAY and kind not in GOVERNED),
+        reviewed=kind in GOVERNED or actor.is_staff,
+    )

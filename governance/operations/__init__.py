@@ -1,0 +1,1 @@
+"""Running an installation: settings, background work, retention, backups, verification."""

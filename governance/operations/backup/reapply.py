@@ -1,0 +1,195 @@
+"""Doing again, to a restored database, what the journal says was done since.
+
+The journal has no words. It finds its targets by id and offset, and by the tombstones' digests.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from governance import audit
+from governance.access.actors import Actor
+from governance.editing import message_changes
+from governance.erasure import journal, pausing, service, wholesale
+from governance.erasure.journal import Entry
+from governance.erasure.plan import Plan
+from governance.models import AuditEntry, Erasure
+from memories import scope
+from memories.batching import batched
+from memories.inputs import RoomRef
+from memories.language import masking
+from memories.ledger.writer import Book, open_book
+from memories.models import Member, Memory, Message, Text, Tombstone
+from memories.privacy import tombstones, traces
+from memories.vocabulary import Kind, Role
+from memories.writeback.suppression import UNVEILED
+
+Target = Erasure.Target
+
+
+@dataclass(frozen=True)
+class Reapplied:
+    erasures: int
+    pauses: int
+
+
+@dataclass
+class SealedPlan(Plan):
+    """A plan that also knows the telling words by their digests."""
+
+    sealed: list[tuple[list[list[str]], datetime | None]] = field(default_factory=list)
+
+    def tester(self, said_at: datetime) -> masking.Test:
+        applying = [tell for tell, until in self.sealed if until is None or said_at <= until]
+        return tombstones.tester(self.member, applying)
+
+    def is_echoed_by(self, text: str) -> bool:
+        terms = [term for (core, rare, _), _ in self.sealed for term in rare or core]
+        has_any_term = tombstones.tester(self.member, [[[term], [term], []] for term in terms])
+        return super().is_echoed_by(text) or has_any_term(text)
+
+
+def everything_missing(actor: Actor) -> Reapplied:
+    """An erasure whose receipt is in the database was done before the backup, and is left."""
+    erasures, last_pauses = 0, {}
+    for entry in journal.entries():
+        if entry["target"] == journal.PAUSE:
+            last_pauses[entry["guild"], entry["user"]] = entry
+        elif not Erasure.objects.filter(pk=entry["id"]).exists():
+            _erase(actor, entry)
+            erasures += 1
+    return Reapplied(erasures, sum(_pause(actor, entry) for entry in last_pauses.values()))
+
+
+def _pause(actor: Actor, entry: Entry) -> bool:
+    member = scope.member_for(scope.guild_for(entry["guild"]), entry["user"])
+    decided_later = AuditEntry.objects.filter(
+        guild=member.guild,
+        at__gt=entry["at"],
+        action__in=["member.paused", "member.resumed"],
+        details__member=member.pk,
+    )
+    if member.paused == entry["paused"] or decided_later.exists():
+        return False
+    pausing.pause(actor, member, paused=entry["paused"])
+    return True
+
+
+def _erase(actor: Actor, entry: Entry) -> None:
+    """Whoever the backup does not know yet is created, so that a replay meets their tombstone."""
+    guild = scope.guild_for(entry["guild"])
+    erasure = Erasure.objects.create(
+        id=Erasure._meta.pk.to_python(entry["id"]),
+        guild=guild,
+        member=None if entry["user"] is None else scope.member_for(guild, entry["user"]),
+        persona=entry["persona"] and scope.persona_for(guild, entry["persona"]),
+        memory=Memory.objects.filter(pk__in=[entry.get("memory")]).first(),
+        target=entry["target"],
+        mode=entry["mode"],
+        tells=entry["tells"],
+        actor=actor.id,
+        created_at=datetime.fromisoformat(entry["at"]),
+    )
+    audit.record(actor, f"{erasure.target}.erased", guild, erasure=erasure.pk)
+    if erasure.member is None:
+        _erase_guild(erasure)
+        return
+    with open_book(erasure.member, actor.id, batch=erasure.pk) as book:
+        if erasure.target == Target.MEMORY:
+            erasure.reach = _erase_traces(book, erasure, entry)
+        elif erasure.target == Target.MESSAGE:
+            deleted, traced = (
+                _delete_message(book, erasure, entry),
+                _erase_traces(book, erasure, entry),
+            )
+            erasure.reach = {name: count + deleted.get(name, 0) for name, count in traced.items()}
+        else:
+            only_them = Member.objects.filter(pk=book.member.pk)
+            erasure.reach = wholesale.reach(only_them, erasure.persona)
+            _erase_all_until(book, erasure)
+    erasure.save(update_fields=["reach"])
+
+
+def _erase_guild(erasure: Erasure) -> None:
+    guild = erasure.guild
+    guild.erased_at = max(erasure.created_at, guild.erased_at or erasure.created_at)
+    guild.save(update_fields=["erased_at"])
+    erasure.reach, erasure.state = wholesale.reach(guild.members.all()), Erasure.State.RUNNING
+    erasure.save(update_fields=["reach", "state"])
+    for member in guild.members.order_by("-key"):
+        with open_book(member, erasure.actor, batch=erasure.pk) as book:
+            _erase_all_until(book, erasure)
+    service.finish(erasure)
+
+
+def _erase_all_until(book: Book, erasure: Erasure) -> None:
+    member, persona, until = book.member, erasure.persona, erasure.created_at
+    narrowed = {"persona": persona} if persona else {}
+    messages = member.messages.filter(**narrowed).exclude(text__salt="")
+    memories = member.memories.filter(**narrowed).surviving()
+    if not (
+        messages.filter(sent_at__gt=until).exists() or memories.filter(stated_at__gt=until).exists()
+    ):
+        wholesale.erase(book, persona, until)
+        return
+    # The backup is newer than an erasure that it missed, and what was told afterwards stays.
+    Tombstone.objects.create(member=member, persona=persona, until=until)
+    for ids in batched(list(messages.filter(sent_at__lte=until).values_list("pk", flat=True))):
+        earlier = Message.objects.filter(pk__in=ids).select_related("text", "episode")
+        message_changes.remove(book, list(earlier))
+    book.erase(list(memories.filter(stated_at__lte=until)))
+
+
+def _delete_message(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int]:
+    member = book.member
+    stored = member.messages.select_related("text", "episode").filter(external_id=entry["message"])
+    if message := stored.first():
+        return {} if message.text.erased else message_changes.take_back(book, message).reach
+    # It came after the backup. An empty one under its id makes a replay a duplicate.
+    room = scope.room_for(member.guild, RoomRef(id=entry["room"]))
+    member.messages.create(
+        external_id=entry["message"],
+        role=entry["role"],
+        persona=scope.persona_for(member.guild, entry["said_to"]),
+        room=room,
+        room_kind=room.kind,
+        text=Text.objects.create(member=member, body="", salt=""),
+        sent_at=erasure.created_at,
+        received_at=erasure.created_at,
+        stage=Message.Stage.DONE,
+    )
+    return {}
+
+
+def _erase_traces(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int]:
+    member = book.member
+    doomed = SealedPlan(member)
+    doomed.sealed = [
+        (tell, None if for_ever else erasure.created_at) for tell, for_ever in erasure.tells
+    ]
+    memories = member.memories.surviving().select_related("text", "persona")
+    doomed.erased = memories.in_bulk(entry["erased"])
+    if entry.get("kind") not in UNVEILED:  # erasing a fragment or a core takes no other memory
+        for memory in memories.derived().iterator() if doomed.sealed else ():
+            if doomed.tester(memory.stated_at)(f"{memory.body} {memory.value}"):
+                doomed.erased[memory.pk] = memory
+    derived = [memory for memory in doomed.erased.values() if memory.kind != Kind.EPISODE]
+    doomed.tells = [traces.tell_of(memory, member) for memory in derived]
+    _mask_messages(doomed, entry["masks"])
+    service.carry_out(book, doomed.settle(), erasure)
+    return doomed.reach
+
+
+def _mask_messages(doomed: SealedPlan, masks: dict[str, list[masking.Span]]) -> None:
+    messages = doomed.member.messages.exclude(text__salt="").select_related("text", "episode")
+    if not doomed.sealed:
+        messages = messages.filter(external_id__in=masks)
+    answers_a_telling = False
+    for message in messages.order_by("room_id", "sent_at", "pk").iterator():
+        tells = doomed.tester(message.sent_at)
+        text = masking.mask(message.text.body, masks.get(message.external_id, ()))
+        text = masking.mask_smallest(text, tells)
+        if message.role == Role.USER:
+            answers_a_telling = tells(message.text.body)
+        elif answers_a_telling:
+            text = masking.mask_words(text, doomed.is_echoed_by)
+        doomed.keep_only(message, text)

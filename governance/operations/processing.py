@@ -1,0 +1,81 @@
+"""Waiting for background work, and retrying what failed."""
+
+import time
+from contextlib import suppress
+
+from governance import audit
+from governance.access.actors import Actor, Power
+from governance.erasure import service as erasure
+from memories import consolidation, dispatch
+from memories.backends import llm
+from memories.extraction import rule_pass
+from memories.extraction.llm import model_pass
+from memories.ledger import reembedding
+from memories.models import Guild, Member, Message
+
+Stage = Message.Stage
+
+PATIENCE_SECONDS = 30
+NUDGE_EVERY_SECONDS = 1
+
+
+def process(
+    actor: Actor, member: Member, *, consolidate: bool = False, patience: float = PATIENCE_SECONDS
+) -> bool:
+    """Whether the member's waiting work was done in time. Only the worker calls the model."""
+    actor.require(Power.CONVERSE, member)
+    deadline, next_nudge = time.monotonic() + patience, 0.0
+    wants_worker = consolidate and llm.is_configured()
+    consolidating = None
+    while True:
+        is_done = _advance(member)
+        if is_done and wants_worker and consolidating is None:
+            consolidating = True
+            Member.objects.filter(pk=member.pk).update(needs_consolidation=True)
+            next_nudge = 0.0
+        if is_done and not (consolidating and _needs_consolidation(member)):
+            break
+        if time.monotonic() >= deadline:
+            return False
+        if time.monotonic() >= next_nudge:
+            task = ("consolidate", member.pk) if consolidating else ("ask_model", member.pk, True)
+            dispatch.nudge(f"memories.tasks.{task[0]}", *task[1:])
+            next_nudge = time.monotonic() + NUDGE_EVERY_SECONDS
+        time.sleep(0.05)
+    if consolidate and not wants_worker:
+        consolidation.consolidate(member)
+    return True
+
+
+def failures(member: Member) -> int:
+    return member.messages.filter(stage=Stage.FAILED).count()
+
+
+def retry_failed(actor: Actor, guild: Guild, member: Member | None = None) -> int:
+    actor.require(Power.ADMINISTER, guild)
+    failed = Message.objects.filter(stage=Stage.FAILED, member__guild=guild)
+    failed = failed.filter(member=member) if member else failed
+    member_ids = set(failed.values_list("member_id", flat=True))
+    count = failed.update(stage=Stage.RULES, attempts=0)
+    audit.record(actor, "extraction.retried", guild, messages=count)
+    for member_id in member_ids:
+        dispatch.nudge("memories.tasks.write_back", member_id)
+    return count
+
+
+def _advance(member: Member) -> bool:
+    if not rule_pass.run(member, most_chunks=10):
+        return False
+    if not llm.is_configured():
+        model_pass.run(member)
+    for pending in erasure.unfinished().filter(member=member):
+        erasure.finish(pending)
+    with suppress(llm.ModelError):  # recall goes on by words, and the sweep tries again
+        if reembedding.embed_some(member):
+            return False
+    waiting = member.messages.filter(stage__in=[Stage.RULES, Stage.MODEL])
+    return not waiting.exists() and not erasure.unfinished().filter(member=member).exists()
+
+
+def _needs_consolidation(member: Member) -> bool:
+    return Member.objects.filter(pk=member.pk, needs_consolidation=True).exists()

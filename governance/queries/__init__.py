@@ -1,0 +1,1 @@
+"""What pages and routes read, narrowed to what the actor may see."""

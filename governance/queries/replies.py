@@ -1,0 +1,183 @@
+"""Why the bot said that: from a message, to its reply, to the receipt of the recall behind it."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+
+from governance.access.actors import Actor, Power
+from governance.queries import inspection, provenance
+from governance.queries.inspection import Objection
+from governance.queries.provenance import Line
+from memories.errors import NotFoundError
+from memories.inputs import Label, as_uuid, checked
+from memories.language.terms import STOPWORDS, stems, words
+from memories.models import Guild, Incident, Member, Memory, Message, Receipt
+from memories.privacy.fingerprints import distinctive, heard_in
+from memories.recall import recall_log
+from memories.vocabulary import Role
+
+# A message link, or the "channel-message" pair that Discord copies when shift is held.
+DISCORD_MESSAGE = re.compile(r"/channels/[^/]+/\d+/(\d+)|^\d{17,20}-(\d{17,20})$")
+ANSWERED_WITHIN = timedelta(minutes=10)
+MOST_COPIES = 20
+RELATED = ("text", "episode", "persona", "room", "member__name")
+
+
+@dataclass(frozen=True)
+class Given:
+    memory: Memory
+    score: float
+    echoes: list[str]  # its uncommon words that the reply has, and the member's message had not
+
+
+@dataclass(frozen=True)
+class Explanation:
+    lines: list[Line]  # the member's message and the reply, as far as they are stored
+    given: list[Given]
+    withheld: list[Objection]
+    withheld_counts: dict[str, int]
+    incidents: list[Objection]
+
+
+def recent(actor: Actor, guild: Guild, member: Member | None = None) -> QuerySet[Receipt]:
+    actor.require(Power.READ, guild)
+    recall_log.buffer.flush()
+    return (member or guild).receipts.order_by("-at")
+
+
+def lines_of(actor: Actor, guild: Guild, listed: list[Receipt]) -> list[Line | None]:
+    """The reply that names each receipt, if one does."""
+    naming = Message.objects.filter(recall_id__in=[one.pk for one in listed], role=Role.PERSONA)
+    found = {(one.recall_id, one.member_id): one for one in naming.select_related(*RELATED)}
+    replies = [found.get((receipt.pk, receipt.member_id)) for receipt in listed]
+    return [provenance.line(actor, guild, reply) if reply else None for reply in replies]
+
+
+def messages_named(actor: Actor, guild: Guild, pasted: str) -> list[Message]:
+    """By id or Discord link. A reply to several members is stored once for each."""
+    actor.require(Power.READ, guild)
+    pasted = checked(Label, pasted.strip(), "message")
+    ids = {pasted, *(one for found in DISCORD_MESSAGE.findall(pasted) for one in found)}
+    named = Message.objects.filter(external_id__in=ids).select_related(*RELATED).order_by("pk")
+    return [one for one in named if one.member.guild_id == guild.pk][:MOST_COPIES]
+
+
+def receipt_named(actor: Actor, guild: Guild, pasted: str) -> Receipt | None:
+    return recent(actor, guild).filter(Q(pk=as_uuid(pasted.strip()))).first()
+
+
+def find_message(actor: Actor, guild: Guild, message_id: int) -> Message:
+    actor.require(Power.READ, guild)
+    message = Message.objects.filter(pk=message_id, member__guild=guild).select_related(*RELATED)
+    if found := message.first():
+        return found
+    raise NotFoundError("id: no such message")
+
+
+def reply_to(message: Message) -> Message:
+    """The persona's answer to a member's message; failing that, the message itself."""
+    if message.role == Role.PERSONA:
+        return message
+    soon = (message.sent_at, message.sent_at + ANSWERED_WITHIN)
+    answers = _talk(message).filter(role=Role.PERSONA, sent_at__range=soon)
+    return answers.order_by("sent_at", "pk").first() or message
+
+
+def receipt_behind(reply: Message) -> Receipt | None:
+    """The one that it names. If it names none, the last recall made for that talk before it."""
+    recall_log.buffer.flush()
+    own = reply.member.receipts.select_related("persona", "room")
+    if reply.recall_id:
+        return own.filter(pk=reply.recall_id).first()
+    if reply.role != Role.PERSONA:
+        return None
+    lately = (reply.sent_at - ANSWERED_WITHIN, reply.sent_at)
+    same_talk = own.filter(persona=reply.persona_id, room=reply.room_id, at__range=lately)
+    return same_talk.order_by("-at").first()
+
+
+def reply_naming(receipt: Receipt) -> Message | None:
+    naming = Message.objects.filter(recall_id=receipt.pk, role=Role.PERSONA).order_by("pk")
+    own = (one for one in naming.select_related(*RELATED) if one.member_id == receipt.member_id)
+    return next(own, None)
+
+
+def explain(
+    actor: Actor, guild: Guild, receipt: Receipt | None, reply: Message | None
+) -> Explanation:
+    actor.require(Power.READ, guild)
+    lines = [provenance.line(actor, guild, one) for one in _exchange(reply)]
+    scores = {as_uuid(memory_id): score for memory_id, score in receipt.given} if receipt else {}
+    brought_up = _brought_up(lines)
+
+    def echoes(memory: Memory) -> list[str]:
+        held = heard_in(memory.body) if actor.may_read(memory, guild) else frozenset()
+        return [word for term, word in brought_up.items() if term in held]
+
+    given = [
+        Given(memory, scores[pk], echoes(memory))
+        for pk, memory in inspection.memories_by_id(guild, [*scores]).items()
+    ]
+    # Which private memories lie nearest to a public message says what they are about.
+    nearest = receipt.withheld if receipt and actor.can(Power.PRIVATE, guild) else {}
+    return Explanation(
+        lines,
+        given,
+        inspection.objections(guild, nearest),
+        inspection.labelled(receipt.withheld_counts if receipt else {}),
+        _incidents(guild, reply),
+    )
+
+
+def _brought_up(lines: list[Line]) -> dict[str, str]:
+    """The reply's uncommon words, by stem, but for names and what the member had just said."""
+    if not lines:
+        return {}
+    reply = lines[-1].message
+    known = [reply.member.display_name, reply.persona.name, *(one.text or "" for one in lines[:-1])]
+    said = [word for word in words(lines[-1].text or "") if word not in STOPWORDS]
+    by_stem = dict(zip(stems(said), said, strict=True))
+    fresh = distinctive(by_stem) - heard_in(" ".join(known))
+    return {term: word for term, word in by_stem.items() if term in fresh}
+
+
+def _talk(message: Message) -> QuerySet[Message]:
+    same = Message.objects.filter(member=message.member_id, room=message.room_id)
+    return same.select_related(*RELATED)
+
+
+def _exchange(reply: Message | None) -> list[Message]:
+    if reply is None or reply.role != Role.PERSONA:
+        return [reply] if reply else []
+    earlier = _talk(reply).filter(role=Role.USER, sent_at__lte=reply.sent_at)
+    return [*earlier.order_by("-sent_at", "-pk")[:1], reply]
+
+
+def _incidents(guild: Guild, reply: Message | None) -> list[Objection]:
+    flagged = list(reply.incidents.order_by("pk")) if reply else []
+    concerned = inspection.memories_by_id(guild, [one.memory_id for one in flagged])
+    return [
+        Objection(Incident.Reason(one.reason).label, concerned.get(one.memory_id))
+        for one in flagged
+    ]
+
+
+def replies_given(memory: Memory) -> list[Message]:
+    """The persona's replies that were written with this memory, or its messages, in the prompt."""
+    recall_log.buffer.flush()
+    ids = {str(memory.pk), *map(str, memory.veiled.values_list("pk", flat=True))}
+    since = min([memory.stated_at, *memory.veiled.values_list("stated_at", flat=True)])
+    recalls = Receipt.objects.filter(guild_id=memory.guild_id, at__gte=since)
+    if not memory.member.is_commons:
+        recalls = recalls.filter(member_id=memory.member_id)
+    gave_it = [
+        pk
+        for pk, given in recalls.order_by("-at").values_list("pk", "given").iterator()
+        if any(memory_id in ids for memory_id, _ in given)
+    ]
+    replies = Message.objects.filter(recall_id__in=gave_it[:500], role=Role.PERSONA)
+    if not memory.member.is_commons:
+        replies = replies.filter(member_id=memory.member_id)
+    return list(replies.select_related("text", "episode", "persona", "room").order_by("-sent_at"))

@@ -1,0 +1,1 @@
+"""What waits for a person: proposing it, trying it and deciding on it."""

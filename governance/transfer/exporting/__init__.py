@@ -1,0 +1,1 @@
+"""Writing a member or a guild to a file."""

@@ -1,0 +1,61 @@
+"""Reading an archive. Its lines refer to one another, so one bad line refuses the whole file."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from governance.transfer.formats.archive.records import TYPES, VERSION, Record
+from governance.transfer.formats.options import Options
+from governance.transfer.formats.rows import Note, unreadable
+from governance.transfer.formats.text import lines_of
+from memories.errors import InvalidError
+from memories.inputs import checked
+
+LONGEST_LINE = 16_000_000
+NOT_OURS = "is not a Confidante export: its first line does not say so"
+
+
+def read(path: Path, options: Options) -> Iterator[Record | Note]:
+    numbered = enumerate(lines_of(path.open("rb"), LONGEST_LINE), start=1)
+    lines = ((number, line) for number, line in numbered if line.strip())
+    header = _header(next(lines, (0, ""))[1])
+    if not header.get("private_text"):
+        yield Note("This export was made without the grant to see private text, and holds none.")
+    for count, (number, line) in enumerate(lines, start=1):
+        written = _parsed(line)
+        if written is None:
+            raise unreadable(f"line {number} is not a JSON object; it is cut short or damaged")
+        if written.get("type") == "end":
+            if written.get("lines") != count or next(lines, None):
+                raise unreadable("has had lines added or removed since it was exported")
+            return
+        yield _record(f"line {number}", written, header)
+    raise unreadable("is cut short: its closing line is missing")
+
+
+def _parsed(line: str) -> dict[str, Any] | None:
+    try:
+        written = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return written if isinstance(written, dict) else None
+
+
+def _header(line: str) -> dict[str, Any]:
+    header = _parsed(line)
+    if not header or header.get("type") != "confidante":
+        raise unreadable(NOT_OURS)
+    if header.get("version") != VERSION:
+        raise unreadable(f"is not in version {VERSION} of the format; upgrade this installation")
+    return header
+
+
+def _record(place: str, written: dict[str, Any], header: dict[str, Any]) -> Record:
+    shape = TYPES.get(str(written.pop("type", "")))
+    if shape is None:
+        raise unreadable(f"{place} is of no known type")
+    try:
+        return checked(shape, written | {"place": place, "exported_at": header.get("exported_at")})
+    except InvalidError as fault:
+        raise unreadable(f"{place}: {fault if fault.field else fault.cause}") from None

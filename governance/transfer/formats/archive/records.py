@@ -1,0 +1,267 @@
+"""The lines of an archive, as checked on the way in. `user` is null for the guild's own."""
+
+from datetime import date, datetime
+from functools import cached_property
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator, with_config
+from typing_extensions import TypedDict
+
+from governance.operations.configuration import Colour, Emoji
+from governance.transfer.formats.rows import Entity
+from memories.errors import InvalidError
+from memories.inputs import AnyText, ExternalId, Label, Moment, Share, checked
+from memories.models import Incident, Message, Review
+from memories.recall.triggers import Trigger
+from memories.vocabulary import (
+    Action,
+    Closeness,
+    Kind,
+    Origin,
+    Privacy,
+    Queue,
+    Role,
+    RoomKind,
+    RoomMode,
+    Status,
+)
+
+VERSION = 1
+STRICT = ConfigDict(extra="forbid")
+
+
+def _by_now(moment: datetime) -> datetime:
+    """A time still to come would slip past every erasure."""
+    return min(moment, timezone.now())
+
+
+Past = Annotated[Moment, AfterValidator(_by_now)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
+
+
+class Part(BaseModel):
+    model_config = STRICT
+
+
+@with_config(STRICT)
+class Changes(TypedDict, total=False):
+    """A memory's columns, with personas and rooms named by their keys."""
+
+    kind: Kind
+    status: Status
+    origin: Origin
+    speaker: Role
+    persona: ExternalId | None
+    room: ExternalId | None
+    importance: Share
+    confidence: Share
+    usefulness: Annotated[int, Field(ge=-(2**15), lt=2**15)]
+    inferred: bool
+    is_correction: bool
+    fiction: bool
+    protected: bool
+    privacy: Privacy
+    sensitive: bool
+    min_closeness: Closeness
+    min_trust: Share
+    stated_at: Past
+    affirmed_at: Past | None
+    occurred_on: date | None
+    due_at: Moment | None
+    closed_at: Moment | None
+    expires_at: Moment | None
+    superseded_by: UUID | None
+    veiled_by: UUID | None
+
+
+@with_config(STRICT)
+class Meaning(TypedDict, total=False):
+    slot: AnyText
+    value: AnyText
+    entities: list[Entity]
+
+
+class Citation(Part):
+    user: ExternalId
+    message: ExternalId
+    start: Count = 0
+    end: Count = 0
+
+
+class Step(Part):
+    at: Past
+    action: Action
+    actor: Label
+    reason: AnyText = ""
+    set: Changes = {}
+    cite: list[Citation] = []
+    uncite: list[Citation] = []
+
+
+class Decision(Part):
+    queue: Queue
+    cause: Review.Cause
+    state: Review.State
+    note: AnyText = ""
+    created_at: Past
+    decided_at: Past | None = None
+    decided_by: Label = ""
+
+
+class History(Part):
+    """A memory is what its steps add up to."""
+
+    id: UUID
+    kind: Kind
+    status: Status
+    history: list[Step] = Field(min_length=1)
+    reviews: list[Decision] = []
+
+    @cached_property
+    def now(self) -> dict[str, Any]:
+        return {name: value for step in self.history for name, value in step.set.items()}
+
+    @model_validator(mode="after")
+    def adds_up(self) -> Self:
+        first, *later = (step.action for step in self.history)
+        if first != Action.CREATED or Action.CREATED in later:
+            raise ValueError("history: must open with the one step that created it")
+        if not {"kind", "stated_at"} <= set(self.history[0].set):
+            raise ValueError("history: its first step must set kind and stated_at")
+        if (self.kind, self.status) != (self.now["kind"], self.now.get("status", Status.ACTIVE)):
+            raise ValueError("history: does not lead to this kind and status")
+        return self
+
+
+class Record(Part):
+    place: str
+    exported_at: Past
+    joined: bool = False  # it and the line before refer to each other, and are stored together
+
+
+class Owned(Record):
+    user: ExternalId | None
+
+
+class MessageRecord(Owned):
+    user: ExternalId
+    id: ExternalId
+    persona: ExternalId
+    room: ExternalId
+    role: Role
+    text: AnyText | None  # null once erased
+    room_kind: RoomKind
+    fiction: bool
+    sent_at: Past
+    utc_offset: int = Field(gt=-24 * 60, lt=24 * 60)
+    received_at: Past
+    recall_id: UUID | None = None
+    stage: Message.Stage
+    attempts: int = Field(0, ge=0, le=1000)
+    triaged: bool = False
+    episode: History | None = None
+
+    @model_validator(mode="after")
+    def matches_its_episode(self) -> Self:
+        if self.episode and self.episode.kind != Kind.EPISODE:
+            raise ValueError("episode: must be of the kind episode")
+        if self.episode and (self.episode.status == Status.ERASED) != (self.text is None):
+            raise ValueError("text: is null if its episode was erased, and only then")
+        return self
+
+
+class MemoryRecord(Owned, History):
+    text: AnyText | None
+    details: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def is_whole(self) -> Self:
+        if self.kind == Kind.EPISODE:
+            raise ValueError("kind: an episode belongs on its message's line")
+        if (self.status == Status.ERASED) != (self.text is None):
+            raise ValueError("text: is null if the memory was erased, and only then")
+        try:
+            if self.text is None:
+                self.details = {}
+            elif self.kind == Kind.FRAGMENT:
+                self.details = checked(Trigger, self.details, "details").details()
+            else:
+                self.details = checked(Meaning, self.details, "details")
+        except InvalidError as fault:
+            raise ValueError(str(fault)) from None
+        return self
+
+
+class IncidentRecord(Owned):
+    message: ExternalId
+    memory: UUID | None
+    reason: Incident.Reason
+    at: Past
+
+
+class RelationshipRecord(Owned):
+    persona: ExternalId
+    messages: Count
+    days: Count
+    last_day: date | None
+    fixed_closeness: Closeness | None
+    fixed_trust: Share | None
+
+
+class MemberRecord(Owned):
+    user: ExternalId
+    name: Label
+    paused: bool
+    created_at: Past
+    last_message_at: Past | None
+
+
+class TombstoneRecord(Owned):
+    persona: ExternalId | None
+    tell: Annotated[list[list[Digest]], Field(min_length=3, max_length=3)] | None
+    key: Digest | None
+    until: Past | None
+    created_at: Past
+
+
+class GuildRecord(Record):
+    name: Label
+    settings: dict[str, Any]
+
+
+class GuildErasureRecord(Record):
+    at: Past
+
+
+class PersonaRecord(Record):
+    key: ExternalId
+    name: Label
+    named_by_operator: bool
+    emoji: Emoji
+    colour: Colour
+
+
+class RoomRecord(Record):
+    key: ExternalId
+    name: Label
+    reported_kind: RoomKind
+    reported_mode: RoomMode
+    operator_kind: RoomKind | None
+    operator_mode: RoomMode | None
+
+
+TYPES: dict[str, type[Record]] = {
+    "guild": GuildRecord,
+    "message": MessageRecord,
+    "memory": MemoryRecord,
+    "incident": IncidentRecord,
+    "relationship": RelationshipRecord,
+    "member": MemberRecord,
+    "tombstone": TombstoneRecord,
+    "persona": PersonaRecord,
+    "room": RoomRecord,
+    "guild_erasure": GuildErasureRecord,
+}

@@ -1,0 +1,107 @@
+"""ChatGPT's `conversations.json`: an array of conversations, or one alone."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasPath, BaseModel, Field
+
+from governance.transfer.formats import moments
+from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
+from governance.transfer.formats.options import Options
+from governance.transfer.formats.rows import Found, Said, Skipped, attempt, unreadable, unusable
+from memories import signing
+from memories.errors import InvalidError
+from memories.inputs import checked
+from memories.vocabulary import Role, RoomKind
+
+ROLES = {"user": Role.USER, "assistant": Role.PERSONA}
+SPOKEN = ("text", "multimodal_text")
+
+
+def _at(*path: str) -> Any:
+    return Field(None, validation_alias=AliasPath(*path))
+
+
+class Node(BaseModel):
+    parent: str | None = None
+    message: Any = None
+
+
+class Conversation(BaseModel):
+    mapping: dict[str, Node]
+    current_node: str
+    create_time: Any = None
+
+
+class Message(BaseModel):
+    role: str | None = _at("author", "role")
+    content_type: str | None = _at("content", "content_type")
+    parts: list[Any] | None = _at("content", "parts")
+    hidden: bool | None = _at("metadata", "is_visually_hidden_from_conversation")
+    recipient: str | None = None
+    create_time: Any = None
+
+
+def read(path: Path, options: Options) -> Iterator[Found]:
+    if not options.user:
+        raise InvalidError("user", "a ChatGPT export does not say whose it is, so name the member")
+    document = Document.at(path)
+    outline = document.outline("", "mapping", "item.mapping")
+    if OBJECT not in (outline.get("mapping"), outline.get("item.mapping")):
+        raise unreadable("is not ChatGPT's conversations.json: nothing in it has a `mapping`")
+    conversations = document.items("item" if outline[""] == ARRAY else "")
+    for number, written in enumerate(conversations, start=1):
+        try:
+            yield from _messages(f"conversation {number}", checked(Conversation, written), options)
+        except InvalidError as fault:
+            yield Skipped.because(f"conversation {number}", fault)
+
+
+def _messages(place: str, conversation: Conversation, options: Options) -> Iterator[Found]:
+    thread = _thread(conversation)
+    # Each conversation is a room, so that an answer is read with its own question.
+    room = {
+        "id": f"chatgpt:{signing.digest('', options.user, thread[0])[:16]}",
+        "kind": RoomKind.DM,
+    }
+    latest = moments.read(conversation.create_time, "create_time")
+    spoken = [node for node in thread if conversation.mapping[node].message]
+    for number, node in enumerate(spoken, start=1):
+        written = conversation.mapping[node].message
+        found = attempt(_said, f"{place}, message {number}", node, written, room, latest)
+        latest = found.at if isinstance(found, Said) else latest
+        yield found
+    abandoned = sum(bool(node.message) for node in conversation.mapping.values()) - len(spoken)
+    for number in range(1, abandoned + 1):
+        yield Skipped(f"{place}, edit {number}", "it is on a branch that was abandoned")
+
+
+def _thread(conversation: Conversation) -> list[str]:
+    """The nodes that lead to the current one, oldest first."""
+    nodes: dict[str, None] = {}
+    node: str | None = conversation.current_node
+    while node:
+        if node in nodes or node not in conversation.mapping:
+            raise unusable("its messages do not lead back to a first one")
+        nodes[node] = None
+        node = conversation.mapping[node].parent
+    if not nodes:
+        raise unusable("it has no current message")
+    return list(reversed(nodes))
+
+
+def _said(place: str, node: str, written: Any, room: Any, latest: datetime | None) -> Said:
+    message = checked(Message, written)
+    if message.hidden:
+        raise unusable("ChatGPT hid it from the conversation")
+    if message.role not in ROLES or message.recipient not in ("all", None):
+        raise unusable("it is from the system, or to or from a tool")
+    parts = (part.get("text") if isinstance(part, dict) else part for part in message.parts or ())
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    if message.content_type not in SPOKEN or not text.strip():
+        raise unusable("it has no text")
+    at = moments.read(message.create_time, "create_time") or latest
+    said = {"place": place, "id": node, "role": ROLES[message.role], "text": text}
+    return checked(Said, {**said, "room": room, "at": at})

@@ -1,0 +1,128 @@
+"""What a reader finds in a file, whatever its format. `place` says where, and never what."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel
+from typing_extensions import TypedDict
+
+from memories.errors import InvalidError
+from memories.inputs import AnyText, ExternalId, Label, Moment, RoomRef, Share, Statement
+from memories.privacy.protection import Protection
+from memories.recall.triggers import Trigger
+from memories.vocabulary import Closeness, Kind, Privacy, Role
+
+
+@dataclass(frozen=True)
+class Brought:
+    noun: str
+
+
+@dataclass(frozen=True)
+class Skipped:
+    place: str
+    reason: str
+
+    @classmethod
+    def because(cls, place: str, fault: InvalidError) -> "Skipped":
+        return cls(place, str(fault) if fault.field else fault.cause)
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something to know about the file as a whole."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A setting or a name, which the report does not count."""
+
+
+Outcome = Brought | Skipped | Applied | Note
+
+DUPLICATE = "it is already here"
+REPEATED = "it repeats an earlier row"
+ERASED = "it was erased or blocked"
+UNDATED = "it has no date, so it may be something that was erased since; say when it was written"
+PAUSED = "the member has paused being remembered"
+ROOM_OFF = "nothing is stored from this room"
+SOMEONE_ELSES = "it belongs to someone other than the chosen user"
+
+
+class Entity(TypedDict):
+    name: AnyText
+    type: Literal["person", "pet", "place", "thing"]
+    relation: AnyText
+    of: AnyText
+
+
+class Row(BaseModel):
+    noun: ClassVar[str]
+
+    place: str
+    text: Statement
+    user: ExternalId | None = None
+    persona: ExternalId | None = None
+    at: Moment | None = None
+    user_name: Label | None = None
+    persona_name: Label | None = None
+    room: RoomRef | None = None
+
+
+class Said(Row):
+    noun = "messages"
+
+    id: ExternalId
+    role: Role
+    room: RoomRef
+    guard: Protection = Protection()  # beyond what its room and its words ask for
+
+
+class Remembered(Row):
+    noun = "memories"
+
+    kind: Kind = Kind.FACT
+    slot: Label = ""
+    value: AnyText = ""
+    entities: list[Entity] = []
+    is_understood: bool = False  # the file gives those three, so the rules need not read it
+    importance: Share = 0.5
+    privacy: Privacy = Privacy.PRIVATE
+    min_closeness: Closeness = Closeness.STRANGER
+    min_trust: Share = 0.0
+    fiction: bool = False
+    occurred_on: date | None = None
+    due_at: Moment | None = None
+    closed_at: Moment | None = None
+
+
+class Defined(Row):
+    noun = "fragments"
+
+    trigger: Trigger
+    privacy: Privacy | None = None
+
+
+Found = Row | Skipped | Note
+
+
+def attempt(read: Callable[..., Row], place: str, *source: Any) -> Row | Skipped:
+    """One bad row is reported, and does not stop the others."""
+    try:
+        return read(place, *source)
+    except InvalidError as fault:
+        return Skipped.because(place, fault)
+
+
+def unusable(cause: str) -> InvalidError:
+    """Of one row."""
+    return InvalidError("", cause)
+
+
+def unreadable(cause: str) -> InvalidError:
+    """Of the whole file."""
+    return InvalidError("file", cause)

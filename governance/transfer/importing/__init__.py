@@ -1,0 +1,1 @@
+"""Taking a file in: its preview, its job and its report."""

@@ -1,0 +1,1 @@
+"""Taking in the `confidante` format, with each memory's history."""

@@ -1,0 +1,155 @@
+"""An archive's other lines: settings, names, relationships, pauses and tombstones.
+
+Each fills in what this installation has left open. None replaces a choice that was made here.
+"""
+
+from typing import Any
+
+from governance.access.actors import Power
+from governance.erasure import pausing
+from governance.models import AuditEntry
+from governance.operations import configuration
+from governance.transfer.formats import rows
+from governance.transfer.formats.archive import records
+from governance.transfer.formats.rows import Applied, Brought, Outcome, Skipped
+from governance.transfer.importing.archive.screening import Screen
+from governance.transfer.importing.destination import Destination, Erased
+from memories.errors import RefusedError
+from memories.ledger.writer import locked
+from memories.models import Incident, Member, Memory, Persona, Relationship, Tombstone
+from memories.models.tenancy import COMMONS
+from memories.privacy import tombstones
+from memories.scope import member_for, rename
+from memories.vocabulary import RoomKind
+
+
+def take(into: Destination, line: records.Record) -> Outcome:
+    if isinstance(line, records.TombstoneRecord):
+        return _tombstone(into, line)
+    if not into.batch:
+        return Applied()
+    if isinstance(line, records.Owned):
+        member = member_for(into.guild, line.user or COMMONS)
+        with locked(member):
+            OF_MEMBER[type(line)](into, member, line)
+        return Applied()
+    try:
+        OF_GUILD[type(line)](into, line)
+    except RefusedError as refusal:
+        return Skipped(line.place, f"its settings were refused: {refusal}")
+    return Applied()
+
+
+def _tombstone(into: Destination, line: records.TombstoneRecord) -> Outcome:
+    user = line.user or COMMONS
+    member = member_for(into.guild, user) if into.batch else into.member(user)
+    alike = member.tombstones.filter(created_at=line.created_at) if member else []
+    if any(stone.tell == line.tell for stone in alike):
+        return Skipped(line.place, rows.DUPLICATE)
+    if member and into.batch:
+        with locked(member):
+            Tombstone.objects.create(
+                member=member,
+                persona=into.make_persona(line.persona) if line.persona else None,
+                key=line.key if line.key and line.key != tombstones.key_of(member) else "",
+                **line.model_dump(include={"tell", "until", "created_at"}),
+            )
+    return Brought("tombstones")
+
+
+def _member(into: Destination, member: Member, line: records.MemberRecord) -> None:
+    if Erased(into, member).forbid(line.name, line.exported_at, None) or member.paused:
+        return
+    if not member.name_id:
+        rename(member, line.name)
+    times = filter(None, [member.last_message_at, line.last_message_at])
+    member.last_message_at = max(times, default=None)
+    member.created_at = min(member.created_at, line.created_at)
+    member.needs_consolidation = True
+    member.save(update_fields=["last_message_at", "created_at", "needs_consolidation"])
+    if line.paused and not _was_resumed(member):
+        pausing.pause(into.actor, member, paused=True)
+
+
+def _was_resumed(member: Member) -> bool:
+    resumed = AuditEntry.objects.filter(guild=member.guild, action="member.resumed")
+    return resumed.filter(details__member=member.pk).exists()
+
+
+def _relationship(into: Destination, member: Member, line: records.RelationshipRecord) -> None:
+    if Erased(into, member).bury(line.exported_at, into.persona(line.persona)) or member.paused:
+        return
+    persona = into.make_persona(line.persona)
+    fixed = line.model_dump(include={"fixed_closeness", "fixed_trust"})
+    bond, _ = Relationship.objects.get_or_create(member=member, persona=persona, defaults=fixed)
+    bond.messages, bond.days = max(bond.messages, line.messages), max(bond.days, line.days)
+    bond.last_day = max(filter(None, [bond.last_day, line.last_day]), default=None)
+    bond.save()
+
+
+def _incident(into: Destination, member: Member, line: records.IncidentRecord) -> None:
+    message = member.messages.filter(external_id=line.message, batch=into.batch).first()
+    here, exists = Screen(into, member, []).locate(line.memory) if line.memory else (None, False)
+    if message:
+        Incident.objects.get_or_create(
+            guild=into.guild,
+            message=message,
+            memory=Memory.objects.get(pk=str(here)) if exists else None,
+            reason=line.reason,
+            at=line.at,
+        )
+
+
+def _guild(into: Destination, line: records.GuildRecord) -> None:
+    guild = into.guild
+    if into.options.user:
+        return
+    if line.name and not guild.name:
+        configuration.rename_guild(into.actor, guild, line.name)
+    unset = {name: value for name, value in line.settings.items() if name not in guild.settings}
+    if unset:
+        configuration.change_settings(into.actor, guild, unset)
+
+
+def _guild_erasure(into: Destination, line: records.GuildErasureRecord) -> None:
+    if not into.options.user:
+        into.guild.erased_at = max(line.at, into.guild.erased_at or line.at)
+        into.guild.save(update_fields=["erased_at"])
+
+
+def _persona(into: Destination, line: records.PersonaRecord) -> None:
+    persona = into.persona(line.key) if into.options.user else into.make_persona(line.key)
+    is_bare = persona and persona.name == persona.key and not persona.named_by_operator
+    if persona and is_bare and not Erased(into, None).bury(line.exported_at, None):
+        looks = line.model_dump(include={"name", "named_by_operator", "emoji", "colour"})
+        Persona.objects.filter(pk=persona.pk).update(**looks)
+
+
+def _room(into: Destination, line: records.RoomRecord) -> None:
+    room = into.room(line.key) if into.options.user else into.bare_room(line.key)
+    if room is None:
+        return
+    # A room in use, passed off as a DM, would hear private memories.
+    is_open = into.made(room) or into.actor.can(Power.PRIVATE, into.guild)
+    if is_open and room.reported_kind == RoomKind.UNKNOWN:
+        room.reported_kind, room.reported_mode = line.reported_kind, line.reported_mode
+    if not Erased(into, None).bury(line.exported_at, None):
+        room.name = room.name or line.name
+    room.save(update_fields=["reported_kind", "reported_mode", "name"])
+    kind = room.operator_kind or line.operator_kind or ""
+    mode = room.operator_mode or line.operator_mode or ""
+    if (kind, mode) != (room.operator_kind, room.operator_mode):
+        configuration.configure_room(into.actor, room, kind=kind, mode=mode)
+
+
+OF_MEMBER: dict[type, Any] = {
+    records.MemberRecord: _member,
+    records.RelationshipRecord: _relationship,
+    records.IncidentRecord: _incident,
+}
+OF_GUILD: dict[type, Any] = {
+    records.GuildRecord: _guild,
+    records.GuildErasureRecord: _guild_erasure,
+    records.PersonaRecord: _persona,
+    records.RoomRecord: _room,
+}

@@ -1,0 +1,105 @@
+"""Taking rows in by the same doors as everything else, a short transaction at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import cache
+
+from governance.transfer.formats import rows
+from governance.transfer.formats.rows import (
+    Brought,
+    Defined,
+    Found,
+    Note,
+    Outcome,
+    Remembered,
+    Row,
+    Said,
+    Skipped,
+)
+from governance.transfer.importing import storing
+from governance.transfer.importing.destination import Destination
+from governance.transfer.importing.screening import Screen
+from memories.batching import batched
+from memories.extraction import interpretation
+from memories.ledger.writer import locked
+from memories.models.tenancy import COMMONS
+from memories.scope import member_for
+from memories.vocabulary import Kind
+
+ROWS_AT_ONCE = 500  # grouped by member, so that a busy channel does not cost a commit a message
+ROWS_PER_LOCK = 100  # on SQLite the lock is everyone's
+DEFAULT_PERSONA = "assistant"
+
+
+def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
+    """One outcome for each row, in the file's order. No lock is held when some are yielded."""
+    usual_persona = cache(lambda: _usual_persona(into))
+    has_personas, strangers = bool(into.persona_keys), False
+    for chunk in batched(found, ROWS_AT_ONCE):
+        into.look_again()
+        outcomes: dict[int, Outcome] = {}
+        by_user: dict[str, list[tuple[int, Row]]] = defaultdict(list)
+        for position, row in enumerate(chunk):
+            if not isinstance(row, Row):
+                outcomes[position] = row
+            elif refusal := _address(row, into):
+                outcomes[position] = Skipped(row.place, refusal)
+            else:
+                strangers |= has_personas and row.persona not in (None, *into.persona_keys)
+                if not row.persona and _needs_persona(row):
+                    row.persona = usual_persona()
+                by_user[row.user or COMMONS].append((position, row))
+        for user, its_rows in by_user.items():
+            for some in batched(its_rows, ROWS_PER_LOCK):
+                positions, taken = zip(*some, strict=True)
+                outcomes.update(zip(positions, _take(into, user, list(taken)), strict=True))
+        yield [outcomes[position] for position in range(len(chunk))]
+    if strangers:
+        yield [Note("Some rows are for a persona that is new to this guild. Check its spelling.")]
+    if usual_persona.cache_info().currsize:
+        yield [Note(f"No persona was chosen, so rows that need one go to “{usual_persona()}”.")]
+
+
+def _address(row: Row, into: Destination) -> str | None:
+    """Fill in what the file leaves open, or say why the row is not wanted."""
+    options = into.options
+    if options.user and row.user not in (None, options.user):
+        return rows.SOMEONE_ELSES
+    row.user, row.persona = row.user or options.user, row.persona or options.persona
+    row.at = row.at or options.dated
+    if isinstance(row, Said) and not row.user:
+        return "it names no user, and none was chosen"
+    if row.persona:
+        row.persona = into.persona_called(row.persona)
+    if isinstance(row, Remembered) and row.kind == Kind.CORE:
+        row.user = None
+    if isinstance(row, Remembered) and row.kind == Kind.FACT and not row.is_understood:
+        meaning = interpretation.of_fact(row.text, row.user_name or "")
+        row.slot, row.value = meaning.slot, row.value or meaning.value
+        row.entities = row.entities or [*meaning.entities]
+    return None
+
+
+def _needs_persona(row: Row) -> bool:
+    is_fact = isinstance(row, Remembered) and row.kind == Kind.FACT
+    return not is_fact and not isinstance(row, Defined)
+
+
+def _usual_persona(into: Destination) -> str:
+    keys = into.persona_keys
+    return min(keys) if len(keys) == 1 else DEFAULT_PERSONA
+
+
+def _take(into: Destination, user: str, its_rows: list[Row]) -> list[Outcome]:
+    member = member_for(into.guild, user) if into.batch else into.member(user)
+    with locked(member) if member and into.batch else nullcontext():
+        screen = Screen(into, member, its_rows)
+        refusals = [screen.refusal(row) for row in its_rows]
+        if member and into.batch:
+            allowed = [row for row, why in zip(its_rows, refusals, strict=True) if not why]
+            storing.store(into, member, allowed)
+    return [
+        Skipped(row.place, refusal) if refusal else Brought(row.noun)
+        for row, refusal in zip(its_rows, refusals, strict=True)
+    ]

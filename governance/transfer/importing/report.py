@@ -1,0 +1,47 @@
+"""What an import brought and what it skipped. A report says where a row is, never what it says."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from io import StringIO
+
+from governance.transfer.formats.rows import Brought, Note, Outcome, Skipped
+
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    brought: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, outcomes: list[Outcome]) -> list[Skipped]:
+        """Returns the skipped rows, which are too many to keep."""
+        self.rows += sum(not isinstance(one, Note) for one in outcomes)
+        self.brought.update(one.noun for one in outcomes if isinstance(one, Brought))
+        notes = [one.text for one in outcomes if isinstance(one, Note)]
+        self.notes = list(dict.fromkeys(self.notes + notes))
+        return [one for one in outcomes if isinstance(one, Skipped)]
+
+
+def in_words(brought: Counter[str]) -> str:
+    def counted(noun: str, count: int) -> str:
+        one = noun.replace("memories", "memory").removesuffix("s")
+        return f"{count:,} {one if count == 1 else noun}"
+
+    return ", ".join(counted(*pair) for pair in sorted(brought.items())) or "nothing"
+
+
+def as_csv(skipped: Iterable[Skipped]) -> Iterator[str]:
+    yield "\ufeff" + csv_line("where", "why")  # the mark tells Excel that it is UTF-8
+    yield from (csv_line(row.place, row.reason) for row in skipped)
+
+
+def csv_line(*cells: str) -> str:
+    """A cell that a spreadsheet would run as a formula is marked as text."""
+    line = StringIO()
+    safe = [f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) else cell for cell in cells]
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(safe)
+    return line.getvalue()

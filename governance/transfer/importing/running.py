@@ -1,0 +1,74 @@
+"""Carrying an import through, or its preview, so that a crash loses neither rows nor its place."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from governance.access.actors import Actor
+from governance.models import Import, SkippedRow
+from governance.transfer.formats.options import Options
+from governance.transfer.formats.rows import Note, Skipped
+from governance.transfer.importing import jobs, registry
+from governance.transfer.importing.report import Tally
+from memories.errors import RefusedError
+from memories.models import Event
+from memories.vocabulary import Action, Status
+
+State = Import.State
+AFTERWARDS = {
+    Status.PRUNED: "Shared history over the guild's limit was pruned, least important first: {:,}.",
+    Status.PENDING: "Waiting for a reviewer: {:,}.",
+}
+
+
+def run(actor: Actor, job: Import, path: Path) -> Iterator[list[Skipped]]:
+    """Yields after each step. It stops if the job is cancelled, or another worker takes it over."""
+    is_preview = job.state == State.CHECKING
+    tally = Tally(job.position, Counter(job.brought), job.notes)
+    options, batch = Options(**job.options), None if is_preview else job.pk
+    try:
+        for outcomes in registry.named(job.format).load(actor, path, options, batch, job.position):
+            skipped = tally.add(outcomes)
+            if not _save(job, tally, skipped):
+                return
+            yield skipped
+    except RefusedError as refusal:
+        if _ours(job).exists():
+            jobs.end(job, State.FAILED, str(refusal))
+        raise
+    if is_preview:
+        _ours(job).update(state=State.READY, total=tally.rows, heartbeat_at=timezone.now())
+        return
+    tally.add(list(_afterwards(job)))
+    if _save(job, tally, []):
+        jobs.end(job, State.DONE)
+
+
+def _ours(job: Import) -> QuerySet[Import]:
+    return Import.objects.filter(pk=job.pk, state=job.state, attempts=job.attempts)
+
+
+@transaction.atomic
+def _save(job: Import, tally: Tally, skipped: list[Skipped]) -> bool:
+    job.position = tally.rows
+    progress = {"position": tally.rows, "brought": dict(tally.brought), "notes": tally.notes}
+    if not _ours(job).update(heartbeat_at=timezone.now(), **progress):
+        return False
+    SkippedRow.objects.bulk_create(
+        SkippedRow(job=job, place=row.place[:100], reason=row.reason[:300]) for row in skipped
+    )
+    return True
+
+
+def _afterwards(job: Import) -> Iterator[Note]:
+    """What came in, and is not being recalled. An archive says that of each memory itself."""
+    if job.format == "confidante":
+        return
+    actions = [Action.CREATED, Action.HELD, Action.PRUNED]
+    for status, note in AFTERWARDS.items():
+        if count := Event.objects.filter(batch=job.pk, action__in=actions, status=status).count():
+            yield Note(note.format(count))

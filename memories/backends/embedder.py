@@ -1,0 +1,79 @@
+"""Vectors, from the bundled wordllama weights or from an endpoint that the operator names."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from memories.backends.llm import ModelError, connect, describe_failures
+
+Vector = NDArray[np.int8]
+
+EMBEDDED_CHARACTERS = 4000  # the average of any more words says nothing
+QUERY_TIMEOUT_SECONDS = 2
+
+
+def is_local() -> bool:
+    return not settings.EMBEDDING_MODEL
+
+
+def embedder_id() -> int:
+    """Vectors are compared only with others that bear the same id. 0 marks a missing vector."""
+    return 1 + zlib.crc32((settings.EMBEDDING_MODEL or "wordllama").encode())
+
+
+def embed(texts: Sequence[str]) -> list[Vector]:
+    clipped = [text[:EMBEDDED_CHARACTERS] for text in texts]
+    if is_local():
+        return _embed_locally(clipped)
+    return _embed_remotely(clipped, timeout=settings.MODEL_TIMEOUT)
+
+
+def embed_query(text: str) -> Vector | None:
+    """None when the endpoint fails: recall then goes on by words alone."""
+    if is_local():
+        return embed([text])[0]
+    try:
+        return _embed_remotely([text[:EMBEDDED_CHARACTERS]], timeout=QUERY_TIMEOUT_SECONDS)[0]
+    except ModelError:
+        return None
+
+
+@cache
+def local_model() -> Any:
+    import wordllama  # late: importing it configures logging, unless Django has already
+
+    model = wordllama.WordLlama.load(
+        cache_dir=Path(wordllama.__file__).parent, disable_download=True
+    )
+    model.tokenizer.no_padding()  # its own batches pad every text to the longest
+    return model
+
+
+def _embed_locally(texts: list[str]) -> list[Vector]:
+    model = local_model()
+    tokens = (model.tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
+    return [_quantise(model.embedding[ids].sum(axis=0)) for ids in tokens]
+
+
+def _embed_remotely(texts: list[str], *, timeout: float) -> list[Vector]:
+    client = connect(settings.EMBEDDING_BASE_URL, settings.EMBEDDING_API_KEY)
+    with describe_failures():
+        reply = client.with_options(timeout=timeout, max_retries=0).embeddings.create(
+            model=settings.EMBEDDING_MODEL,
+            input=[text or " " for text in texts],
+            encoding_format="float",
+        )
+        if len(reply.data) != len(texts):
+            raise ModelError("The endpoint returned the wrong number of vectors.")
+        return [_quantise(np.array(item.embedding, np.float32)) for item in reply.data]
+
+
+def _quantise(vector: NDArray[np.float32]) -> Vector:
+    largest = np.abs(vector).max() or 1.0
+    return np.rint(vector * (127 / largest)).astype(np.int8)

@@ -1,0 +1,275 @@
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from memories import sql
+from memories.batching import batched
+from memories.ledger import chain, projections
+from memories.ledger.replay import encode, fold
+from memories.models import Event, Evidence, Member, Memory, Message, Review, SearchEntry, Text
+from memories.vocabulary import Action, Kind, Status
+
+BOOKKEEPING = ["seq", "head", "revision", "fragment_revision"]
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A span of one turn. Offsets, so that quoted words are stored only once."""
+
+    turn_id: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: Text
+    fields: dict[str, Any]
+    quotes: Sequence[Quote] = field(default=())
+
+
+@dataclass(frozen=True)
+class PastEvent:
+    """Something that happened to a memory in another installation."""
+
+    action: Action
+    actor: str
+    at: datetime
+    fields: dict[str, Any]
+    reason: str
+    cite: Sequence[Quote]
+    uncite: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Past:
+    id: UUID
+    text: Text  # as it is now: earlier wordings were blanked
+    events: Sequence[PastEvent]
+
+
+@contextmanager
+def locked(member: Member) -> Iterator[None]:
+    """Hold the member's lock, in a transaction, with their row as it is now."""
+    guild = member.guild
+    with transaction.atomic():
+        if not member.has_open_book:
+            member.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
+            member.guild = guild
+        yield
+
+
+@contextmanager
+def open_book(member: Member, actor: str, *, batch: UUID | None = None) -> Iterator["Book"]:
+    """Whoever needs a member's book and the commons' takes the member's first."""
+    with locked(member):
+        book = Book(member, actor, batch)
+        first_seq, was_open = member.seq, member.has_open_book
+        member.has_open_book = True
+        try:
+            yield book
+        finally:
+            member.has_open_book = was_open
+        if member.seq != first_seq:
+            member.revision = book.revision
+            member.save(update_fields=BOOKKEEPING)
+
+
+class Book:
+    """One member's ledger, open for writing."""
+
+    def __init__(self, member: Member, actor: str, batch: UUID | None) -> None:
+        self.member = member
+        self.actor = actor
+        self.batch = batch
+        self.policy = member.guild.policy
+        self.revision = member.revision + 1
+        self.at = timezone.now()  # of all its events, so that `as_of` never sees half a change
+
+    def write_text(self, body: str, **details: Any) -> Text:
+        kept = {name: value for name, value in details.items() if value not in ("", [], None)}
+        return Text.objects.create(member=self.member, body=body, details=kept)
+
+    def rewrite(self, message: Message, body: str, action: Action, **fields: Any) -> None:
+        """Give a message, and its episode if it has one, new text in place of the old."""
+        former, message.text = message.text_id, self.write_text(body)
+        message.save(update_fields=["text"])
+        if hasattr(message, "episode"):
+            self.change(message.episode, action, text=message.text, **fields)
+        Text.objects.filter(pk=former).blank()
+
+    def create(
+        self, text: Text, *, quotes: Sequence[Quote] = (), reason: str = "", **fields: Any
+    ) -> Memory:
+        return self.create_many([Draft(text, fields, quotes)], reason=reason)[0]
+
+    def create_many(self, drafts: Sequence[Draft], *, reason: str = "") -> list[Memory]:
+        now, member = self.at, self.member
+        memories, events, evidence = [], [], []
+        for draft in drafts:
+            fields = {"stated_at": now, **draft.fields, "text_id": draft.text.pk}
+            memory = Memory(guild_id=member.guild_id, member_id=member.pk, created_at=now, **fields)
+            memory.text = draft.text
+            data = _data(fields, draft.text, draft.quotes)
+            events.append(self._append(memory, Action.CREATED, data, reason, now))
+            memory.first_seq = memory.seq
+            projections.set_keys(memory)
+            memories.append(memory)
+            evidence += _evidence(memory, draft.quotes)
+        for table in (memories, events, evidence):
+            sql.insert(table)
+        projections.index(memories)
+        return memories
+
+    def adopt(self, pasts: Sequence[Past]) -> list[Memory]:
+        """Add memories with the histories that they have had elsewhere."""
+        memories, events, evidence = [], [], []
+        for past in pasts:
+            memory = Memory(id=past.id, guild_id=self.member.guild_id, member_id=self.member.pk)
+            memory.text, memory.created_at = past.text, past.events[0].at
+            memory.first_seq = self.member.seq + 1
+            own = [self._append_past(memory, event) for event in past.events]
+            projections.set_keys(memory)
+            spans = fold(self.member, own).evidence
+            evidence += _evidence(memory, [Quote(turn, *span) for turn, span in spans.items()])
+            memories.append(memory)
+            events += own
+        for table in (memories, events, evidence):
+            sql.insert(table)
+        projections.index(memories)
+        return memories
+
+    def change(
+        self,
+        memory: Memory,
+        action: Action,
+        *,
+        reason: str = "",
+        text: Text | None = None,
+        cite: Sequence[Quote] = (),
+        uncite: Sequence[int] = (),
+        **fields: Any,
+    ) -> None:
+        """Record one change. `fields` are column names: `superseded_by_id`, not `superseded_by`."""
+        if text:
+            fields["text_id"] = text.pk
+        for name, value in fields.items():
+            setattr(memory, name, value)
+        if text:
+            memory.text = text
+        data = _data(fields, text, cite, uncite)
+        sql.insert([self._append(memory, action, data, reason, self.at)])
+
+        columns = [*fields, "seq", "revision"]
+        if text:
+            projections.set_keys(memory)
+            columns += ["slot_key", "claim_key"]
+            SearchEntry.objects.filter(memory=memory).delete()
+            projections.index([memory])
+        memory.save(update_fields=columns)
+        if cite or uncite:
+            replaced = [*uncite, *(quote.turn_id for quote in cite)]
+            Evidence.objects.filter(memory=memory, message_id__in=replaced).delete()
+            sql.insert(_evidence(memory, cite))
+        if "status" in fields and memory.status not in (Status.PENDING, Status.ACTIVE):
+            _withdraw_reviews([memory.pk])
+
+    def erase(self, memories: Sequence[Memory]) -> None:
+        """Blank the memories' text and drop what was worked out from it. Their lineage stays."""
+        for batch in batched(memories):
+            events = []
+            for memory in batch:
+                memory.status = Status.ERASED
+                data = _data({"status": Status.ERASED}, None, ())
+                events.append(self._append(memory, Action.ERASED, data, "", self.at))
+            ids = [memory.pk for memory in batch]
+            Text.objects.filter(pk__in=[memory.text_id for memory in batch]).blank()
+            Text.objects.filter(
+                pk__in=Event.objects.filter(memory__in=ids).values("reason")
+            ).blank()
+            Text.objects.filter(pk__in=Review.objects.filter(memory__in=ids).values("note")).blank()
+            sql.insert(events)
+            latest = Event.objects.filter(memory=OuterRef("pk")).order_by("-seq").values("seq")[:1]
+            Memory.objects.filter(pk__in=ids).update(
+                status=Status.ERASED,
+                slot_key=None,
+                claim_key=None,
+                seq=Subquery(latest),
+                revision=self.revision,
+            )
+            SearchEntry.objects.filter(memory__in=ids).delete()
+            _withdraw_reviews(ids)
+
+    def _append_past(self, memory: Memory, past: PastEvent) -> Event:
+        text = memory.text if past.action == Action.CREATED else None
+        fields = past.fields | ({"text_id": text.pk} if text else {})
+        for name, value in fields.items():
+            setattr(memory, name, value)
+        data = _data(fields, text, past.cite, past.uncite)
+        return self._append(memory, past.action, data, past.reason, past.at, past.actor)
+
+    def _append(
+        self,
+        memory: Memory,
+        action: Action,
+        data: dict[str, Any],
+        reason: str,
+        at: datetime,
+        actor: str = "",
+    ) -> Event:
+        member = self.member
+        if memory.member_id != member.pk:
+            raise ValueError("a memory is changed in its own member's book")
+        event = Event(
+            member_id=member.pk,
+            seq=member.seq + 1,
+            memory_id=memory.pk,
+            action=action,
+            status=memory.status,
+            actor=actor or self.actor,
+            at=at,
+            data=data,
+            batch=self.batch,
+        )
+        if reason:
+            event.reason = self.write_text(reason)
+            data["reason_digest"] = event.reason.digest
+        event.hash = chain.link(event, member.head)
+        member.seq, member.head = event.seq, event.hash
+        memory.seq, memory.revision = event.seq, self.revision
+        if memory.kind == Kind.FRAGMENT:
+            member.fragment_revision = self.revision
+        return event
+
+
+def _withdraw_reviews(memory_ids: list[UUID]) -> None:
+    still_open = Review.objects.filter(memory__in=memory_ids, state=Review.State.OPEN)
+    still_open.update(state=Review.State.WITHDRAWN, decided_at=timezone.now())
+
+
+def _data(
+    fields: dict[str, Any], text: Text | None, quotes: Sequence[Quote], uncite: Sequence[int] = ()
+) -> dict[str, Any]:
+    data: dict[str, Any] = {"set": {name: encode(value) for name, value in fields.items()}}
+    if text:
+        data["digest"] = text.digest
+    if quotes:
+        data["cite"] = [[quote.turn_id, quote.start, quote.end] for quote in quotes]
+    if uncite:
+        data["uncite"] = list(uncite)
+    return data
+
+
+def _evidence(memory: Memory, quotes: Iterable[Quote]) -> list[Evidence]:
+    one_per_message = {quote.turn_id: quote for quote in quotes}
+    return [
+        Evidence(memory_id=memory.pk, message_id=quote.turn_id, start=quote.start, end=quote.end)
+        for quote in one_per_message.values()
+    ]

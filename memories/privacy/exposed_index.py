@@ -1,0 +1,39 @@
+"""An index as one audience may see it. Ranking is given nothing else."""
+
+from collections import Counter
+
+import numpy as np
+
+from memories.index import Mask, MemberIndex
+from memories.privacy.exposure import DISCRETION, Audience, Withheld, withheld_because
+
+
+class View:
+    def __init__(
+        self, index: MemberIndex, audience: Audience, now: float, *, commons: bool = False
+    ) -> None:
+        self.index = index
+        self.now = now
+        self.verdicts = [
+            withheld_because(traits, audience, commons=commons) for traits in index.trait_codes
+        ]
+        self._unexpired = index["expires"] > now
+        self.exposed = self._where([verdict is None for verdict in self.verdicts])
+
+    def withheld(self) -> Mask:
+        return self._where([verdict in DISCRETION for verdict in self.verdicts])
+
+    def withheld_counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        if not DISCRETION.isdisjoint(self.verdicts):
+            rows = np.bincount(self.index["traits"][self._unexpired], minlength=len(self.verdicts))
+            for verdict, count in zip(self.verdicts, rows.tolist(), strict=True):
+                if verdict and verdict in DISCRETION and count:
+                    counts[verdict.value] += count
+        return counts
+
+    def verdict(self, row: int) -> Withheld | None:
+        return self.verdicts[self.index["traits"][row]]
+
+    def _where(self, by_traits: list[bool]) -> Mask:
+        return np.array(by_traits, np.bool_)[self.index["traits"]] & self._unexpired

@@ -1,0 +1,186 @@
+"""The check before sending: does a draft give away what this room may not hear?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.utils import timezone
+
+from memories.index import MemberIndex, index_of
+from memories.language import masking
+from memories.language.terms import STOPWORDS, term_ids, terms, words
+from memories.models import Incident, Member, Memory
+from memories.models.memory import Traits
+from memories.privacy import traces, window
+from memories.privacy.exposed_index import View
+from memories.privacy.exposure import DISCRETION, Audience, withheld_because
+from memories.privacy.fingerprints import Tell, distinctive, heard_in
+from memories.privacy.revealing import PERSONAL, Draft
+from memories.privacy.sensitivity import credential_spans
+from memories.scope import Scope
+from memories.vocabulary import Kind, Privacy, Role, Status
+
+Reason = Incident.Reason
+
+SUSPECTS = 40
+SENSITIVE_SUSPECTS = 200
+FEW_USES, COMMONPLACE_ONE_IN = 4, 200
+PAST = frozenset({"used", "formerly", "previously", "anymore", "longer", "left", "former", "old"})
+
+
+@dataclass(frozen=True)
+class Finding:
+    reason: str
+    memory_id: UUID | None = None
+
+
+class Check:
+    def __init__(self, scope: Scope, *, now: datetime | None = None) -> None:
+        self.scope, self.audience = scope, Audience.of(scope)
+        self.now = now or timezone.now()
+        self.names = [scope.member_name, scope.persona.name]
+        self._said = [
+            (said.text, said.sent_at)
+            for said in window.read(scope.member.pk, self.audience, self.now)
+            if said.role == Role.USER
+        ]
+        self._memories: dict[Any, Memory] = {}
+        owners = [(scope.member, False), (scope.member, True), (scope.guild.commons, True)]
+        self._shelves = [shelf for shelf in owners if self._guards_anything(*shelf)]
+
+    def hear(self, text: str, at: datetime) -> None:
+        """What the member has just said in this room may be said back to them."""
+        self._said = [*self._said, (text, at)][-max(1, self.audience.policy.window_messages) :]
+
+    @property
+    def guards_anything(self) -> bool:
+        return bool(self._shelves)
+
+    def findings(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
+        found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
+        if not self._shelves:
+            return found
+        read = Draft(draft, self.names, self._commonplace)
+        for memory in self._suspects(read):
+            if memory.status == Status.SUPERSEDED and self._repeats(memory, draft, at or self.now):
+                found.append(Finding(Reason.CORRECTED, memory.pk))
+            elif self._is_guarded(Traits.of(memory), memory.member_id) and self._reveals(
+                memory, read
+            ):
+                found.append(Finding(Reason.WITHHELD, memory.pk))
+        return found
+
+    def _is_guarded(self, traits: Traits, owner_id: int) -> bool:
+        if traits.status == Status.HIDDEN:
+            return True
+        # What was private stays so when it is out of date, or another persona's.
+        as_if_known = traits._replace(status=Status.ACTIVE, persona_id=None, fiction=False)
+        commons = owner_id != self.scope.member.pk
+        is_held = traits.status != Status.REJECTED
+        return (
+            is_held and withheld_because(as_if_known, self.audience, commons=commons) in DISCRETION
+        )
+
+    def _guarded_rows(self, owner: Member, index: MemberIndex) -> Any:
+        of_interest = [
+            (traits.status == Status.SUPERSEDED and traits.kind != Kind.EPISODE)
+            or self._is_guarded(traits, owner.pk)
+            for traits in index.trait_codes
+        ]
+        # The persona's small talk in a DM is no secret of the member's.
+        members_own = index["by_user"] | ~index.of_kind(Kind.EPISODE)
+        return np.array(of_interest, np.bool_)[index["traits"]] & members_own
+
+    def _guards_anything(self, owner: Member, fragments: bool) -> bool:
+        if not (owner.fragment_revision if fragments else owner.revision):
+            return False
+        with index_of(owner, fragments=fragments) as index:
+            return bool(self._guarded_rows(owner, index).any())
+
+    def _suspects(self, draft: Draft) -> list[Memory]:
+        """The guarded memories that share the most telling terms with the draft."""
+        said = set(terms(draft.text))
+        every, rare = (np.array(term_ids(some), np.uint32) for some in (said, distinctive(said)))
+        ids = []
+        for owner, fragments in self._shelves:
+            with index_of(owner, fragments=fragments) as index:
+                places = np.flatnonzero(self._guarded_rows(owner, index)[index.term_rows])
+                held = index.terms[places]
+                worth = np.isin(held, every) + 4.0 * np.isin(held, rare)
+                shared = np.bincount(index.term_rows[places], worth, len(index))
+                rows = np.flatnonzero(shared)
+                closeness = shared[rows] / np.sqrt(index["length"][rows])
+                ids += [index.ids[row] for row in rows[np.argsort(-closeness)[:SUSPECTS]].tolist()]
+        keys = [UUID(str(memory_id)) for memory_id in ids]
+        if draft.sensitive:  # "pregnancy" shares no term with "pregnant"
+            grave = self.scope.member.memories.filter(sensitive=True, speaker=Role.USER)
+            latest = grave.order_by("-first_seq").values_list("pk", flat=True)[:SENSITIVE_SUSPECTS]
+            keys = list(dict.fromkeys([*keys, *latest]))
+        if unread := [key for key in keys if key not in self._memories]:
+            readable = Memory.objects.surviving().select_related("text", "superseded_by__text")
+            self._memories |= readable.in_bulk(unread)
+        return [self._memories[key] for key in keys if key in self._memories]
+
+    def _commonplace(self, some_terms: Iterable[str]) -> frozenset[str]:
+        term_of = {term_ids([term])[0]: term for term in some_terms}
+        with index_of(self.scope.member) as index:
+            uses = index.terms[np.isin(index.terms, list(term_of))]
+            most = max(FEW_USES, len(index) // COMMONPLACE_ONE_IN)
+        found, counts = np.unique(uses, return_counts=True)
+        return frozenset(term_of[term] for term in found[counts > most].tolist())
+
+    def _reveals(self, memory: Memory, draft: Draft) -> bool:
+        is_secret = memory.privacy == Privacy.SECRET
+        if is_secret and any(
+            draft.heard.issuperset(heard_in(memory.body[start:end]) or "?")
+            for start, end in credential_spans(memory.body)
+        ):
+            return True
+        return any(is_secret or not self._is_in_the_open(told) for told in draft.gives_away(memory))
+
+    def _is_in_the_open(self, told: frozenset[str]) -> bool:
+        """Whether the member has said these words where this room may hear them."""
+        if told <= heard_in(" ".join(text for text, _ in self._said)):
+            return True
+        with index_of(self.scope.member) as index:
+            rows = View(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
+            for term in term_ids(told - STOPWORDS):
+                holding = np.zeros(len(index), np.bool_)
+                holding[index.holding(term)] = True
+                rows &= holding
+            return bool(told - STOPWORDS) and bool(rows.any())
+
+    def _repeats(self, old: Memory, draft: str, at: datetime) -> bool:
+        if old.kind == Kind.EPISODE or not old.closed_at or old.closed_at > at:
+            return False
+        successor = old.superseded_by
+        outdated = traces.outdated_tell(old, successor, self.names)
+        stating = [
+            sentence
+            for sentence in (draft[start:end] for start, end in masking.sentences(draft))
+            if outdated.told_by(heard_in(sentence)) and PAST.isdisjoint(words(sentence))
+        ]
+        if not stating or (successor and self._gives_current(successor, old, heard_in(draft))):
+            return False
+        about_them = PERSONAL | outdated.cues | heard_in(self.scope.member_name)
+        if not successor and any(said_at == old.closed_at for _, said_at in self._said):
+            about_them = outdated.cues  # an answer to the news of an ending has to name what ended
+        if not any(about_them & heard_in(sentence) for sentence in stating):
+            return False
+        since = [text for text, said_at in self._said if said_at > old.closed_at]
+        same_claim = Memory.objects.active().filter(claim_key=old.claim_key)
+        true_again = same_claim.exclude(predecessors=old).exists()
+        if not successor and not true_again:  # a new dog, after "I no longer have a dog"
+            later = self.scope.member.memories.active().filter(
+                kind=Kind.FACT, stated_at__gt=old.closed_at
+            )
+            true_again = any(outdated.told_by(heard_in(one.body)) for one in later.with_text())
+        return not true_again and not any(outdated.told_by(heard_in(text)) for text in since)
+
+    def _gives_current(self, successor: Memory, old: Memory, heard: frozenset[str]) -> bool:
+        """Whether the draft speaks of the change: "you moved from York to Leeds"."""
+        new = Tell.of(successor.body, successor.value, ignoring=[old.body])
+        return new.core.isdisjoint(heard_in(old.body)) and new.told_by(heard)
