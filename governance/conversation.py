@@ -1,31 +1,34 @@
-"""Someone asking, through a bot, about another member. It is audited, and shows nothing private."""
+"""What a bot does on every turn. The JSON API, the proxy and every other door call these."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from governance import audit
-from governance.access.actors import Actor, Power
-from memories.models import Guild, Member
-from memories.privacy.exposure import Audience
+from governance.access import third_party
+from governance.access.actors import Actor, Permission
+from memories.ingest import intake
+from memories.inputs import IncomingMessage
+from memories.privacy import presend
 from memories.recall import service
 from memories.scope import Scope
 
-NOTHING_PRIVATE = {f"private_in_{kind}": "never" for kind in ("dm", "group", "public")}
 
-
-class Overheard(Scope):
-    def audience(self) -> Audience:
-        usual = super().audience()
-        return usual._replace(policy=usual.policy.model_copy(update=NOTHING_PRIVATE))
-
-
-def note(actor: Actor, guild: Guild, member: Member | None) -> None:
-    if actor.asked_by:
-        audit.record(actor, "member.asked_about", guild, member=member and member.pk)
+def record(actor: Actor, scope: Scope, messages: Sequence[IncomingMessage]) -> intake.IntakeCounts:
+    actor.require(Permission.CONVERSE, scope.member)
+    return intake.accept(scope, messages, actor=actor.id)
 
 
 def recall(actor: Actor, scope: Scope, text: str, **options: Any) -> service.Recall:
-    """What is public, whatever the room. The window is the member's own, so there is none."""
-    actor.require(Power.READ, scope.member)
-    note(actor, scope.guild, scope.member)
-    overheard = Overheard(scope.member, scope.persona, scope.room, scope.user_name)
-    return service.recall(overheard, text, with_window=False, **options)
+    """Whoever may not read private text gets what is public, and no window."""
+    actor.require(Permission.READ, scope.member)
+    third_party.note(actor, scope.guild, scope.member)
+    scope = actor.narrow(scope)
+    if scope.public_only:
+        options["with_window"] = False
+    return service.recall(scope, text, **options)
+
+
+def check(actor: Actor, scope: Scope) -> presend.Check:
+    """The pre-send check, ready to be given drafts."""
+    # It answers yes or no to any guess, which is a way of reading.
+    actor.require(Permission.PRIVATE, scope.member)
+    return presend.Check(scope)

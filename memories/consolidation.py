@@ -11,7 +11,7 @@ from memories.backends import llm
 from memories.batching import batched
 from memories.extraction.llm import replies, runs
 from memories.language.triage import Tier, tier
-from memories.ledger.writer import Book, open_book
+from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Member, Memory, Message, Run
 from memories.vocabulary import SHARED_HISTORY, Action, Privacy, Status
 from memories.writeback import merging, pruning, repeats
@@ -31,7 +31,7 @@ class Outcome:
 
 def consolidate(member: Member) -> Outcome:
     junk, all_judged = _triage(member)
-    with open_book(member, "consolidation") as book:
+    with open_ledger(member, "consolidation") as ledger:
         waiting = member.messages.filter(stage__in=[Message.Stage.RULES, Message.Stage.MODEL])
         member.needs_consolidation = not all_judged or waiting.exists()
         member.save(update_fields=["needs_consolidation"])
@@ -39,25 +39,25 @@ def consolidate(member: Member) -> Outcome:
         candidates = derived.filter(status=Status.CANDIDATE).with_text().order_by("first_seq")
         outcome = Outcome(
             junk=junk,
-            promoted=sum(repeats.promote_if_supported(book, one) for one in candidates),
-            resolved=merging.resolve_entities(book),
-            merged=merging.merge_duplicates(book),
-            expired=expire(book),
+            promoted=sum(repeats.promote_if_supported(ledger, one) for one in candidates),
+            resolved=merging.resolve_entities(ledger),
+            merged=merging.merge_duplicates(ledger),
+            expired=expire(ledger),
         )
         history = derived.filter(kind__in=SHARED_HISTORY)
         for persona_id in set(history.values_list("persona_id", flat=True)):
-            pruning.prune(book, persona_id)
+            pruning.prune(ledger, persona_id)
     return outcome
 
 
-def expire(book: Book) -> int:
+def expire(ledger: LedgerWriter) -> int:
     now = timezone.now()
     over = Q(status=Status.ACTIVE, expires_at__lte=now) | Q(
         status=Status.CANDIDATE, created_at__lt=now - CANDIDATE_LIFETIME
     )
-    expired = list(book.member.memories.derived().filter(over, protected=False))
+    expired = list(ledger.member.memories.derived().filter(over, protected=False))
     for memory in expired:
-        book.change(memory, Action.EXPIRED, status=Status.EXPIRED)
+        ledger.change(memory, Action.EXPIRED, status=Status.EXPIRED)
     return len(expired)
 
 
@@ -108,10 +108,10 @@ def _ask(member: Member, run: Run, episodes: list[Memory]) -> int:
 def _drop(member: Member, episodes: list[Memory], run: Run | None) -> int:
     if not episodes:
         return 0
-    with open_book(member, "consolidation", batch=run.pk if run else None) as book:
+    with open_ledger(member, "consolidation", batch=run.pk if run else None) as ledger:
         seqs = {episode.pk: episode.seq for episode in episodes}
         now = Memory.objects.filter(pk__in=seqs).order_by("first_seq")
         unchanged = [episode for episode in now if episode.seq == seqs[episode.pk]]
         for episode in unchanged:
-            book.change(episode, Action.PRUNED, status=Status.PRUNED)
+            ledger.change(episode, Action.PRUNED, status=Status.PRUNED)
     return len(unchanged)

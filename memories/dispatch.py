@@ -1,4 +1,4 @@
-"""Nudging the worker. The database holds the work, so a nudge that is lost only costs time."""
+"""Sending tasks to the worker. The database holds the work, so a lost task only costs time."""
 
 import logging
 import time
@@ -14,7 +14,7 @@ REST_SECONDS = 5  # how long requests leave a failing broker alone
 _resting_until = 0.0
 
 
-def nudge(task: str, *ids: int | str | bool) -> None:
+def enqueue(task: str, *ids: int | str | bool) -> None:
     transaction.on_commit(partial(_send, task, ids))
 
 

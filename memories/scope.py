@@ -9,7 +9,7 @@ from django.db import transaction
 from memories import policy
 from memories.inputs import RoomRef, ScopeRef
 from memories.models import Guild, Installation, Member, Persona, Room, Text
-from memories.models.tenancy import COMMONS
+from memories.models.tenancy import GUILD_OWNER
 from memories.sql import M, find
 from memories.vocabulary import RoomKind, RoomMode
 
@@ -22,6 +22,7 @@ class Scope:
     persona: Persona
     room: Room
     user_name: str = ""  # as given with this request
+    public_only: bool = False  # whoever asks may not read private text, whatever the room
 
     @property
     def guild(self) -> Guild:
@@ -52,7 +53,7 @@ def resolve(ref: ScopeRef) -> Scope:
 def guild_for(key: str) -> Guild:
     guild = _find_or_create(Guild, key=key)
     guild.policy = policy.combine(_find_or_create(Installation, id=1).settings, guild.settings)
-    guild.commons = member_for(guild, COMMONS)
+    guild.owner = member_for(guild, GUILD_OWNER)
     return guild
 
 

@@ -13,7 +13,7 @@ from memories.backends import llm
 from memories.extraction import rule_pass
 from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Member, Memory, Message
 from memories.vocabulary import Status
 
@@ -33,7 +33,7 @@ def _member(member_id: int) -> Member:
 def write_back(member_id: int) -> None:
     member = _member(member_id)
     if not rule_pass.run(member, most_chunks=CHUNKS_PER_TURN):
-        dispatch.nudge(write_back.name, member_id)
+        dispatch.enqueue(write_back.name, member_id)
     elif llm.is_configured():
         model_pass.run(member)
 
@@ -63,10 +63,10 @@ def sweep() -> None:
     """Pick up whatever a broker lost, a quiet spell released or a crash left."""
     overdue = Q(stage=Message.Stage.RULES, received_at__lt=timezone.now() - GRACE)
     for member_id in _members_of(Message.objects.filter(overdue)):
-        dispatch.nudge(write_back.name, member_id)
+        dispatch.enqueue(write_back.name, member_id)
     waiting = Message.objects.filter(stage=Message.Stage.MODEL) | model_pass.retriable()
     if member_ids := _members_of(waiting):
-        dispatch.nudge(ask_model_for_each.name, *member_ids)
+        dispatch.enqueue(ask_model_for_each.name, *member_ids)
 
 
 @shared_task
@@ -79,8 +79,8 @@ def ask_model_for_each(*member_ids: int) -> None:
 def expire() -> None:
     over = Memory.objects.filter(expires_at__lte=timezone.now(), status=Status.ACTIVE)
     for member_id in _members_of(over.filter(protected=False)):
-        with open_book(_member(member_id), "expiry") as book:
-            consolidation.expire(book)
+        with open_ledger(_member(member_id), "expiry") as ledger:
+            consolidation.expire(ledger)
 
 
 @shared_task

@@ -54,7 +54,7 @@ PAGES = table(
     (ADMINISTRATORS, "access invite uninvite change_role remove_staff revoke_key"),
     (ADMINISTRATORS, "retry_extraction undo_run export_member export_guild"),
     (ADMINISTRATORS, "imports import confirm_import cancel_import undo_import skipped_rows"),
-    (TRUSTED, "member_link rehearsal new_key"),
+    (TRUSTED, "member_link playground new_key"),
     (OWNER, "load_demo default_settings check_default_models all_keys new_global_key"),
     ({"member"}, "own_facts own_history own_messages own_memory own_correct own_restrict"),
     ({"member"}, "own_forget own_unhide own_report own_fragments own_add_fragment"),

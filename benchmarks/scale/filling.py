@@ -184,4 +184,4 @@ class Sitting:
         for _ in range(5):
             given = [[str(one["id"]), 1.0] for one in self.random.sample(episodes, 5)]
             where = {**self.owner, **self.place, "room_kind": self.room.kind}
-            self.add(models.Receipt, id=new_id(), at=at, given=given, **where)
+            self.add(models.RecallLog, id=new_id(), at=at, given=given, **where)

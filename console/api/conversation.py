@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -15,13 +14,10 @@ from console.api.errors import PROBLEMS
 from console.api.requests import AboutAnyone, AboutMember, InGuild, InScope, Whole
 from console.api.responses import Count, Forgotten, MemoryInBrief
 from governance import conversation
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import feedback, message_changes
 from governance.operations import processing
-from memories.ingest import intake
 from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label
-from memories.privacy import presend
-from memories.recall import service
 
 router = Router(tags=["conversation"])
 
@@ -42,7 +38,7 @@ class Tally(BaseModel):
 def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
     """Store messages. They can be recalled at once; facts are extracted in the background."""
     actor, scope = resolve.scope(request, body)
-    tally = intake.accept(scope, body.messages, actor=actor.id)
+    tally = conversation.record(actor, scope, body.messages)
     return Status(202, asdict(tally))
 
 
@@ -125,10 +121,14 @@ class RecallOut(BaseModel):
 @router.post("/recall", response={200: RecallOut, **PROBLEMS})
 def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
     """What is worth remembering, and safe to say, in this room."""
-    actor, scope = resolve.scope(request, body, Power.READ)
-    search = partial(conversation.recall, actor) if actor.asked_by else service.recall
-    result = search(
-        scope, body.text, limit=body.limit, budget_tokens=body.budget_tokens, explain=body.explain
+    actor, scope = resolve.scope(request, body, Permission.READ)
+    result = conversation.recall(
+        actor,
+        scope,
+        body.text,
+        limit=body.limit,
+        budget_tokens=body.budget_tokens,
+        explain=body.explain,
     )
     # Validating our own reply would take as long as finding it.
     return HttpResponse(to_json(result.as_json()), content_type="application/json")
@@ -151,10 +151,10 @@ class Verdict(BaseModel):
 @router.post("/verify", response={200: Verdict, **PROBLEMS})
 def verify(request: HttpRequest, body: VerifyIn) -> Verdict:
     """Check a draft reply before it is sent."""
-    _, scope = resolve.scope(request, body)
+    actor, scope = resolve.scope(request, body)
     findings = [
         Finding(reason=found.reason, memory_id=found.memory_id and str(found.memory_id))
-        for found in presend.Check(scope).findings(body.draft)
+        for found in conversation.check(actor, scope).findings(body.draft)
     ]
     return Verdict(ok=not findings, findings=findings)
 
@@ -167,8 +167,8 @@ class FeedbackIn(InGuild):
 @router.post("/recalls/{recall_id}/feedback", response={200: Count, **PROBLEMS})
 def rate_recall(request: HttpRequest, recall_id: str, body: FeedbackIn) -> Count:
     """Say whether a recall helped. `count` is of the memories that it counted for."""
-    actor, guild = resolve.guild(request, body, Power.EDIT)
-    receipt = feedback.find_receipt(actor, guild, recall_id)
+    actor, guild = resolve.guild(request, body, Permission.EDIT)
+    receipt = feedback.find_recall(actor, guild, recall_id)
     return Count(
         count=feedback.rate(actor, receipt, helpful=body.helpful, memory_ids=body.memory_ids)
     )
@@ -190,7 +190,7 @@ class ReceiptOut(BaseModel):
 @router.get("/recalls/{recall_id}", response={200: ReceiptOut, **PROBLEMS})
 def get_receipt(request: HttpRequest, recall_id: str, query: Query[InGuild]) -> ReceiptOut:
     """What a recall gave and withheld, by id."""
-    receipt = feedback.find_receipt(*resolve.guild(request, query), recall_id)
+    receipt = feedback.find_recall(*resolve.guild(request, query), recall_id)
     copied = ["room_kind", "at", "withheld", "withheld_counts", "helpful"]
     return ReceiptOut(
         id=str(receipt.pk),

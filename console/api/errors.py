@@ -4,16 +4,16 @@ import logging
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from console.runtime.problems import problem
 from memories.errors import RefusedError
 
 logger = logging.getLogger(__name__)
 
 FAULTS_NAMED = 5
-RETRY_AFTER_SECONDS = {429: 60, 503: 2}
 NO_KEY = "Authorization: send `Bearer KEY`, with a key that is still valid"
 PLAINER = {
     "model_type": "must be a JSON object",
@@ -28,16 +28,6 @@ class Problem(Schema):
 
 
 PROBLEMS = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
-
-
-def problem(status: int, detail: str) -> JsonResponse:
-    return JsonResponse({"detail": detail}, status=status, headers=headers_for(status))
-
-
-def headers_for(status: int) -> dict[str, str]:
-    if status in RETRY_AFTER_SECONDS:
-        return {"Retry-After": str(RETRY_AFTER_SECONDS[status])}
-    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
 
 
 def log_outage(error: Exception) -> None:

@@ -54,7 +54,7 @@ def add_fragment(request: HttpRequest, body: NewFragment) -> Any:
     persona = persona_for(guild, body.persona) if body.persona else None
     fragment, _ = fragments.add(
         actor,
-        member or guild.commons,
+        member or guild.owner,
         text=body.text,
         trigger=body,
         persona=persona,
@@ -77,7 +77,7 @@ def list_fragments(request: HttpRequest, query: Query[FragmentListing]) -> Fragm
     """A member's own; or without `user`, the guild's."""
     actor, guild, member = resolve.anyone(request, query)
     found = browsing.memories(
-        actor, guild, member=member or guild.commons, kind=Kind.FRAGMENT, search=query.q
+        actor, guild, member=member or guild.owner, kind=Kind.FRAGMENT, search=query.q
     )
     items = [_described(one, actor, guild) for one in query.page(browsing.for_display(found))]
     return Fragments(items=items, count=found.count())

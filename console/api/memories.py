@@ -14,7 +14,7 @@ from console.api.errors import PROBLEMS
 from console.api.requests import AboutAnyone, Filters, Fraction, InScope, Irreversible
 from console.api.responses import Forgotten, MemoryOut
 from governance.access import lookup
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.editing import adjustments, corrections, entry, hiding
 from governance.erasure import service as erasure
 from governance.queries import browsing, replies
@@ -58,7 +58,7 @@ def list_memories(request: HttpRequest, query: Query[Listing]) -> Memories:
     found = browsing.memories(
         actor,
         guild,
-        member=lookup.owner_or_commons(actor, guild, member),
+        member=lookup.owner_or_guild(actor, guild, member),
         persona_key=query.persona,
         layer=query.layer,
         kind=query.kind,
@@ -84,7 +84,7 @@ class NewMemory(InScope):
 @router.post("/memories", response={201: MemoryOut, **PROBLEMS})
 def add_memory(request: HttpRequest, body: NewMemory) -> Any:
     """A repeat gives the memory that it repeats."""
-    actor, scope = resolve.scope(request, body, Power.EDIT)
+    actor, scope = resolve.scope(request, body, Permission.EDIT)
     memory = entry.add(
         actor,
         scope.member,

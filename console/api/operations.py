@@ -11,7 +11,7 @@ from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
 from console.api.requests import AboutAnyone, Asked, InGuild, Irreversible
 from console.api.responses import Count, Forgotten
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.erasure import proof
 from governance.erasure import service as erasure
 from governance.operations import configuration, processing, undo
@@ -41,7 +41,7 @@ class SettingsIn(Level):
 def _level(request: HttpRequest, level: Level) -> tuple[Actor, Guild | None]:
     if level.guild:
         return resolve.guild(
-            request, InGuild(guild=level.guild, actor=level.actor), Power.ADMINISTER
+            request, InGuild(guild=level.guild, actor=level.actor), Permission.ADMINISTER
         )
     actor = actor_of(request, asker=level.actor)
     actor.require_everywhere()
@@ -84,7 +84,7 @@ class RoomOut(BaseModel):
 @router.post("/rooms", response={200: RoomOut, **PROBLEMS})
 def configure_room(request: HttpRequest, body: RoomIn) -> RoomOut:
     """Override what the bot says of a room."""
-    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Permission.ADMINISTER)
     room = room_for(guild, RoomRef(id=body.id))
     kind = room.operator_kind if body.kind is None else body.kind
     mode = room.operator_mode if body.mode is None else body.mode
@@ -109,7 +109,7 @@ class PersonaOut(BaseModel):
 @router.post("/personas", response={200: PersonaOut, **PROBLEMS})
 def configure_persona(request: HttpRequest, body: PersonaIn) -> PersonaOut:
     """A name set here overrides the `persona_name` that bots send."""
-    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Permission.ADMINISTER)
     persona = persona_for(guild, body.persona)
     configuration.configure_persona(
         actor, persona, **body.model_dump(include={"name", "emoji", "colour"})
@@ -130,7 +130,7 @@ class Destructive(Irreversible, InGuild):
 @router.post("/batches/{id}/undo", response={200: dict[str, int], **PROBLEMS})
 def undo_batch(request: HttpRequest, id: str, body: Destructive) -> Any:
     """Take back one extraction run or import. Its id is the `batch` in a memory's timeline."""
-    actor, guild = resolve.guild(request, body, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, body, Permission.ADMINISTER)
     if (batch := as_uuid(id)) is None:
         raise NotFoundError("id: no such run or import")
     return (undo.preview if body.dry_run else undo.undo)(actor, guild, batch)

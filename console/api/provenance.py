@@ -21,16 +21,16 @@ class EventOut(BaseModel):
     batch: str | None
 
 
-class Said(BaseModel):
+class LineOut(BaseModel):
     message_id: str
     role: str
     text: str
     sent_at: datetime
 
 
-class EvidenceOut(Said):
+class EvidenceOut(LineOut):
     quote: str
-    conversation: list[Said]
+    conversation: list[LineOut]
 
 
 class RunOut(BaseModel):
@@ -97,9 +97,9 @@ def _evidence(actor: Actor, memory: Memory) -> dict[str, Any]:
     return {"evidence": evidence, "run": run}
 
 
-def _said(line: provenance.Line) -> Said:
+def _said(line: provenance.Line) -> LineOut:
     message = line.message
     text = PRIVATE_TEXT if line.text is None else line.text
-    return Said(
+    return LineOut(
         message_id=message.external_id, role=message.role, text=text, sent_at=message.sent_at
     )

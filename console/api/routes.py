@@ -23,6 +23,7 @@ from console.api import (
 )
 from console.api.auth import KeyAuth
 from console.api.reference import DocumentedAPI
+from console.runtime.problems import problem
 
 View = Callable[..., HttpResponse]
 
@@ -49,7 +50,7 @@ for module in (conversation, memories, members, transfer, fragments, reviews, op
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return errors.problem(404, "path: there is no such route; see /api/v1/docs")
+    return problem(404, "path: there is no such route; see /api/v1/docs")
 
 
 def _for_keys(view: View) -> View:
@@ -59,7 +60,7 @@ def _for_keys(view: View) -> View:
         response = view(request, **parameters)
         if response.status_code != 405:  # the one error that django-ninja does not give as JSON
             return response
-        refusal = errors.problem(405, f"method: this route takes {response['Allow']}")
+        refusal = problem(405, f"method: this route takes {response['Allow']}")
         refusal["Allow"] = response["Allow"]
         return refusal
 

@@ -10,7 +10,7 @@ from console.api import resolve
 from console.api.errors import PROBLEMS
 from console.api.requests import AboutMember, InGuild
 from console.downloads import attachment
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.transfer.exporting import service
 
 router = Router()
@@ -48,5 +48,5 @@ def export_member(request: HttpRequest, query: Query[MemberExport]) -> HttpRespo
 @router.get("/guilds/export", tags=["operations"], **_a_file(service.JSON_LINES, service.ZIP))
 def export_guild(request: HttpRequest, query: Query[GuildExport]) -> HttpResponseBase:
     """Needs an operator key. Markdown comes as a zip, with one file per member."""
-    actor, guild = resolve.guild(request, query, Power.ADMINISTER)
+    actor, guild = resolve.guild(request, query, Permission.ADMINISTER)
     return attachment(service.download(actor, guild, None, query.format))

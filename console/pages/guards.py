@@ -15,7 +15,7 @@ from django_htmx.middleware import HtmxDetails
 
 from console.pages import errors
 from governance.access import actors
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memories.models import Guild, Member
 
@@ -61,7 +61,7 @@ def staff_page(view: View) -> View:
     return answer
 
 
-def guild_page(power: Power = Power.READ) -> Callable[[View], View]:
+def guild_page(permission: Permission = Permission.READ) -> Callable[[View], View]:
     """Under `g/<int:guild_id>/`. Sets `request.guild` too; the view does not get `guild_id`."""
 
     def decorate(view: View) -> View:
@@ -72,7 +72,7 @@ def guild_page(power: Power = Power.READ) -> Callable[[View], View]:
             if guild is None:
                 raise NotFoundError("There is no such guild, or you are not on its staff.")
             request.guild = guild
-            request.actor.require(power, guild)
+            request.actor.require(permission, guild)
             return view(request, **arguments)
 
         return answer

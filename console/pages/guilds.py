@@ -12,7 +12,7 @@ from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, show
 from governance import demo
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.erasure import service as erasure
 from governance.queries import overview
 from memories.models import Guild
@@ -58,7 +58,7 @@ def load_demo(request: PageRequest) -> HttpResponse:
     return redirect("home", demo.load(request.actor).pk)
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def erase(request: PageRequest) -> HttpResponse:
     actor, guild = request.actor, request.guild
     form = EraseGuildForm(guild, posted(request))

@@ -68,7 +68,7 @@ def _recover_account(request: PageRequest, link: Link) -> HttpResponse:
 def _open_own_page(request: PageRequest, link: Link) -> HttpResponse:
     assert link.member
     if request.method != "POST":
-        return show(request, "own/door.html")
+        return show(request, "portal/door.html")
     links.use(link)
     admit_member(request, link.member)
     return redirect("own_facts")

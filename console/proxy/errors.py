@@ -6,7 +6,8 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 from django.http import JsonResponse
 
-from console.api.errors import OUTAGE, headers_for, log_outage
+from console.api.errors import OUTAGE, log_outage
+from console.runtime.problems import headers_for
 from memories.errors import InvalidError, RefusedError
 
 FAILURES = (RefusedError, OperationalError, InterfaceError)

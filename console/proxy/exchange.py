@@ -12,11 +12,11 @@ from console.proxy import addressing, recording
 from console.proxy.errors import ProxyError
 from console.proxy.prompt import Json, Prompt
 from console.proxy.reply import Reply
+from governance import conversation
 from governance.access import actors, lookup
 from governance.models import ApiKey
 from memories.inputs import MAX_TEXT
 from memories.privacy import presend
-from memories.recall import service
 from memories.scope import Scope
 
 MessageId = Annotated[str, StringConstraints(pattern=r"^[^\x00]{1,160}$")]  # the reply's is longer
@@ -41,7 +41,7 @@ class Exchange:
         scope = self._scope()
         addressing.require_no_looser(request, key, scope.room)
         # The client sends its own history, so the window would only repeat it.
-        self.recall = service.recall(scope, self.prompt.said, with_window=False)
+        self.recall = conversation.recall(self.actor, scope, self.prompt.said, with_window=False)
 
     @property
     def can_flow(self) -> bool:
@@ -75,7 +75,7 @@ class Exchange:
         return lookup.conversation(self.actor, self.ref)
 
     def _check(self) -> presend.Check:
-        check = presend.Check(self._scope())
+        check = conversation.check(self.actor, self._scope())
         earlier = "\n".join(one.text for one in self.prompt.history if one.role == "user")
         # Said in this room, so it may be said back; but not said since any correction.
         check.hear(earlier[-MAX_TEXT:], LONG_AGO)

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from console.proxy.prompt import Prompt
+from governance import conversation
 from governance.access.actors import Actor
 from governance.editing import message_changes
-from memories.ingest import intake
 from memories.inputs import MAX_TEXT, IncomingMessage
 from memories.ledger.writer import locked
 from memories.scope import Scope
@@ -41,7 +41,7 @@ def record(
             sent_at=asked_at + timedelta(microseconds=1),
             recall_id=str(recall_id),
         )
-        tally = intake.accept(scope, [said, answered] if reply else [said], actor=actor.id)
+        tally = conversation.record(actor, scope, [said, answered] if reply else [said])
         if reply and tally.duplicates == 2:
             message_changes.edit(actor, scope.guild, reply_id, reply, scope.member)
 

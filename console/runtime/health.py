@@ -11,9 +11,9 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from console.api.errors import problem
 from console.celery import app
 from console.runtime import metrics
+from console.runtime.problems import problem
 
 PATIENCE_SECONDS = 2
 

@@ -5,17 +5,17 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.queries import overview
 
 register = template.Library()
 
-ANYONE = Power.READ
-# Each link is a URL name, a label, an icon, and the powers of which any one opens it.
+ANYONE = Permission.READ
+# Each link is a URL name, a label, an icon, and the permissions of which any one opens it.
 SECTIONS = {
     "": [
         ("home", "Home", "home", ANYONE),
-        ("reviews", "Review", "inbox", Power.REVIEW | Power.AUDIT),
+        ("reviews", "Review", "inbox", Permission.REVIEW | Permission.AUDIT),
         ("memories", "Memories", "layers", ANYONE),
         ("members", "Members", "people", ANYONE),
         ("inspector", "Recall inspector", "search", ANYONE),
@@ -24,14 +24,14 @@ SECTIONS = {
         ("fragments", "Fragments", "tag", ANYONE),
         ("personas", "Personas", "mask", ANYONE),
         ("rooms", "Rooms and policy", "hash", ANYONE),
-        ("settings", "Settings", "sliders", Power.ADMINISTER),
-        ("access", "Keys and people", "key", Power.ADMINISTER),
-        ("imports", "Import and export", "transfer", Power.ADMINISTER),
+        ("settings", "Settings", "sliders", Permission.ADMINISTER),
+        ("access", "Keys and people", "key", Permission.ADMINISTER),
+        ("imports", "Import and export", "transfer", Permission.ADMINISTER),
     ],
     "Oversee": [
         ("runs", "Extraction", "spark", ANYONE),
         ("erasures", "Erasures", "erase", ANYONE),
-        ("audit", "Audit", "shield", Power.AUDIT),
+        ("audit", "Audit", "shield", Permission.AUDIT),
     ],
 }
 
@@ -43,12 +43,12 @@ def sidebar(context: Any) -> dict[str, Any]:
     shown = {"request": request, "guild": guild, "guilds": overview.guilds_in_use(request.actor)}
     if guild is None:
         return shown
-    held = request.actor.powers(guild.key)
+    held = request.actor.permissions_in(guild.key)
     sections = {
         title: [
             {"name": name, "url": reverse(name, args=[guild.pk]), "label": label, "icon": icon}
-            for name, label, icon, powers in links
-            if held & powers
+            for name, label, icon, needed in links
+            if held & needed
         ]
         for title, links in SECTIONS.items()
     }

@@ -18,7 +18,7 @@ from django.utils.timesince import timesince, timeuntil
 from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
 from governance.access import permissions
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.queries.overview import Capped
 from memories.language import masking
 from memories.models import Member, Memory, Room
@@ -43,9 +43,9 @@ def guild_url(context: Any, name: str, *arguments: Any) -> str:
 
 
 @register.filter
-def can(request: PageRequest, powers: str) -> bool:
+def can(request: PageRequest, needed: str) -> bool:
     """`request|can:"EDIT PRIVATE"` asks for both."""
-    return all(request.actor.can(Power[name], request.guild) for name in powers.split())
+    return all(request.actor.can(Permission[name], request.guild) for name in needed.split())
 
 
 @register.filter
@@ -55,8 +55,8 @@ def may_read(request: PageRequest, memory: Memory) -> bool:
 
 @register.filter
 def may_correct(request: PageRequest, memory: Memory) -> bool:
-    power = permissions.TO_WRITE.get(memory.kind, Power.EDIT)
-    is_allowed = request.actor.can(power, request.guild) and may_read(request, memory)
+    permission = permissions.TO_WRITE.get(memory.kind, Permission.EDIT)
+    is_allowed = request.actor.can(permission, request.guild) and may_read(request, memory)
     return is_allowed and memory.status in (Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
 
 

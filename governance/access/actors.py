@@ -9,11 +9,12 @@ from django.db.models import QuerySet
 
 from governance.models import ApiKey, Membership
 from memories.errors import ForbiddenError, NotFoundError
-from memories.models import Guild, Member, Memory
+from memories.models import Guild, Member, Memory, Message
+from memories.scope import Scope
 from memories.vocabulary import Privacy
 
 
-class Power(Flag):
+class Permission(Flag):
     NONE = 0
     READ = auto()
     PRIVATE = auto()
@@ -24,32 +25,32 @@ class Power(Flag):
     ADMINISTER = auto()
 
 
-EVERYTHING = ~Power.NONE
-OWN_AFFAIRS = Power.READ | Power.PRIVATE | Power.EDIT
-MEMBERS_OWN = Power.PRIVATE | Power.CONVERSE  # lost when someone else is asking
-POWERS: dict[str, Power] = {
-    Membership.Role.AUDITOR: Power.READ | Power.AUDIT,
-    Membership.Role.REVIEWER: Power.READ | Power.REVIEW,
-    Membership.Role.ADMINISTRATOR: EVERYTHING & ~Power.PRIVATE,
-    ApiKey.Role.BOT: OWN_AFFAIRS | Power.CONVERSE,
+EVERYTHING = ~Permission.NONE
+OWN_AFFAIRS = Permission.READ | Permission.PRIVATE | Permission.EDIT
+MEMBERS_OWN = Permission.PRIVATE | Permission.CONVERSE  # lost when someone else is asking
+PERMISSIONS: dict[str, Permission] = {
+    Membership.Role.AUDITOR: Permission.READ | Permission.AUDIT,
+    Membership.Role.REVIEWER: Permission.READ | Permission.REVIEW,
+    Membership.Role.ADMINISTRATOR: EVERYTHING & ~Permission.PRIVATE,
+    ApiKey.Role.BOT: OWN_AFFAIRS | Permission.CONVERSE,
     ApiKey.Role.OPERATOR: EVERYTHING,
 }
 NEEDS = {
-    Power.READ: "access to this guild",
-    Power.PRIVATE: "the grant to see private text",
-    Power.CONVERSE: "a key or an administrator",
-    Power.EDIT: "an administrator, or the member themself",
-    Power.REVIEW: "a reviewer or an operator key",
-    Power.AUDIT: "an auditor or an operator key",
-    Power.ADMINISTER: "an administrator or an operator key",
+    Permission.READ: "access to this guild",
+    Permission.PRIVATE: "the grant to see private text",
+    Permission.CONVERSE: "a key or an administrator",
+    Permission.EDIT: "an administrator, or the member themself",
+    Permission.REVIEW: "a reviewer or an operator key",
+    Permission.AUDIT: "an auditor or an operator key",
+    Permission.ADMINISTER: "an administrator or an operator key",
 }
 
 
 @dataclass(frozen=True)
 class Actor:
     id: str  # as the ledger and the audit record it
-    everywhere: Power = Power.NONE
-    in_guilds: Mapping[str, Power] = field(default_factory=dict)  # by guild key
+    everywhere: Permission = Permission.NONE
+    in_guilds: Mapping[str, Permission] = field(default_factory=dict)  # by guild key
     only_member_id: int | None = None
     asked_by: str = ""  # the external id of someone who asks, through a bot, about another
 
@@ -58,31 +59,39 @@ class Actor:
         """A person signed in to the console."""
         return self.id.startswith("user:")
 
-    def powers(self, guild_key: str) -> Power:
-        return self.everywhere | self.in_guilds.get(guild_key, Power.NONE)
+    def permissions_in(self, guild_key: str) -> Permission:
+        return self.everywhere | self.in_guilds.get(guild_key, Permission.NONE)
 
-    def can(self, power: Power, guild: Guild) -> bool:
-        return power in self.powers(guild.key)
+    def can(self, permission: Permission, guild: Guild) -> bool:
+        return permission in self.permissions_in(guild.key)
 
-    def require(self, power: Power, where: Guild | Member | str) -> None:
+    def require(self, permission: Permission, where: Guild | Member | str) -> None:
         """An outsider is told only that there is no such thing."""
         guild = where.guild if isinstance(where, Member) else where
-        held = self.powers(guild if isinstance(guild, str) else guild.key)
+        held = self.permissions_in(guild if isinstance(guild, str) else guild.key)
         own = isinstance(where, Member) and where.pk == self.only_member_id
         if not held or (self.only_member_id and not own):
             raise NotFoundError("guild: not found, or outside what this key or account may reach")
-        if self.asked_by and power & MEMBERS_OWN:
+        if self.asked_by and permission & MEMBERS_OWN:
             raise ForbiddenError("actor: only the member themself may ask for this")
-        if missing := power & ~held:
+        if missing := permission & ~held:
             raise ForbiddenError(f"This needs {NEEDS[next(iter(missing))]}.")
 
-    def require_everywhere(self, power: Power = Power.ADMINISTER) -> None:
-        if power not in self.everywhere:
+    def require_everywhere(self, permission: Permission = Permission.ADMINISTER) -> None:
+        if permission not in self.everywhere:
             raise ForbiddenError("This needs the owner, or an operator key for all guilds.")
 
-    def may_read(self, memory: Memory, guild: Guild) -> bool:
+    def readable_privacies(self, guild: Guild) -> list[str]:
+        """The privacies whose text they may read. Every check of that starts here."""
+        return Privacy.values if self.can(Permission.PRIVATE, guild) else [Privacy.PUBLIC]
+
+    def may_read(self, row: Memory | Message, guild: Guild) -> bool:
         """Whether they see its text, and not merely that it exists."""
-        return memory.privacy == Privacy.PUBLIC or self.can(Power.PRIVATE, guild)
+        return row.privacy in self.readable_privacies(guild)
+
+    def narrow(self, scope: Scope) -> Scope:
+        """The scope, hearing nothing private unless they may read it."""
+        return replace(scope, public_only=not self.can(Permission.PRIVATE, scope.guild))
 
     def guilds(self) -> QuerySet[Guild]:
         guilds = Guild.objects.exclude(is_demo=True, erased_at__isnull=False).order_by(
@@ -95,7 +104,7 @@ class Actor:
         return replace(
             self,
             everywhere=self.everywhere & ~MEMBERS_OWN,
-            in_guilds={key: powers & ~MEMBERS_OWN for key, powers in self.in_guilds.items()},
+            in_guilds={key: held & ~MEMBERS_OWN for key, held in self.in_guilds.items()},
             asked_by=asker,
         )
 
@@ -112,7 +121,7 @@ def of_user(user: User) -> Actor:
     return Actor(
         f"user:{user.pk}",
         in_guilds={
-            key: POWERS[role] | (Power.PRIVATE if sees_private else Power.NONE)
+            key: PERMISSIONS[role] | (Permission.PRIVATE if sees_private else Permission.NONE)
             for key, role, sees_private in roles
         },
     )
@@ -120,8 +129,8 @@ def of_user(user: User) -> Actor:
 
 def of_key(key: ApiKey) -> Actor:
     if key.guilds:
-        return Actor(f"key:{key.pk}", in_guilds=dict.fromkeys(key.guilds, POWERS[key.role]))
-    return Actor(f"key:{key.pk}", POWERS[key.role])
+        return Actor(f"key:{key.pk}", in_guilds=dict.fromkeys(key.guilds, PERMISSIONS[key.role]))
+    return Actor(f"key:{key.pk}", PERMISSIONS[key.role])
 
 
 def of_member(member: Member) -> Actor:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.access.tokens import digest_of, new_token
 from governance.models import ApiKey
 from memories import sql
@@ -37,7 +37,7 @@ def create(
 ) -> tuple[ApiKey, str]:
     """The key, and its token, which cannot be shown again."""
     # Any key can read private text, so only those who can may make one.
-    _require(actor, guilds, Power.ADMINISTER | Power.PRIVATE)
+    _require(actor, guilds, Permission.ADMINISTER | Permission.PRIVATE)
     if default_user and not default_room_kind:
         raise InvalidError("default_room_kind", "a key with a default user needs a room kind")
     if expires_at and expires_at <= timezone.now():
@@ -71,8 +71,8 @@ def revoke(actor: Actor, key_id: int) -> ApiKey:
 
 def visible_to(actor: Actor) -> list[ApiKey]:
     def administers(key: ApiKey) -> bool:
-        reach = [actor.powers(guild) for guild in key.guilds] or [actor.everywhere]
-        return all(Power.ADMINISTER in powers for powers in reach)
+        reach = [actor.permissions_in(guild) for guild in key.guilds] or [actor.everywhere]
+        return all(Permission.ADMINISTER in held for held in reach)
 
     return [key for key in ApiKey.objects.order_by("-created_at") if administers(key)]
 
@@ -86,11 +86,11 @@ def authenticate(token: str) -> ApiKey | None:
     return key
 
 
-def _require(actor: Actor, guilds: Sequence[str], power: Power) -> None:
+def _require(actor: Actor, guilds: Sequence[str], permission: Permission) -> None:
     for guild in guilds:
-        actor.require(power, guild)
+        actor.require(permission, guild)
     if not guilds:
-        actor.require_everywhere(power)
+        actor.require_everywhere(permission)
 
 
 def _audit(actor: Actor, action: str, key: ApiKey) -> None:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.access.tokens import digest_of, new_token
 from governance.models import Link, Membership
 from memories.errors import NotFoundError
@@ -36,7 +36,9 @@ def for_first_owner() -> str | None:
 
 
 def for_invitation(actor: Actor, guild: Guild, *, role: str, sees_private: bool = False) -> str:
-    actor.require(Power.ADMINISTER | (Power.PRIVATE if sees_private else Power.NONE), guild)
+    actor.require(
+        Permission.ADMINISTER | (Permission.PRIVATE if sees_private else Permission.NONE), guild
+    )
     role = checked(Membership.Role, role, "role")
     audit.record(actor, "staff.invited", guild, role=role, sees_private=sees_private)
     return _issue(Purpose.INVITE, guild=guild, role=role, sees_private=sees_private)
@@ -44,7 +46,7 @@ def for_invitation(actor: Actor, guild: Guild, *, role: str, sees_private: bool 
 
 def invitations(actor: Actor, guild: Guild) -> QuerySet[Link]:
     """Those that can still be used."""
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     return guild.invitations.filter(used_at=None, expires_at__gt=timezone.now()).order_by("pk")
 
 
@@ -61,7 +63,7 @@ def for_recovery(actor: Actor, user: User) -> str:
 
 
 def for_member(actor: Actor, member: Member) -> str:
-    actor.require(Power.CONVERSE | Power.PRIVATE, member)
+    actor.require(Permission.CONVERSE | Permission.PRIVATE, member)
     audit.record(actor, "member.link_issued", member.guild, member=member.pk)
     return _issue(Purpose.MEMBER, member=member)
 

@@ -6,27 +6,31 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories import scope
 from memories.errors import ConflictError, NotFoundError
 from memories.inputs import ExternalId, ScopeRef, as_uuid, checked
-from memories.ledger.writer import Book, open_book
+from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Persona
 from memories.vocabulary import Status
 
 
-def guild(actor: Actor, key: str, power: Power = Power.READ) -> Guild:
+def guild(actor: Actor, key: str, permission: Permission = Permission.READ) -> Guild:
     """It comes into being on first use."""
-    actor.require(power, key)
+    actor.require(permission, key)
     return scope.guild_for(checked(ExternalId, key, "guild"))
 
 
-def member(actor: Actor, guild_key: str, key: str, power: Power = Power.READ) -> Member:
-    return scope.member_for(guild(actor, guild_key, power), key)
+def member(
+    actor: Actor, guild_key: str, key: str, permission: Permission = Permission.READ
+) -> Member:
+    return scope.member_for(guild(actor, guild_key, permission), key)
 
 
-def conversation(actor: Actor, ref: ScopeRef, power: Power = Power.CONVERSE) -> scope.Scope:
-    actor.require(power, ref.guild)
+def conversation(
+    actor: Actor, ref: ScopeRef, permission: Permission = Permission.CONVERSE
+) -> scope.Scope:
+    actor.require(permission, ref.guild)
     return scope.resolve(ref)
 
 
@@ -37,9 +41,9 @@ def persona(in_guild: Guild, key: str) -> Persona:
     return found
 
 
-def owner_or_commons(actor: Actor, in_guild: Guild, named: Member | None) -> Member | None:
+def owner_or_guild(actor: Actor, in_guild: Guild, named: Member | None) -> Member | None:
     """A bot acts for the member that it names. Naming none, it reaches only the guild's own."""
-    return named or (None if actor.can(Power.ADMINISTER, in_guild) else in_guild.commons)
+    return named or (None if actor.can(Permission.ADMINISTER, in_guild) else in_guild.owner)
 
 
 def memory(
@@ -48,23 +52,23 @@ def memory(
     """With `owner`, only theirs or the guild's own."""
     memories = in_guild.memories.select_related("text", "persona", "room", "member__name")
     if owner:
-        memories = memories.filter(member__in=[owner, in_guild.commons])
+        memories = memories.filter(member__in=[owner, in_guild.owner])
     found = memories.filter(Q(pk=as_uuid(memory_id))).first()
     if found is None:
         raise NotFoundError("id: no such memory")
     found.guild = found.member.guild = in_guild
-    actor.require(Power.READ, found.member)
+    actor.require(Permission.READ, found.member)
     return found
 
 
 @contextmanager
-def changing(actor: Actor, memory: Memory, batch: UUID | None = None) -> Iterator[Book]:
-    """Its member's book, with the memory as it is once the lock is held."""
+def changing(actor: Actor, memory: Memory, batch: UUID | None = None) -> Iterator[LedgerWriter]:
+    """Its member's ledger, with the memory as it is once the lock is held."""
     owner = memory.member
-    with open_book(owner, actor.id, batch=batch) as book:
+    with open_ledger(owner, actor.id, batch=batch) as ledger:
         memory.refresh_from_db(from_queryset=Memory.objects.select_related("text", "persona"))
         memory.member, memory.guild = owner, owner.guild
-        yield book
+        yield ledger
 
 
 def expect(memory: Memory, *statuses: Status) -> None:

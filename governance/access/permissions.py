@@ -1,18 +1,18 @@
 """What it takes to change a memory, by its kind."""
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.models import Member, Memory
-from memories.vocabulary import Kind, Privacy
+from memories.vocabulary import Kind
 
-TO_WRITE: dict[str, Power] = {
-    Kind.CORE: Power.ADMINISTER,
-    Kind.COMMITMENT: Power.ADMINISTER,
-    Kind.LESSON: Power.REVIEW,
+TO_WRITE: dict[str, Permission] = {
+    Kind.CORE: Permission.ADMINISTER,
+    Kind.COMMITMENT: Permission.ADMINISTER,
+    Kind.LESSON: Permission.REVIEW,
 }
 
 
 def to_write(actor: Actor, member: Member, kind: str) -> None:
-    actor.require(TO_WRITE.get(kind, Power.EDIT), member)
+    actor.require(TO_WRITE.get(kind, Permission.EDIT), member)
 
 
 def to_rewrite(actor: Actor, memory: Memory) -> None:
@@ -21,11 +21,11 @@ def to_rewrite(actor: Actor, memory: Memory) -> None:
 
 
 def to_read(actor: Actor, memory: Memory) -> None:
-    is_public = memory.privacy == Privacy.PUBLIC
-    actor.require(Power.READ if is_public else Power.PRIVATE, memory.member)
+    is_readable = actor.may_read(memory, memory.member.guild)
+    actor.require(Permission.READ if is_readable else Permission.PRIVATE, memory.member)
 
 
 def to_forget(actor: Actor, memory: Memory) -> None:
     """A member may forget anything of their own, and staff need not read what they remove."""
-    is_everyones = memory.member.is_commons and memory.kind != Kind.FRAGMENT
-    actor.require(Power.ADMINISTER if is_everyones else Power.EDIT, memory.member)
+    is_everyones = memory.member.is_guild_owner and memory.kind != Kind.FRAGMENT
+    actor.require(Permission.ADMINISTER if is_everyones else Permission.EDIT, memory.member)

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from governance import audit
 from governance.access import actors, links
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.models import Link, Membership
 from memories.errors import ConflictError
 from memories.inputs import checked
@@ -36,7 +36,8 @@ def accept_invitation(link: Link, user: User) -> None:
 def change_role(actor: Actor, membership: Membership, *, role: str, sees_private: bool) -> None:
     grants_private = sees_private and not membership.sees_private
     actor.require(
-        Power.ADMINISTER | (Power.PRIVATE if grants_private else Power.NONE), membership.guild
+        Permission.ADMINISTER | (Permission.PRIVATE if grants_private else Permission.NONE),
+        membership.guild,
     )
     membership.role = checked(Membership.Role, role, "role")
     membership.sees_private = sees_private
@@ -47,6 +48,6 @@ def change_role(actor: Actor, membership: Membership, *, role: str, sees_private
 
 @transaction.atomic
 def remove(actor: Actor, membership: Membership) -> None:
-    actor.require(Power.ADMINISTER, membership.guild)
+    actor.require(Permission.ADMINISTER, membership.guild)
     audit.record(actor, "staff.removed", membership.guild, user=membership.user_id)
     membership.delete()

@@ -68,11 +68,11 @@ def _populate(guild: Guild, play: script.Script) -> None:
         persona = persona_for(guild, key)
         configuration.configure_persona(DIRECTOR, persona, **character.model_dump(exclude={"core"}))
         for text in character.core:
-            entry.add(DIRECTOR, guild.commons, kind=Kind.CORE, text=text, persona=persona)
+            entry.add(DIRECTOR, guild.owner, kind=Kind.CORE, text=text, persona=persona)
     for fragment in play.fragments:
         fragments.add(
             DIRECTOR,
-            member_for(guild, fragment.member) if fragment.member else guild.commons,
+            member_for(guild, fragment.member) if fragment.member else guild.owner,
             text=fragment.text,
             trigger=Trigger(keywords=fragment.keywords),
             persona=persona_for(guild, fragment.persona) if fragment.persona else None,

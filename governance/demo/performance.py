@@ -5,6 +5,7 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 
+from governance import conversation
 from governance.access import lookup
 from governance.access.actors import Actor
 from governance.demo.script import Deed, Scene, Script
@@ -13,10 +14,9 @@ from governance.erasure import pausing
 from governance.erasure import service as erasure
 from governance.review import amendments, decisions
 from memories.extraction import rule_pass
-from memories.ingest import intake
 from memories.inputs import IncomingMessage, ScopeRef
-from memories.models import Guild, Member, Memory, Message, Receipt, Review
-from memories.recall import recall_log, service
+from memories.models import Guild, Member, Memory, Message, RecallLog, Review
+from memories.recall import recall_log
 from memories.scope import Scope
 from memories.vocabulary import LIVE, Kind, Role
 
@@ -34,7 +34,7 @@ def perform(actor: Actor, guild: Guild, play: Script, scene: Scene, now: datetim
     scope = lookup.conversation(actor, ref)
     last_recall = _converse(actor, scope, scene, ending=now - timedelta(days=scene.days_ago))
     if scene.helpful is not None:
-        receipt = feedback.find_receipt(actor, guild, last_recall)
+        receipt = feedback.find_recall(actor, guild, last_recall)
         feedback.rate(actor, receipt, helpful=scene.helpful)
     for deed in scene.then:
         _do(actor, scope, deed)
@@ -45,7 +45,7 @@ def _converse(actor: Actor, scope: Scope, scene: Scene, ending: datetime) -> str
     at = ending - 2 * len(scene.exchanges) * BETWEEN_LINES
     for said, reply in scene.exchanges:
         at += 2 * BETWEEN_LINES
-        recall_id = str(_recall(scope, said, at))
+        recall_id = str(_recall(actor, scope, said, at))
         exchange = [
             IncomingMessage(id=uuid4().hex, role=Role.USER, text=said, sent_at=at - BETWEEN_LINES),
             IncomingMessage(
@@ -56,17 +56,17 @@ def _converse(actor: Actor, scope: Scope, scene: Scene, ending: datetime) -> str
     return recall_id
 
 
-def _recall(scope: Scope, text: str, at: datetime) -> UUID:
-    recall_id = service.recall(scope, text).id
+def _recall(actor: Actor, scope: Scope, text: str, at: datetime) -> UUID:
+    recall_id = conversation.recall(actor, scope, text).id
     recall_log.buffer.flush()
-    Receipt.objects.filter(pk=recall_id).update(at=at)
+    RecallLog.objects.filter(pk=recall_id).update(at=at)
     return recall_id
 
 
 @transaction.atomic
 def _store(actor: Actor, scope: Scope, messages: list[IncomingMessage]) -> None:
     """In one transaction, so that the worker never finds anything to ask a model about."""
-    intake.accept(scope, messages, actor=actor.id)
+    conversation.record(actor, scope, messages)
     rule_pass.run(scope.member)
     scope.member.messages.filter(triaged=False).update(stage=Message.Stage.DONE, triaged=True)
     Member.objects.filter(pk=scope.member.pk).update(needs_consolidation=False)

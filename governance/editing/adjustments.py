@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup, permissions
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.errors import ConflictError, InvalidError
 from memories.inputs import AnyText, Share, checked
 from memories.models import Memory
@@ -30,7 +30,7 @@ def adjust(
     """Whatever is left as None stays as it is."""
     permissions.to_forget(actor, memory)
     if protected is not None:
-        actor.require(Power.ADMINISTER, memory.member)
+        actor.require(Permission.ADMINISTER, memory.member)
     fields: dict[str, Any] = {}
     if privacy is not None:
         fields["privacy"] = checked(Privacy, privacy, "privacy")
@@ -45,7 +45,7 @@ def adjust(
         if given is not None:
             fields[name] = checked(shape, given, name)
 
-    with lookup.changing(actor, memory) as book:
+    with lookup.changing(actor, memory) as ledger:
         lookup.expect(memory, *LIVE, Status.HIDDEN)
         changed = {name: new for name, new in fields.items() if new != getattr(memory, name)}
         if not changed:
@@ -53,27 +53,27 @@ def adjust(
         if changed.get("privacy") and credential_spans(memory.body):
             raise InvalidError("privacy", "a credential stays secret")
         before = Protection.of_memory(memory)
-        book.change(memory, Action.ADJUSTED, reason=checked(AnyText, reason, "reason"), **changed)
+        ledger.change(memory, Action.ADJUSTED, reason=checked(AnyText, reason, "reason"), **changed)
         after = Protection.of_memory(memory)
         if before | after != after:
-            actor.require(Power.PRIVATE, memory.member)  # loosening is a way of reading
-        if before | after != before and memory.kind not in suppression.UNVEILED:
-            suppression.tighten_traces(book, memory)
+            actor.require(Permission.PRIVATE, memory.member)  # loosening is a way of reading
+        if before | after != before and memory.kind not in suppression.NEVER_SAID:
+            suppression.tighten_traces(ledger, memory)
         audit.record(actor, "memory.adjusted", memory.guild, memory=memory.pk, **changed)
     return memory
 
 
 def close(actor: Actor, memory: Memory, *, done: bool = True) -> Memory:
     """Mark a promise or an activity as done, or as open again."""
-    actor.require(Power.EDIT, memory.member)
+    actor.require(Permission.EDIT, memory.member)
     if memory.kind not in CLOSABLE:
         raise ConflictError("kind: only a promise or an unfinished activity can be closed")
-    with lookup.changing(actor, memory) as book:
+    with lookup.changing(actor, memory) as ledger:
         lookup.expect(memory, Status.ACTIVE)
         if done and not memory.closed_at:
-            book.change(memory, Action.CLOSED, closed_at=timezone.now())
+            ledger.change(memory, Action.CLOSED, closed_at=timezone.now())
         elif memory.closed_at and not done:
-            book.change(memory, Action.RESTORED, closed_at=None)
+            ledger.change(memory, Action.RESTORED, closed_at=None)
     return memory
 
 
@@ -81,9 +81,9 @@ def revoke(actor: Actor, memory: Memory, *, reason: str = "") -> Memory:
     if memory.kind not in permissions.TO_WRITE:
         raise ConflictError(f"kind: only a {Kind.LESSON}, a core or a commitment can be revoked")
     permissions.to_write(actor, memory.member, memory.kind)
-    with lookup.changing(actor, memory) as book:
+    with lookup.changing(actor, memory) as ledger:
         lookup.expect(memory, Status.ACTIVE)
         reason = checked(AnyText, reason, "reason")
-        book.change(memory, Action.REVOKED, status=Status.REVOKED, reason=reason)
+        ledger.change(memory, Action.REVOKED, status=Status.REVOKED, reason=reason)
         audit.record(actor, "memory.revoked", memory.guild, memory=memory.pk)
     return memory

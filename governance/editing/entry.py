@@ -11,7 +11,7 @@ from governance.access.actors import Actor
 from memories.errors import ConflictError, InvalidError
 from memories.extraction import interpretation
 from memories.inputs import Label, Share, Statement, checked
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Member, Memory, Persona, Room
 from memories.privacy.protection import Protection
 from memories.scope import rename
@@ -47,8 +47,8 @@ def add(
         raise InvalidError("kind", NOT_ENTERED[kind])
     permissions.to_write(actor, member, kind)
     if kind == Kind.CORE:
-        member, room, privacy = member.guild.commons, None, privacy or Privacy.PUBLIC
-    if member.is_commons and kind not in GOVERNED:
+        member, room, privacy = member.guild.owner, None, privacy or Privacy.PUBLIC
+    if member.is_guild_owner and kind not in GOVERNED:
         raise InvalidError("user", "this kind of memory belongs to a member")
     if persona is None and kind != Kind.FACT:
         raise InvalidError("persona", "this kind of memory belongs to a persona")
@@ -70,16 +70,16 @@ def add(
         confidence=1.0,
         due_at=due_at,
     )
-    with open_book(member, actor.id, batch=batch) as book:
+    with open_ledger(member, actor.id, batch=batch) as ledger:
         source = _source(actor, kind, persona, room, privacy)
-        gate = Gate(book)
+        gate = Gate(ledger)
         if cause := gate.refusal(proposal, source):
             raise (
                 InvalidError("text", cause)
                 if kind == Kind.LESSON
                 else ConflictError(f"text: {cause}")
             )
-        if not member.is_commons:
+        if not member.is_guild_owner:
             rename(member, member_name)
         memory = gate.admit(proposal, source)
         assert memory  # it was not refused, and it neither closes nor retracts

@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup, permissions
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.editing import corrections
 from memories.errors import ConflictError, InvalidError, NotFoundError
 from memories.inputs import Statement, checked
 from memories.ledger.projections import claim_key
-from memories.ledger.writer import Book, Draft, open_book
+from memories.ledger.writer import Draft, LedgerWriter, open_ledger
 from memories.models import Member, Memory, Persona
 from memories.privacy.instructions import reads_as_instruction
 from memories.privacy.protection import Protection
@@ -34,11 +34,11 @@ def add(
     imported_in: UUID | None = None,
     stated_at: datetime | None = None,
 ) -> tuple[Memory, bool]:
-    """The fragment, and whether it is new. `owner` is a member, or `guild.commons` for everyone."""
-    actor.require(Power.EDIT, owner)
+    """The fragment, and whether it is new. `owner` is a member, or `guild.owner` for everyone."""
+    actor.require(Permission.EDIT, owner)
     text, stated_at = checked(Statement, text, "text"), stated_at or timezone.now()
     persona_id = persona.pk if persona else None
-    with open_book(owner, actor.id, batch=imported_in) as book:
+    with open_ledger(owner, actor.id, batch=imported_in) as ledger:
         if owner.paused:
             raise ConflictError("user: the member has paused being remembered")
         if Tombstones(owner).forbid(text, stated_at, persona_id):
@@ -52,12 +52,14 @@ def add(
             "origin": Origin.IMPORTED if imported_in else Origin.ENTERED,
             "persona_id": persona_id,
             "stated_at": stated_at,
-            **_protection(book, text, privacy).fields(),
+            **_protection(ledger, text, privacy).fields(),
         }
-        [fragment] = book.create_many([Draft(book.write_text(text, **trigger.details()), fields)])
+        [fragment] = ledger.create_many(
+            [Draft(ledger.write_text(text, **trigger.details()), fields)]
+        )
         if is_held:
             holds.open_review(fragment, holds.Cause.INSTRUCTION)
-        if owner.is_commons and not imported_in:
+        if owner.is_guild_owner and not imported_in:
             audit.record(actor, "fragment.added", owner.guild, memory=fragment.pk)
     return fragment, True
 
@@ -74,7 +76,7 @@ def revise(
     if fragment.kind != Kind.FRAGMENT:
         raise NotFoundError("id: no such fragment")
     permissions.to_rewrite(actor, fragment)
-    with lookup.changing(actor, fragment) as book:
+    with lookup.changing(actor, fragment) as ledger:
         lookup.expect(fragment, Status.ACTIVE)
         text = fragment.body if text is None else checked(Statement, text, "text")
         details = trigger.details() if trigger else fragment.text.details
@@ -82,8 +84,8 @@ def revise(
             raise InvalidError("text", "nothing was changed")
         is_held = _is_held(actor, fragment.member, text)
         status = Status.PENDING if is_held else Status.ACTIVE
-        written = book.write_text(text, **details)
-        successor = corrections.succeed(book, fragment, written, reason, status=status)
+        written = ledger.write_text(text, **details)
+        successor = corrections.succeed(ledger, fragment, written, reason, status=status)
         if is_held:
             holds.open_review(successor, holds.Cause.INSTRUCTION)
         audit.record(actor, "fragment.revised", fragment.guild, memory=fragment.pk, to=successor.pk)
@@ -95,13 +97,13 @@ def trigger_of(fragment: Memory) -> Trigger:
 
 
 def _is_held(actor: Actor, owner: Member, text: str) -> bool:
-    return not actor.can(Power.ADMINISTER, owner.guild) and reads_as_instruction(text)
+    return not actor.can(Permission.ADMINISTER, owner.guild) and reads_as_instruction(text)
 
 
-def _protection(book: Book, text: str, privacy: str | None) -> Protection:
-    default = Privacy.PUBLIC if book.member.is_commons else Privacy.PRIVATE
+def _protection(ledger: LedgerWriter, text: str, privacy: str | None) -> Protection:
+    default = Privacy.PUBLIC if ledger.member.is_guild_owner else Privacy.PRIVATE
     chosen = Protection(checked(Privacy, privacy or default, "privacy"))
-    by_words = Protection.of_text(text, book.policy)
+    by_words = Protection.of_text(text, ledger.policy)
     # Lore about a plague is nobody's health, so only a credential overrules the author.
     return by_words if by_words.privacy == Privacy.SECRET else chosen
 

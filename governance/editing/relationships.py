@@ -1,7 +1,7 @@
 """A member's closeness to a persona and trust in it."""
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.inputs import Share, checked
 from memories.ledger.writer import locked
 from memories.models import Member, Persona, Relationship
@@ -9,7 +9,7 @@ from memories.vocabulary import Closeness
 
 
 def relationship(actor: Actor, member: Member, persona: Persona) -> Relationship:
-    actor.require(Power.READ, member)
+    actor.require(Permission.READ, member)
     found = member.relationships.filter(persona=persona).first()
     return found or Relationship(member=member, persona=persona)
 
@@ -18,7 +18,7 @@ def set_relationship(
     actor: Actor, member: Member, persona: Persona, *, closeness: int | None, trust: float | None
 ) -> Relationship:
     """None lets that one grow from real interaction again."""
-    actor.require(Power.CONVERSE, member)
+    actor.require(Permission.CONVERSE, member)
     fixed = {
         "fixed_closeness": checked(Closeness | None, closeness, "closeness"),
         "fixed_trust": checked(Share | None, trust, "trust"),

@@ -1,14 +1,14 @@
 """Pausing a member. The journal records it, so that a restore does not resume them."""
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.erasure import journal
 from memories.ledger.writer import locked
 from memories.models import Member
 
 
 def pause(actor: Actor, member: Member, *, paused: bool) -> None:
-    actor.require(Power.EDIT, member)
+    actor.require(Permission.EDIT, member)
     with locked(member):
         if member.paused != paused:
             member.paused = paused

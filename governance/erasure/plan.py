@@ -7,10 +7,10 @@ from uuid import UUID
 
 from memories.language import masking
 from memories.language.masking import Span
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Event, Evidence, Member, Memory, Message, Review, Text
 from memories.privacy import traces
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import Action, Kind
 
 
@@ -19,7 +19,7 @@ class Plan:
     member: Member
     erased: dict[UUID, Memory] = field(default_factory=dict)
     masked: dict[int, tuple[Message, str]] = field(default_factory=dict)  # with the text to keep
-    tells: list[Tell] = field(default_factory=list)
+    tells: list[Fingerprint] = field(default_factory=list)
 
     @property
     def reach(self) -> dict[str, int]:
@@ -46,10 +46,10 @@ class Plan:
                 del self.masked[message.pk]
         return self
 
-    def carry_out(self, book: Book) -> None:
+    def carry_out(self, ledger: LedgerWriter) -> None:
         for message, text in self.masked.values():
-            book.rewrite(message, text, Action.REDACTED)
-        book.erase(sorted(self.erased.values(), key=lambda memory: memory.first_seq))
+            ledger.rewrite(message, text, Action.REDACTED)
+        ledger.erase(sorted(self.erased.values(), key=lambda memory: memory.first_seq))
         notes = Text.objects.surviving().filter(
             pk__in=Event.objects.filter(member=self.member, reason__isnull=False)
             .values("reason")
@@ -59,8 +59,8 @@ class Plan:
         Text.objects.filter(pk__in=telling).blank()
 
     def is_echoed_by(self, text: str) -> bool:
-        heard = heard_in(text)
-        return any(tell.echoed_by(heard) for tell in self.tells)
+        heard = stems_in(text)
+        return any(fingerprint.is_echoed_in(heard) for fingerprint in self.tells)
 
 
 def for_memory(memory: Memory) -> Plan:
@@ -68,26 +68,28 @@ def for_memory(memory: Memory) -> Plan:
     plan = Plan(member)
     lineage = _lineage(memory)
     plan.erased = {one.pk: one for one in lineage}
-    plan.tells = [traces.tell_of(one, member) for one in lineage]
+    plan.tells = [traces.fingerprint_of(one, member) for one in lineage]
     if memory.kind not in (Kind.FRAGMENT, Kind.CORE):
         plan.erased |= {one.pk: one for one in _also_telling(member, plan.tells)}
-    for one, tell in zip(lineage, plan.tells, strict=True):
-        _mask_sources(plan, one, tell)
-        found = traces.trace(one, tell)
-        mask_echoes(plan, found.replies, tell)
+    for one, fingerprint in zip(lineage, plan.tells, strict=True):
+        _mask_sources(plan, one, fingerprint)
+        found = traces.trace(one, fingerprint)
+        mask_echoes(plan, found.replies, fingerprint)
         for message in messages_of(found.messages()):
-            text = masking.mask_smallest(plan.text_of(message), _teller(tell))
-            plan.keep_only(message, _sparing(plan, message, text, tell))
+            text = masking.mask_smallest(plan.text_of(message), _teller(fingerprint))
+            plan.keep_only(message, _sparing(plan, message, text, fingerprint))
     return plan.settle()
 
 
-def mask_echoes(plan: Plan, replies: list[Memory], tell: Tell) -> None:
+def mask_echoes(plan: Plan, replies: list[Memory], fingerprint: Fingerprint) -> None:
     for reply in messages_of(replies):
         text = plan.text_of(reply)
         echoing = [
-            span for span in masking.sentences(text) if tell.echoed_by(heard_in(text[slice(*span)]))
+            span
+            for span in masking.sentences(text)
+            if fingerprint.is_echoed_in(stems_in(text[slice(*span)]))
         ]
-        plan.keep_only(reply, _sparing(plan, reply, masking.mask(text, echoing), tell))
+        plan.keep_only(reply, _sparing(plan, reply, masking.mask(text, echoing), fingerprint))
 
 
 def messages_of(episodes: Iterable[Memory]) -> list[Message]:
@@ -105,12 +107,12 @@ def _lineage(memory: Memory) -> list[Memory]:
     return [one for one in found.values() if not one.text.erased]
 
 
-def _also_telling(member: Member, tells: list[Tell]) -> list[Memory]:
+def _also_telling(member: Member, tells: list[Fingerprint]) -> list[Memory]:
     """Other derived memories that give it away, by their text, slot or entities."""
     found = []
     for other in member.memories.derived().surviving().with_text().iterator():
-        heard = heard_in(" ".join([other.body, *_strings_in(other.text.details)]))
-        if any(tell.told_by(heard) for tell in tells):
+        heard = stems_in(" ".join([other.body, *_strings_in(other.text.details)]))
+        if any(fingerprint.is_stated_in(heard) for fingerprint in tells):
             found.append(other)
     return found
 
@@ -123,21 +125,23 @@ def _strings_in(details: dict[str, object]) -> list[str]:
     return [*named, json.dumps(keywords, ensure_ascii=False)]
 
 
-def _mask_sources(plan: Plan, memory: Memory, tell: Tell) -> None:
+def _mask_sources(plan: Plan, memory: Memory, fingerprint: Fingerprint) -> None:
     own = memory.evidence.filter(message__member=plan.member)
     for evidence in own.select_related("message__text", "message__episode"):
         message = evidence.message
         if not message.text.erased:
             text = masking.mask(plan.text_of(message), [(evidence.start, evidence.end)])
-            plan.keep_only(message, _sparing(plan, message, text, tell))
+            plan.keep_only(message, _sparing(plan, message, text, fingerprint))
 
 
-def _sparing(plan: Plan, message: Message, masked: str, tell: Tell) -> str:
+def _sparing(plan: Plan, message: Message, masked: str, fingerprint: Fingerprint) -> str:
     """Give back what other memories quote, then take the telling words out of all that is left."""
     before, characters = plan.text_of(message), list(masked)
     for start, end in _quoted_by_others(plan, message):
         characters[start:end] = before[start:end]
-    return masking.mask_words("".join(characters), lambda word: tell.echoed_by(heard_in(word)))
+    return masking.mask_words(
+        "".join(characters), lambda word: fingerprint.is_echoed_in(stems_in(word))
+    )
 
 
 def _quoted_by_others(plan: Plan, message: Message) -> list[Span]:
@@ -146,5 +150,5 @@ def _quoted_by_others(plan: Plan, message: Message) -> list[Span]:
     return [(start, end) for memory_id, start, end in spans if memory_id not in plan.erased]
 
 
-def _teller(tell: Tell) -> masking.Test:
-    return lambda text: tell.told_by(heard_in(text))
+def _teller(fingerprint: Fingerprint) -> masking.Test:
+    return lambda text: fingerprint.is_stated_in(stems_in(text))

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.erasure import journal
 from governance.models import Erasure
 from memories.batching import batched
@@ -20,7 +20,7 @@ NOT_BLANK = ~Q(body="", salt="", details={})
 
 
 def verify_again(actor: Actor, erasure: Erasure) -> Erasure:
-    actor.require(Power.READ, erasure.member or erasure.guild)
+    actor.require(Permission.READ, erasure.member or erasure.guild)
     return inspect(erasure)
 
 
@@ -93,5 +93,5 @@ def _messages_left(erasure: Erasure) -> int:
         return bodies.count()
     if not erasure.tells or not erasure.member:
         return 0
-    tells_it = tombstones.tester(erasure.member, [tell for tell, _ in erasure.tells])
+    tells_it = tombstones.tester(erasure.member, [fingerprint for fingerprint, _ in erasure.tells])
     return sum(map(tells_it, bodies.iterator()))

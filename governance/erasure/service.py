@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup, permissions
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.erasure import journal, pausing, plan, proof, wholesale
 from governance.erasure.scrub import scrub
 from governance.models import Erasure
@@ -17,11 +17,11 @@ from memories import dispatch
 from memories.errors import ConflictError, NotFoundError
 from memories.inputs import AnyText, as_uuid, checked
 from memories.language import masking
-from memories.ledger.writer import Book, locked, open_book
+from memories.ledger.writer import LedgerWriter, locked, open_ledger
 from memories.models import Event, Guild, Member, Memory, Message, Persona, Text, Tombstone
 from memories.models.memory import new_id
 from memories.privacy import tombstones
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.recall import recall_log
 from memories.vocabulary import Action, Status
 
@@ -39,7 +39,7 @@ def preview_memory(actor: Actor, memory: Memory) -> plan.Plan:
 def erase_memory(actor: Actor, memory: Memory, *, block: bool = False, reason: str = "") -> Erasure:
     """`block` also refuses it in future; otherwise only what was sent until now."""
     reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
-    with lookup.changing(actor, memory, batch=receipt_id) as book:
+    with lookup.changing(actor, memory, batch=receipt_id) as ledger:
         doomed = preview_memory(actor, memory)
         erasure = Erasure(
             id=receipt_id,
@@ -51,28 +51,28 @@ def erase_memory(actor: Actor, memory: Memory, *, block: bool = False, reason: s
         # A block is of what the memory says now; its earlier versions may be told anew.
         current = [one.superseded_by_id is None or one == memory for one in doomed.erased.values()]
         erasure.tells = [
-            [tombstones.seal(book.member, tell), block and is_current]
-            for tell, is_current in zip(doomed.tells, current, strict=False)
+            [tombstones.seal(ledger.member, fingerprint), block and is_current]
+            for fingerprint, is_current in zip(doomed.tells, current, strict=False)
         ]
-        carry_out(book, doomed, erasure)
-        record(actor, book.member, erasure, masking.mask_words(reason, doomed.is_echoed_by))
+        carry_out(ledger, doomed, erasure)
+        record(actor, ledger.member, erasure, masking.mask_words(reason, doomed.is_echoed_by))
     memory.refresh_from_db()
     return finish(erasure)
 
 
-def carry_out(book: Book, doomed: plan.Plan, erasure: Erasure) -> None:
+def carry_out(ledger: LedgerWriter, doomed: plan.Plan, erasure: Erasure) -> None:
     for sealed, for_ever in erasure.tells:
         until = None if for_ever else erasure.created_at
-        Tombstone.objects.create(member=book.member, tell=sealed, until=until)
-    doomed.carry_out(book)
+        Tombstone.objects.create(member=ledger.member, tell=sealed, until=until)
+    doomed.carry_out(ledger)
     touched = [*doomed.masked, *(memory.message_id or 0 for memory in doomed.erased.values())]
-    wholesale.erase_shared_lessons(book, Message.objects.filter(pk__in=touched))
-    earlier = Text.objects.surviving().filter(pk__in=book.member.erasures.values("reason"))
+    wholesale.erase_shared_lessons(ledger, Message.objects.filter(pk__in=touched))
+    earlier = Text.objects.surviving().filter(pk__in=ledger.member.erasures.values("reason"))
     earlier.filter(pk__in=[text.pk for text in earlier if doomed.is_echoed_by(text.body)]).blank()
 
 
 def preview_member(actor: Actor, member: Member, persona: Persona | None = None) -> dict[str, int]:
-    actor.require(Power.EDIT, member)
+    actor.require(Permission.EDIT, member)
     return wholesale.reach(Member.objects.filter(pk=member.pk), persona)
 
 
@@ -85,10 +85,10 @@ def erase_member(
     reason: str = "",
 ) -> Erasure:
     """With `persona`, only their history with that persona, and what only it was told."""
-    actor.require(Power.EDIT, member)
+    actor.require(Permission.EDIT, member)
     reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
     recall_log.buffer.flush()
-    with open_book(member, actor.id, batch=receipt_id) as book:
+    with open_ledger(member, actor.id, batch=receipt_id) as ledger:
         erasure = Erasure(
             id=receipt_id,
             persona=persona,
@@ -96,7 +96,7 @@ def erase_member(
             reach=preview_member(actor, member, persona),
         )
         reason = _giving_nothing_away(reason, member)
-        wholesale.erase(book, persona, erasure.created_at)
+        wholesale.erase(ledger, persona, erasure.created_at)
         record(actor, member, erasure, reason)
         if pause:
             pausing.pause(actor, member, paused=True)
@@ -104,7 +104,7 @@ def erase_member(
 
 
 def preview_guild(actor: Actor, guild: Guild) -> dict[str, int]:
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     return wholesale.reach(guild.members.all()) | {"members": guild.members.exclude(key="").count()}
 
 
@@ -120,7 +120,7 @@ def erase_guild(actor: Actor, guild: Guild, *, at: datetime | None = None) -> Er
         journal.note(erasure)
     if erasure.reach["members"] <= MEMBERS_ERASED_AT_ONCE:
         return finish(erasure)
-    dispatch.nudge("governance.tasks.finish_erasures")
+    dispatch.enqueue("governance.tasks.finish_erasures")
     return erasure
 
 
@@ -130,7 +130,7 @@ def record(
     erasure.guild, erasure.member, erasure.actor = member.guild, member, actor.id
     if reason:
         # The guild's own text, so that the reason for erasing a member outlives them.
-        erasure.reason = Text.objects.create(member=member.guild.commons, body=reason)
+        erasure.reason = Text.objects.create(member=member.guild.owner, body=reason)
     erasure.save()
     audit.record(actor, f"{erasure.target}.erased", member.guild, erasure=erasure.pk)
     journal.note(erasure, **details)
@@ -157,7 +157,7 @@ def unfinished() -> QuerySet[Erasure]:
 
 
 def erasures(actor: Actor, guild: Guild) -> QuerySet[Erasure]:
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     return guild.erasures.select_related("member__name", "persona", "reason").order_by(
         "-created_at"
     )
@@ -167,16 +167,16 @@ def find(actor: Actor, guild: Guild, erasure_id: UUID | str) -> Erasure:
     erasure = guild.erasures.filter(Q(pk=as_uuid(erasure_id))).first()
     if erasure is None:
         raise NotFoundError("id: no such erasure")
-    actor.require(Power.READ, erasure.member or guild)
+    actor.require(Permission.READ, erasure.member or guild)
     return erasure
 
 
 def _giving_nothing_away(reason: str, member: Member) -> str:
     """The reason outlives the member, so it loses their name and their memories' telling words."""
-    telling = set(heard_in(member.display_name))
+    telling = set(stems_in(member.display_name))
     for memory in member.memories.derived().surviving().with_text().iterator() if reason else ():
-        telling |= Tell.of(memory.body, memory.value).rare
-    return masking.mask_words(reason, lambda word: not telling.isdisjoint(heard_in(word)))
+        telling |= Fingerprint.of(memory.body, memory.value).rare
+    return masking.mask_words(reason, lambda word: not telling.isdisjoint(stems_in(word)))
 
 
 def _empty_guild(erasure: Erasure) -> None:
@@ -184,8 +184,8 @@ def _empty_guild(erasure: Erasure) -> None:
     recall_log.buffer.flush()
     done = Tombstone.objects.filter(member__guild=guild, until=erasure.created_at)
     for member in guild.members.exclude(pk__in=done.values("member")).order_by("-key"):
-        with open_book(member, erasure.actor, batch=erasure.pk) as book:
-            wholesale.erase(book, None, erasure.created_at)
-    with locked(guild.commons):
+        with open_ledger(member, erasure.actor, batch=erasure.pk) as ledger:
+            wholesale.erase(ledger, None, erasure.created_at)
+    with locked(guild.owner):
         guild.rooms.update(name="")
         guild.personas.update(name=F("key"), named_by_operator=False)

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from governance.models import Erasure
 from memories.batching import batched
-from memories.ledger.writer import Book, open_book
+from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Incident, Member, Memory, Message, Persona, Text, Tombstone
 from memories.vocabulary import Action, Kind, Role
 from memories.writeback import sources
@@ -21,17 +21,17 @@ def reach(members: QuerySet[Member], persona: Persona | None = None) -> dict[str
     }
 
 
-def erase(book: Book, persona: Persona | None, until: datetime) -> None:
-    member = book.member
+def erase(ledger: LedgerWriter, persona: Persona | None, until: datetime) -> None:
+    member = ledger.member
     narrowed = {"persona": persona} if persona else {}
     messages = member.messages.filter(**narrowed)
     Tombstone.objects.create(member=member, persona=persona, until=until)
     if persona:
-        _spare_facts_told_to_others(book, persona)
+        _spare_facts_told_to_others(ledger, persona)
     doomed = member.memories.surviving().filter(**narrowed).order_by("first_seq")
     for ids in batched(list(doomed.values_list("pk", flat=True))):
-        book.erase(list(doomed.filter(pk__in=ids)))
-    erase_shared_lessons(book, messages)
+        ledger.erase(list(doomed.filter(pk__in=ids)))
+    erase_shared_lessons(ledger, messages)
 
     texts = member.texts.filter(pk__in=messages.values("text")) if persona else member.texts.all()
     Text.objects.filter(pk__in=texts.values("pk")).blank()
@@ -40,30 +40,30 @@ def erase(book: Book, persona: Persona | None, until: datetime) -> None:
     member.receipts.filter(**narrowed).delete()
     member.relationships.filter(**narrowed).delete()
     if persona is None:
-        earlier = Erasure.objects.filter(member=member).exclude(Q(pk=book.batch))
+        earlier = Erasure.objects.filter(member=member).exclude(Q(pk=ledger.batch))
         Text.objects.filter(pk__in=earlier.values("reason")).blank()
         member.links.all().delete()
         member.name, member.last_message_at = None, None
         member.save(update_fields=["name", "last_message_at"])
 
 
-def erase_shared_lessons(book: Book, messages: QuerySet[Message]) -> None:
+def erase_shared_lessons(ledger: LedgerWriter, messages: QuerySet[Message]) -> None:
     """The guild's lessons that were drawn from these messages."""
-    commons = book.member.guild.commons
-    drawn = commons.memories.surviving().filter(evidence__message__in=messages).distinct()
-    if not book.member.is_commons and drawn.exists():
-        with open_book(commons, book.actor, batch=book.batch) as shared:
+    guild_owner = ledger.member.guild.owner
+    drawn = guild_owner.memories.surviving().filter(evidence__message__in=messages).distinct()
+    if not ledger.member.is_guild_owner and drawn.exists():
+        with open_ledger(guild_owner, ledger.actor, batch=ledger.batch) as shared:
             shared.erase(list(drawn))
 
 
-def _spare_facts_told_to_others(book: Book, persona: Persona) -> None:
+def _spare_facts_told_to_others(ledger: LedgerWriter, persona: Persona) -> None:
     involved = Q(persona=persona) | Q(evidence__message__persona=persona)
-    for fact in book.member.memories.surviving().filter(involved, kind=Kind.FACT).distinct():
+    for fact in ledger.member.memories.surviving().filter(involved, kind=Kind.FACT).distinct():
         cited = [one.message for one in fact.evidence.select_related("message").order_by("pk")]
         elsewhere = [m for m in cited if m.persona_id != persona.pk and m.role == Role.USER]
         gone = [message.pk for message in cited if message.persona_id == persona.pk]
         if fact.persona_id != persona.pk:
-            book.change(fact, Action.UNSUPPORTED, uncite=gone)
+            ledger.change(fact, Action.UNSUPPORTED, uncite=gone)
         elif elsewhere:
             fields = sources.guarded_as(fact, elsewhere) | {"persona_id": elsewhere[0].persona_id}
-            book.change(fact, Action.UNSUPPORTED, uncite=gone, **fields)
+            ledger.change(fact, Action.UNSUPPORTED, uncite=gone, **fields)

@@ -7,7 +7,7 @@ from django.db import transaction
 from pydantic import StringConstraints
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories import policy
 from memories.errors import InvalidError
 from memories.inputs import ExternalId, Label, checked
@@ -31,7 +31,7 @@ def overrides(guild: Guild | None) -> dict[str, Any]:
 def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any]) -> Policy:
     """For one guild, or without one for all. A value of None goes back to the inherited one."""
     if guild:
-        actor.require(Power.ADMINISTER, guild)
+        actor.require(Permission.ADMINISTER, guild)
     else:
         actor.require_everywhere()
     for name in changes:
@@ -52,7 +52,7 @@ def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any
         old, new = getattr(before, name), getattr(after, name)
         if old != new:
             if guild and name.startswith("private_in_"):
-                actor.require(Power.PRIVATE, guild)  # or staff could have it said in public
+                actor.require(Permission.PRIVATE, guild)  # or staff could have it said in public
             audit.record(actor, "setting.changed", guild, setting=name, before=old, after=new)
     if guild:
         guild.policy = after
@@ -61,7 +61,7 @@ def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any
 
 @transaction.atomic
 def rename_guild(actor: Actor, guild: Guild, name: str) -> None:
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     guild.name = checked(Label, name, "name").strip()
     guild.save(update_fields=["name"])
     audit.record(actor, "guild.renamed", guild)
@@ -70,13 +70,13 @@ def rename_guild(actor: Actor, guild: Guild, name: str) -> None:
 @transaction.atomic
 def configure_room(actor: Actor, room: Room, *, kind: str, mode: str) -> Room:
     """What an operator sets overrides what the bot says; "" leaves it to the bot."""
-    actor.require(Power.ADMINISTER, room.guild)
+    actor.require(Permission.ADMINISTER, room.guild)
     before = room.kind
     room.operator_kind = kind and checked(RoomKind, kind, "kind")
     room.operator_mode = mode and checked(RoomMode, mode, "mode")
     if room.kind != before and {before, room.kind} != {RoomKind.UNKNOWN, RoomKind.GROUP}:
         # A room passed off as a DM would hear private memories; a DM as public would make none.
-        actor.require(Power.PRIVATE, room.guild)
+        actor.require(Permission.PRIVATE, room.guild)
     room.save(update_fields=["operator_kind", "operator_mode"])
     audit.record(actor, "room.configured", room.guild, room=room.pk, kind=kind, mode=mode)
     return room
@@ -91,7 +91,7 @@ def configure_persona(
     emoji: str | None = None,
     colour: str | None = None,
 ) -> Persona:
-    actor.require(Power.ADMINISTER, persona.guild)
+    actor.require(Permission.ADMINISTER, persona.guild)
     if name is not None:
         persona.name, persona.named_by_operator = checked(ExternalId, name, "name"), True
     if emoji is not None:

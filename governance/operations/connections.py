@@ -7,7 +7,7 @@ from math import ceil
 
 from django.conf import settings
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.backends import embedder, llm
 from memories.models import Guild
 
@@ -25,7 +25,7 @@ class Outcome:
 
 def check(actor: Actor, guild: Guild | None) -> list[Outcome]:
     if guild:
-        actor.require(Power.ADMINISTER, guild)
+        actor.require(Permission.ADMINISTER, guild)
     else:
         actor.require_everywhere()
     outcomes = [_timed("Embeddings", embedding_model(), lambda: embedder.embed([GREETING]))]

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.errors import InvalidError
 from memories.ledger import verification
 from memories.models import Guild, Member
@@ -65,7 +65,7 @@ def advance(actor: Actor, guild: Guild, progress: Progress) -> None:
 
 def cut_off_since(actor: Actor, guild: Guild, saved: Any) -> list[str]:
     """What a checkpoint of this guild holds, and its ledger no longer does."""
-    actor.require(Power.AUDIT, guild)
+    actor.require(Permission.AUDIT, guild)
     missing = list(verification.missing_since(saved))
     others = set(Member.objects.exclude(guild=guild).values_list("pk", flat=True))
     if any(member_id in others for member_id, _, _ in saved["heads"]):
@@ -81,7 +81,7 @@ def checkpoint(actor: Actor, guild: Guild | None) -> dict[str, Any]:
 
 def _members(actor: Actor, guild: Guild | None) -> QuerySet[Member]:
     if guild is None:
-        actor.require_everywhere(Power.AUDIT)
+        actor.require_everywhere(Permission.AUDIT)
         return Member.objects.all()
-    actor.require(Power.AUDIT, guild)
+    actor.require(Permission.AUDIT, guild)
     return guild.members.all()

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 from uuid import uuid4
 
-from governance import audit
+from governance import audit, conversation
 from governance.access import lookup
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.queries import provenance
 from memories.errors import ConflictError
-from memories.ingest import intake
 from memories.inputs import IncomingMessage, RoomRef, ScopeRef, Statement, checked
 from memories.models import Guild, Member, Memory, Message
 from memories.vocabulary import RoomKind
 
 # What a message turns out to repeat or correct would give a private memory away.
-NEEDED = Power.CONVERSE | Power.PRIVATE
+NEEDED = Permission.CONVERSE | Permission.PRIVATE
 STAND_IN, STAND_IN_NAME, FIRST_PERSONA = "console-test", "Test member", "assistant"
 # Rooms of its own, so that nothing typed here enters the window of a real conversation.
 ROOMS = {
@@ -55,7 +54,7 @@ def say(
     scope = lookup.conversation(actor, ref, NEEDED)
     if scope.stores_nothing:
         raise ConflictError("user: the member has paused being remembered, or the room is off")
-    intake.accept(scope, [message], actor=actor.id)
+    conversation.record(actor, scope, [message])
     if not scope.member.messages.filter(external_id=message.id).exists():
         raise ConflictError("user: these words were blocked, so they were not stored")
     audit.record(actor, "message.added", guild, member=scope.member.pk)

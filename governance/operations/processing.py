@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.erasure import service as erasure
 from memories import consolidation, dispatch
 from memories.backends import llm
@@ -16,15 +16,15 @@ from memories.models import Guild, Member, Message
 Stage = Message.Stage
 
 PATIENCE_SECONDS = 30
-NUDGE_EVERY_SECONDS = 1
+RETRY_SECONDS = 1
 
 
 def process(
     actor: Actor, member: Member, *, consolidate: bool = False, patience: float = PATIENCE_SECONDS
 ) -> bool:
     """Whether the member's waiting work was done in time. Only the worker calls the model."""
-    actor.require(Power.CONVERSE, member)
-    deadline, next_nudge = time.monotonic() + patience, 0.0
+    actor.require(Permission.CONVERSE, member)
+    deadline, next_try = time.monotonic() + patience, 0.0
     wants_worker = consolidate and llm.is_configured()
     consolidating = None
     while True:
@@ -32,15 +32,15 @@ def process(
         if is_done and wants_worker and consolidating is None:
             consolidating = True
             Member.objects.filter(pk=member.pk).update(needs_consolidation=True)
-            next_nudge = 0.0
+            next_try = 0.0
         if is_done and not (consolidating and _needs_consolidation(member)):
             break
         if time.monotonic() >= deadline:
             return False
-        if time.monotonic() >= next_nudge:
+        if time.monotonic() >= next_try:
             task = ("consolidate", member.pk) if consolidating else ("ask_model", member.pk, True)
-            dispatch.nudge(f"memories.tasks.{task[0]}", *task[1:])
-            next_nudge = time.monotonic() + NUDGE_EVERY_SECONDS
+            dispatch.enqueue(f"memories.tasks.{task[0]}", *task[1:])
+            next_try = time.monotonic() + RETRY_SECONDS
         time.sleep(0.05)
     if consolidate and not wants_worker:
         consolidation.consolidate(member)
@@ -52,14 +52,14 @@ def failures(member: Member) -> int:
 
 
 def retry_failed(actor: Actor, guild: Guild, member: Member | None = None) -> int:
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     failed = Message.objects.filter(stage=Stage.FAILED, member__guild=guild)
     failed = failed.filter(member=member) if member else failed
     member_ids = set(failed.values_list("member_id", flat=True))
     count = failed.update(stage=Stage.RULES, attempts=0)
     audit.record(actor, "extraction.retried", guild, messages=count)
     for member_id in member_ids:
-        dispatch.nudge("memories.tasks.write_back", member_id)
+        dispatch.enqueue("memories.tasks.write_back", member_id)
     return count
 
 

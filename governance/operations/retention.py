@@ -8,7 +8,7 @@ from django.utils import timezone
 from governance.erasure.scrub import scrub
 from governance.models import Import
 from memories.batching import batched
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Guild, Memory, Message, Text
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Layer, kinds_in
@@ -29,8 +29,8 @@ def enforce(guild: Guild) -> int:
     count = 0
     for member in guild.members.filter(pk__in=aged.values("member")):
         for ids in batched(list(aged.filter(member=member).values_list("pk", flat=True))):
-            with open_book(member, "retention") as book:
-                book.erase(list(Memory.objects.surviving().filter(pk__in=ids)))
+            with open_ledger(member, "retention") as ledger:
+                ledger.erase(list(Memory.objects.surviving().filter(pk__in=ids)))
             count += len(ids)
     count += _erase_trivial_messages(guild)
     recall_log.discard_old(guild)

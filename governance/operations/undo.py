@@ -8,14 +8,14 @@ from django.db.models import CharField, Q, Value
 from django.db.models.functions import Cast, Concat
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.editing import message_changes
 from governance.erasure.scrub import scrub
 from governance.models import Erasure, Import
 from memories.batching import batched
 from memories.errors import ConflictError, NotFoundError
 from memories.ledger import replay
-from memories.ledger.writer import Book, open_book
+from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Event, Guild, Memory, Message, Run
 from memories.vocabulary import Action, Status
 from memories.writeback import slots, suppression
@@ -24,7 +24,7 @@ ADVANCED_BY_REDACTION = {"text_id"}  # a former text is blank, so there is no go
 
 
 def preview(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     if Erasure.objects.filter(pk=batch).exists():
         raise ConflictError("id: an erasure cannot be undone")
     events = Event.objects.filter(batch=batch, member__guild=guild)
@@ -48,8 +48,8 @@ def undo(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
     if is_import := Import.objects.filter(pk=batch).exists():
         involved |= Q(pk__in=Message.objects.filter(batch=batch).values("member"))
     for member in guild.members.filter(involved).order_by("-key"):
-        with open_book(member, actor.id) as book:
-            _undo_for(book, batch, erasing=is_import)
+        with open_ledger(member, actor.id) as ledger:
+            _undo_for(ledger, batch, erasing=is_import)
     Run.objects.filter(pk=batch).update(state=Run.State.UNDONE)
     Import.objects.filter(pk=batch).update(state=Import.State.UNDONE)
     audit.record(actor, "batch.undone", guild, batch=batch, **reach)
@@ -57,48 +57,48 @@ def undo(actor: Actor, guild: Guild, batch: UUID) -> dict[str, int]:
     return reach
 
 
-def _undo_for(book: Book, batch: UUID, *, erasing: bool) -> None:
-    events = book.member.events.filter(batch=batch)
-    created = book.member.memories.filter(
+def _undo_for(ledger: LedgerWriter, batch: UUID, *, erasing: bool) -> None:
+    events = ledger.member.events.filter(batch=batch)
+    created = ledger.member.memories.filter(
         pk__in=events.filter(action=Action.CREATED).values("memory")
     )
     changes = defaultdict(list)
     for event in events.exclude(memory__in=created).order_by("seq"):
         changes[event.memory_id].append(event)
 
-    _remove_messages(book, batch)
+    _remove_messages(ledger, batch)
     removed = list(created.derived().surviving().exclude(status=Status.REVOKED).with_text())
     if erasing:
-        book.erase(list(created.surviving().filter(status=Status.REVOKED)) + removed)
+        ledger.erase(list(created.surviving().filter(status=Status.REVOKED)) + removed)
     for memory in removed:
         if memory.status != Status.ERASED:
-            book.change(memory, Action.REVOKED, status=Status.REVOKED)
-    restored = [_revert(book, memory_id, its) for memory_id, its in changes.items()]
+            ledger.change(memory, Action.REVOKED, status=Status.REVOKED)
+    restored = [_revert(ledger, memory_id, its) for memory_id, its in changes.items()]
     for memory in removed:
-        suppression.unveil(book, memory)
+        suppression.release_traces(ledger, memory)
     for memory in filter(None, restored):
         memory.refresh_from_db()
         if memory.status == Status.ACTIVE:
-            slots.settle(book, memory)  # something newer may have been said since
+            slots.settle(ledger, memory)  # something newer may have been said since
 
 
-def _remove_messages(book: Book, batch: UUID) -> None:
-    imported = book.member.messages.filter(batch=batch)
+def _remove_messages(ledger: LedgerWriter, batch: UUID) -> None:
+    imported = ledger.member.messages.filter(batch=batch)
     surviving = imported.exclude(text__salt="")
     for ids in batched(list(surviving.values_list("pk", flat=True)), 200):
         some = Message.objects.filter(pk__in=ids)
-        message_changes.remove(book, list(some.select_related("text", "episode")))
+        message_changes.remove(ledger, list(some.select_related("text", "episode")))
         # Their ids are released. Those of messages erased on purpose are not.
         some.update(external_id=Concat(Value(f"undone:{batch}:"), Cast("pk", CharField())))
 
 
-def _revert(book: Book, memory_id: UUID, events: list[Event]) -> Memory | None:
+def _revert(ledger: LedgerWriter, memory_id: UUID, events: list[Event]) -> Memory | None:
     """Put back each field that the batch set, unless something else has set it since."""
     memory = Memory.objects.with_text().get(pk=memory_id)
     if memory.status == Status.ERASED:
         return None
     history = list(memory.events.order_by("seq"))
-    before = replay.fold(book.member, [one for one in history if one.seq < events[0].seq])
+    before = replay.fold(ledger.member, [one for one in history if one.seq < events[0].seq])
     later = [one for one in history if one.seq > events[-1].seq]
     names = _fields_set(events) - _fields_set(later) - ADVANCED_BY_REDACTION
     if "status" in _fields_set(later):
@@ -108,7 +108,7 @@ def _revert(book: Book, memory_id: UUID, events: list[Event]) -> Memory | None:
     uncite = sorted(cited - set(before.evidence))
     if not fields and not uncite:
         return None
-    book.change(memory, Action.RESTORED, uncite=uncite, **fields)
+    ledger.change(memory, Action.RESTORED, uncite=uncite, **fields)
     return memory if "status" in fields else None
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.language.terms import term_ids, terms
 from memories.models import Event, Evidence, Guild, Member, Memory
 from memories.vocabulary import GOVERNED, Kind, Privacy, Status, kinds_in
@@ -30,7 +30,7 @@ def memories(
 
     Private rows are listed for all staff: show their text only where `actor.may_read`.
     """
-    actor.require(Power.READ, member or guild)
+    actor.require(Permission.READ, member or guild)
     kinds = [kind] if kind else kinds_in(layer) if layer else []
     found = _owned(actor, guild, member, kinds)
     if kind and layer:
@@ -75,7 +75,7 @@ def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) 
         return Memory.objects.filter(guild=guild)
     if kinds and GOVERNED.issuperset(kinds) and not actor.only_member_id:
         # Whoever asks for a member's identity layer or lessons means those that apply to them.
-        shared = Q(member=guild.commons, privacy=Privacy.PUBLIC)
+        shared = Q(member=guild.owner, privacy=Privacy.PUBLIC)
         return Memory.objects.filter(Q(member=member) | shared)
     return Memory.objects.filter(member=member)
 
@@ -83,8 +83,8 @@ def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) 
 def _matching(
     actor: Actor, guild: Guild, found: QuerySet[Memory], search: str, *, among_few: bool
 ) -> QuerySet[Memory]:
-    if not actor.can(Power.PRIVATE, guild):
-        found = found.filter(privacy=Privacy.PUBLIC)  # a match would tell what the text says
+    # A match would tell what the text says.
+    found = found.filter(privacy__in=actor.readable_privacies(guild))
     wanted = term_ids(sorted(set(terms(search))))[:MOST_SEARCH_TERMS]
     by_words = Q(search__terms__has_all=wanted) if wanted else Q(pk=None)
     # Parts of words have no index, so they are sought only among few rows, such as one member's.

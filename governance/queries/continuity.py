@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, TextChoices
 from django.utils import timezone
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.queries.overview import Capped, count
-from memories.models import Guild, Incident, Message, Receipt
+from memories.models import Guild, Incident, Message, RecallLog
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Role
 
@@ -33,18 +33,20 @@ REASONS = {
 
 
 @dataclass(frozen=True)
-class Tally:
+class FailureCount:
     failure: Failure
     count: Capped
 
 
-def tallies(actor: Actor, guild: Guild) -> list[Tally]:
-    return [Tally(failure, count(cases(actor, guild, failure).order_by())) for failure in Failure]
+def tallies(actor: Actor, guild: Guild) -> list[FailureCount]:
+    return [
+        FailureCount(failure, count(cases(actor, guild, failure).order_by())) for failure in Failure
+    ]
 
 
 def cases(actor: Actor, guild: Guild, failure: Failure) -> QuerySet[Any]:
     """Newest first: promises that are overdue, receipts that are empty, or else replies."""
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     now = timezone.now()
     since = now - timedelta(days=DAYS)
     if failure == Failure.MISSED:
@@ -83,7 +85,7 @@ def _overdue_promises(guild: Guild, since: datetime, now: datetime) -> QuerySet[
     return overdue.prefetch_related("text", "persona", "member__name").order_by("-due_at", "-pk")
 
 
-def _empty_recalls(guild: Guild, since: datetime) -> QuerySet[Receipt]:
+def _empty_recalls(guild: Guild, since: datetime) -> QuerySet[RecallLog]:
     recall_log.buffer.flush()
     recent = guild.receipts.filter(at__gte=since).order_by("-at")
     earliest = recent.values_list("at", flat=True)[MOST_RECALLS:].first() or since

@@ -1,13 +1,12 @@
 """Trying a recall, a draft or a trigger. Nothing is written, and no receipt is left."""
 
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Q
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.inputs import AnyText, as_uuid, checked
 from memories.models import Guild, Incident, Member, Memory, Room
 from memories.models.memory import Traits
@@ -18,7 +17,6 @@ from memories.scope import Scope
 from memories.vocabulary import Closeness, Kind, Privacy, RoomKind, Status
 
 IS_DM = Q(operator_kind=RoomKind.DM) | Q(operator_kind="", reported_kind=RoomKind.DM)
-NOTHING_PRIVATE = dict.fromkeys(["private_in_dm", "private_in_group", "private_in_public"], "never")
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,10 @@ def try_recall(actor: Actor, scope: Scope, text: str, *, draft: str = "") -> Tri
     """Without the grant, there is no window and no word of what was withheld."""
     text, draft = checked(AnyText, text, "text"), checked(AnyText, draft, "draft")
     # The check answers yes or no to any guess, which is a way of reading.
-    actor.require(Power.PRIVATE if draft else Power.READ, scope.member)
-    sees_all = actor.can(Power.PRIVATE, scope.guild)
+    actor.require(Permission.PRIVATE if draft else Permission.READ, scope.member)
+    sees_all = actor.can(Permission.PRIVATE, scope.guild)
     recall = service.recall(
-        as_heard_by(actor, scope), text, explain=True, record=False, with_window=sees_all
+        actor.narrow(scope), text, explain=True, record=False, with_window=sees_all
     )
     if not sees_all:
         return Trial(scope.room, replace(recall, withheld={}, nearest_withheld={}), {}, [], [])
@@ -65,23 +63,13 @@ def try_recall(actor: Actor, scope: Scope, text: str, *, draft: str = "") -> Tri
 
 def try_fragments(actor: Actor, scope: Scope, text: str) -> tuple[list[Memory], list[Objection]]:
     """Those that the message sets off, and those that it would in a more private room."""
-    actor.require(Power.READ, scope.member)
+    actor.require(Permission.READ, scope.member)
     names = {"user": scope.member_name or "User", "char": scope.persona.name}
-    audience = Audience.of(as_heard_by(actor, scope))
+    audience = Audience.of(actor.narrow(scope))
     fired = fragments.fire(scope.member, audience, checked(AnyText, text, "text"), names)
     given = memories_by_id(scope.guild, fired.given)
-    withheld = fired.withheld if actor.can(Power.PRIVATE, scope.guild) else {}
+    withheld = fired.withheld if actor.can(Permission.PRIVATE, scope.guild) else {}
     return list(given.values()), objections(scope.guild, withheld)
-
-
-def as_heard_by(actor: Actor, scope: Scope) -> Scope:
-    """Without the grant, no room hears anything private, whatever the guild's policy allows."""
-    if actor.can(Power.PRIVATE, scope.guild):
-        return scope
-    member, guild = copy(scope.member), copy(scope.guild)
-    guild.policy = guild.policy.model_copy(update=NOTHING_PRIVATE)
-    member.guild = guild
-    return replace(scope, member=member)
 
 
 def dm_of(member: Member) -> Room:

@@ -1,6 +1,6 @@
-"""A long list of memories, read a stretch at a time.
+"""A long list of memories, read a page at a time.
 
-Most filters have no index, so a rare match could mean reading a whole guild. Each stretch
+Most filters have no index, so a rare match could mean reading a whole guild. Each page
 instead looks at a bounded number of rows, and says where the next one starts.
 """
 
@@ -23,32 +23,32 @@ MOST_EXAMINED = 20_000
 BEFORE_EVERY_ID = UUID(int=0)
 
 
-class Place(NamedTuple):
-    """A stretch holds what sorts below this."""
+class Cursor(NamedTuple):
+    """A page holds what sorts below this."""
 
     stated_at: datetime
     id: UUID = BEFORE_EVERY_ID
 
 
 @dataclass(frozen=True)
-class Stretch:
+class CursorPage:
     memories: list[Memory]
-    next: Place | None
+    next: Cursor | None
     is_cut_short: bool  # by the bound on rows examined, rather than by being full
 
 
-def stretch(
+def page(
     actor: Actor,
     guild: Guild,
     *,
-    after: Place | None = None,
+    after: Cursor | None = None,
     since: datetime | None = None,
     member: Member | None = None,
     with_messages: bool = False,
     kind: str | None = None,
     layer: str | None = None,
     **filters: Any,
-) -> Stretch:
+) -> CursorPage:
     """Newest first. `filters` are those of `browsing.memories`."""
     kinds = _indexed_kinds(kind, layer)
     walked = [guild.memories.derived().filter(kind=one) for one in kinds] or [guild.memories.all()]
@@ -70,8 +70,10 @@ def stretch(
     rows.sort(key=lambda memory: (memory.stated_at, memory.pk), reverse=True)
     prefetch_related_objects(rows[:SHOWN], "text", "persona", "member__name")
     if len(rows) > SHOWN:
-        return Stretch(rows[:SHOWN], Place(rows[SHOWN - 1].stated_at, rows[SHOWN - 1].pk), False)
-    return Stretch(rows, Place(floor) if floor else None, floor is not None)
+        return CursorPage(
+            rows[:SHOWN], Cursor(rows[SHOWN - 1].stated_at, rows[SHOWN - 1].pk), False
+        )
+    return CursorPage(rows, Cursor(floor) if floor else None, floor is not None)
 
 
 def _indexed_kinds(kind: str | None, layer: str | None) -> list[Any]:
@@ -90,7 +92,7 @@ def _is_indexed_search(filters: dict[str, Any]) -> bool:
 
 
 def _between(
-    rows: QuerySet[Memory], since: datetime | None, after: Place | None
+    rows: QuerySet[Memory], since: datetime | None, after: Cursor | None
 ) -> QuerySet[Memory]:
     if since:
         rows = rows.filter(stated_at__gte=since)
@@ -103,6 +105,6 @@ def _between(
 
 
 def _floor(walked: Sequence[QuerySet[Memory]]) -> datetime | None:
-    """How far back one stretch may look. None if it can look at everything."""
+    """How far back one page may look. None if it can look at everything."""
     times = [rows.order_by("-stated_at").values_list("stated_at", flat=True) for rows in walked]
     return max(filter(None, (some[MOST_EXAMINED:].first() for some in times)), default=None)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.db.models import F, Q, Window
 from django.db.models.functions import RowNumber
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.queries import browsing
 from memories import graph
 from memories.models import Member, Memory, Persona, Relationship
-from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind, Privacy
+from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind
 
 MOST_FACTS = 25
 MOST_OPEN = 20
@@ -26,26 +26,24 @@ class Bond:
 
 
 @dataclass(frozen=True)
-class Portrait:
+class MemberProfile:
     facts: list[Memory]
     unfinished: list[Memory]  # promises and activities, the soonest due first
     bonds: list[Bond]
     edges: list[graph.Edge]
 
 
-def of(actor: Actor, member: Member) -> Portrait:
+def of(actor: Actor, member: Member) -> MemberProfile:
     known = browsing.memories(actor, member.guild, member=member).filter(message=None)
     known = known.select_related("text", "persona")
     facts = known.filter(kind=Kind.FACT)
-    legible = (
-        facts if actor.can(Power.PRIVATE, member.guild) else facts.filter(privacy=Privacy.PUBLIC)
-    )
+    legible = facts.filter(privacy__in=actor.readable_privacies(member.guild))
     place = Window(RowNumber(), partition_by="persona", order_by="-stated_at")
     history = known.filter(kind__in=HISTORY).exclude(IS_OPEN).annotate(place=place)
     latest = list(history.filter(place__lte=MOST_WITH_A_PERSONA))
     soonest = known.filter(IS_OPEN).order_by(F("due_at").asc(nulls_last=True), "-stated_at")
     grown = {one.persona_id: one for one in member.relationships.select_related("persona")}
-    return Portrait(
+    return MemberProfile(
         facts=list(facts[:MOST_FACTS]),
         unfinished=list(soonest[:MOST_OPEN]),
         bonds=[
@@ -60,7 +58,7 @@ def of(actor: Actor, member: Member) -> Portrait:
 
 
 def personas_met(actor: Actor, member: Member) -> list[Persona]:
-    actor.require(Power.READ, member)
+    actor.require(Permission.READ, member)
     met = Q(pk__in=member.relationships.values("persona"))
     met |= Q(pk__in=member.memories.derived().surviving().values("persona"))
     return list(member.guild.personas.filter(met).order_by("pk"))

@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.models import Guild, Member, Memory, Message, Review, Run
-from memories.models.tenancy import COMMONS
+from memories.models.tenancy import GUILD_OWNER
 from memories.vocabulary import Kind
 
 MOST_COUNTED = 1000
@@ -60,18 +60,18 @@ def with_totals(guilds: list[Guild]) -> QuerySet[Guild]:
     """The same guilds, each with `member_count` and `last_message_at`."""
     found = Guild.objects.filter(pk__in=[guild.pk for guild in guilds]).order_by("is_demo", "pk")
     return found.annotate(
-        member_count=Count("members", filter=~Q(members__key=COMMONS)),
+        member_count=Count("members", filter=~Q(members__key=GUILD_OWNER)),
         last_message_at=Max("members__last_message_at"),
     )
 
 
 def extent(actor: Actor, guild: Guild) -> dict[str, Capped]:
     """Roughly what erasing it would reach. The receipt has the exact numbers."""
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     messages = Message.objects.filter(member__guild=guild).exclude(text__salt="")
     learned = guild.memories.derived().filter(kind__in=DERIVED).surviving()
     return {
-        "members": count(guild.members.exclude(key=COMMONS), MOST_PREVIEWED),
+        "members": count(guild.members.exclude(key=GUILD_OWNER), MOST_PREVIEWED),
         "memories": count(learned, MOST_PREVIEWED),
         "messages_erased": count(messages, MOST_PREVIEWED),
     }
@@ -79,14 +79,14 @@ def extent(actor: Actor, guild: Guild) -> dict[str, Capped]:
 
 def open_reviews(actor: Actor, guild: Guild) -> dict[str, int]:
     """By queue."""
-    if not actor.powers(guild.key) & (Power.REVIEW | Power.AUDIT):
+    if not actor.permissions_in(guild.key) & (Permission.REVIEW | Permission.AUDIT):
         return {}
     waiting = guild.reviews.filter(state=Review.State.OPEN)
     return dict(waiting.values_list("queue").annotate(Count("pk")))
 
 
 def backlog(actor: Actor, guild: Guild) -> Backlog:
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     messages, stage = Message.objects.filter(member__guild=guild), Message.Stage
     return Backlog(
         waiting=count(messages.filter(stage__in=[stage.RULES, stage.MODEL])),
@@ -95,14 +95,14 @@ def backlog(actor: Actor, guild: Guild) -> Backlog:
 
 
 def runs(actor: Actor, guild: Guild) -> QuerySet[Run]:
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     found = Run.objects.filter(member__guild=guild).select_related("member__name")
     return found.order_by("-started_at")
 
 
 def activity(actor: Actor, guild: Guild, days: int) -> list[Day]:
     """Oldest first, ending today."""
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     today = timezone.localdate()
     return [_day(guild, today - timedelta(days=back)) for back in reversed(range(days))]
 

@@ -6,11 +6,10 @@ from django.db.models import Q
 
 from governance import audit
 from governance.access import permissions
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.language.masking import readable
-from memories.models import Event, Guild, Memory, Message, Receipt, Run
+from memories.models import Event, Guild, Memory, Message, RecallLog, Run
 from memories.recall import recall_log
-from memories.vocabulary import Privacy, RoomKind
 
 TURNS_AROUND = 3
 MOST_QUOTES = 20
@@ -29,7 +28,7 @@ class Step:
 class Timeline:
     versions: list[Memory]  # oldest first, the memory itself among them
     steps: list[Step]
-    recalls: list[Receipt]  # newest first
+    recalls: list[RecallLog]  # newest first
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class FullEvidence:
 
 
 def timeline(actor: Actor, memory: Memory) -> Timeline:
-    actor.require(Power.READ, memory.member)
+    actor.require(Permission.READ, memory.member)
     versions = lineage(memory)
     legible = {one.pk for one in versions if actor.may_read(one, memory.guild)}
     events = list(
@@ -100,16 +99,13 @@ def quotes(actor: Actor, memory: Memory) -> list[tuple[Message, tuple[int, int]]
         return [(memory.message, (0, len(memory.body)))]
     related = ["message__text", "message__episode", "message__persona", "message__room"]
     evidence = memory.evidence.select_related(*related).order_by("message__sent_at", "pk")
-    if actor.only_member_id or not actor.can(Power.REVIEW, memory.guild):
+    if actor.only_member_id or not actor.can(Permission.REVIEW, memory.guild):
         evidence = evidence.filter(message__member_id=memory.member_id)
     return [(one.message, (one.start, one.end)) for one in evidence[:MOST_QUOTES]]
 
 
 def line(actor: Actor, guild: Guild, message: Message, span: tuple[int, int] | None = None) -> Line:
-    is_public = message.room_kind == RoomKind.PUBLIC
-    if hasattr(message, "episode"):
-        is_public = message.episode.privacy == Privacy.PUBLIC
-    if not is_public and not actor.can(Power.PRIVATE, guild):
+    if not actor.may_read(message, guild):
         return Line(message, None, span is not None)
     body = message.text.body
     if not body or span is None:
@@ -127,9 +123,9 @@ def _around(message: Message) -> list[Message]:
     return [*reversed(before), *rest]
 
 
-def _recalls(memory: Memory) -> list[Receipt]:
+def _recalls(memory: Memory) -> list[RecallLog]:
     recall_log.buffer.flush()
-    if memory.member.is_commons:
+    if memory.member.is_guild_owner:
         return []
     since = min(memory.created_at, memory.stated_at)
     recent = memory.member.receipts.filter(at__gte=since).order_by("-at")

@@ -6,15 +6,15 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.queries import inspection, provenance
 from governance.queries.inspection import Objection
 from governance.queries.provenance import Line
 from memories.errors import NotFoundError
 from memories.inputs import Label, as_uuid, checked
 from memories.language.terms import STOPWORDS, stems, words
-from memories.models import Guild, Incident, Member, Memory, Message, Receipt
-from memories.privacy.fingerprints import distinctive, heard_in
+from memories.models import Guild, Incident, Member, Memory, Message, RecallLog
+from memories.privacy.fingerprints import distinctive, stems_in
 from memories.recall import recall_log
 from memories.vocabulary import Role
 
@@ -41,13 +41,13 @@ class Explanation:
     incidents: list[Objection]
 
 
-def recent(actor: Actor, guild: Guild, member: Member | None = None) -> QuerySet[Receipt]:
-    actor.require(Power.READ, guild)
+def recent(actor: Actor, guild: Guild, member: Member | None = None) -> QuerySet[RecallLog]:
+    actor.require(Permission.READ, guild)
     recall_log.buffer.flush()
     return (member or guild).receipts.order_by("-at")
 
 
-def lines_of(actor: Actor, guild: Guild, listed: list[Receipt]) -> list[Line | None]:
+def lines_of(actor: Actor, guild: Guild, listed: list[RecallLog]) -> list[Line | None]:
     """The reply that names each receipt, if one does."""
     naming = Message.objects.filter(recall_id__in=[one.pk for one in listed], role=Role.PERSONA)
     found = {(one.recall_id, one.member_id): one for one in naming.select_related(*RELATED)}
@@ -57,19 +57,19 @@ def lines_of(actor: Actor, guild: Guild, listed: list[Receipt]) -> list[Line | N
 
 def messages_named(actor: Actor, guild: Guild, pasted: str) -> list[Message]:
     """By id or Discord link. A reply to several members is stored once for each."""
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     pasted = checked(Label, pasted.strip(), "message")
     ids = {pasted, *(one for found in DISCORD_MESSAGE.findall(pasted) for one in found)}
     named = Message.objects.filter(external_id__in=ids).select_related(*RELATED).order_by("pk")
     return [one for one in named if one.member.guild_id == guild.pk][:MOST_COPIES]
 
 
-def receipt_named(actor: Actor, guild: Guild, pasted: str) -> Receipt | None:
+def receipt_named(actor: Actor, guild: Guild, pasted: str) -> RecallLog | None:
     return recent(actor, guild).filter(Q(pk=as_uuid(pasted.strip()))).first()
 
 
 def find_message(actor: Actor, guild: Guild, message_id: int) -> Message:
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     message = Message.objects.filter(pk=message_id, member__guild=guild).select_related(*RELATED)
     if found := message.first():
         return found
@@ -85,7 +85,7 @@ def reply_to(message: Message) -> Message:
     return answers.order_by("sent_at", "pk").first() or message
 
 
-def receipt_behind(reply: Message) -> Receipt | None:
+def receipt_behind(reply: Message) -> RecallLog | None:
     """The one that it names. If it names none, the last recall made for that talk before it."""
     recall_log.buffer.flush()
     own = reply.member.receipts.select_related("persona", "room")
@@ -98,22 +98,22 @@ def receipt_behind(reply: Message) -> Receipt | None:
     return same_talk.order_by("-at").first()
 
 
-def reply_naming(receipt: Receipt) -> Message | None:
+def reply_naming(receipt: RecallLog) -> Message | None:
     naming = Message.objects.filter(recall_id=receipt.pk, role=Role.PERSONA).order_by("pk")
     own = (one for one in naming.select_related(*RELATED) if one.member_id == receipt.member_id)
     return next(own, None)
 
 
 def explain(
-    actor: Actor, guild: Guild, receipt: Receipt | None, reply: Message | None
+    actor: Actor, guild: Guild, receipt: RecallLog | None, reply: Message | None
 ) -> Explanation:
-    actor.require(Power.READ, guild)
+    actor.require(Permission.READ, guild)
     lines = [provenance.line(actor, guild, one) for one in _exchange(reply)]
     scores = {as_uuid(memory_id): score for memory_id, score in receipt.given} if receipt else {}
     brought_up = _brought_up(lines)
 
     def echoes(memory: Memory) -> list[str]:
-        held = heard_in(memory.body) if actor.may_read(memory, guild) else frozenset()
+        held = stems_in(memory.body) if actor.may_read(memory, guild) else frozenset()
         return [word for term, word in brought_up.items() if term in held]
 
     given = [
@@ -121,7 +121,7 @@ def explain(
         for pk, memory in inspection.memories_by_id(guild, [*scores]).items()
     ]
     # Which private memories lie nearest to a public message says what they are about.
-    nearest = receipt.withheld if receipt and actor.can(Power.PRIVATE, guild) else {}
+    nearest = receipt.withheld if receipt and actor.can(Permission.PRIVATE, guild) else {}
     return Explanation(
         lines,
         given,
@@ -139,7 +139,7 @@ def _brought_up(lines: list[Line]) -> dict[str, str]:
     known = [reply.member.display_name, reply.persona.name, *(one.text or "" for one in lines[:-1])]
     said = [word for word in words(lines[-1].text or "") if word not in STOPWORDS]
     by_stem = dict(zip(stems(said), said, strict=True))
-    fresh = distinctive(by_stem) - heard_in(" ".join(known))
+    fresh = distinctive(by_stem) - stems_in(" ".join(known))
     return {term: word for term, word in by_stem.items() if term in fresh}
 
 
@@ -169,8 +169,8 @@ def replies_given(memory: Memory) -> list[Message]:
     recall_log.buffer.flush()
     ids = {str(memory.pk), *map(str, memory.veiled.values_list("pk", flat=True))}
     since = min([memory.stated_at, *memory.veiled.values_list("stated_at", flat=True)])
-    recalls = Receipt.objects.filter(guild_id=memory.guild_id, at__gte=since)
-    if not memory.member.is_commons:
+    recalls = RecallLog.objects.filter(guild_id=memory.guild_id, at__gte=since)
+    if not memory.member.is_guild_owner:
         recalls = recalls.filter(member_id=memory.member_id)
     gave_it = [
         pk
@@ -178,6 +178,6 @@ def replies_given(memory: Memory) -> list[Message]:
         if any(memory_id in ids for memory_id, _ in given)
     ]
     replies = Message.objects.filter(recall_id__in=gave_it[:500], role=Role.PERSONA)
-    if not memory.member.is_commons:
+    if not memory.member.is_guild_owner:
         replies = replies.filter(member_id=memory.member_id)
     return list(replies.select_related("text", "episode", "persona", "room").order_by("-sent_at"))

@@ -5,16 +5,16 @@ import re
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.errors import NotFoundError
 from memories.models import Guild, Member, Memory
-from memories.models.tenancy import COMMONS
+from memories.models.tenancy import GUILD_OWNER
 
 
 def members(actor: Actor, guild: Guild, search: str = "") -> QuerySet[Member]:
     """Those who spoke last come first. `search` is part of a name, or a whole id."""
-    actor.require(Power.READ, guild)
-    found = guild.members.exclude(key=COMMONS).select_related("name")
+    actor.require(Permission.READ, guild)
+    found = guild.members.exclude(key=GUILD_OWNER).select_related("name")
     if search := search.strip():
         bare = search.strip("<@!>") or search  # as a Discord mention is pasted
         # A pattern, since SQLite's `icontains` ignores case only in ASCII.

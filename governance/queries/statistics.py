@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Func, IntegerField, Sum
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.models import Member, Persona
 
 
@@ -29,7 +29,7 @@ class Stats:
 
 def stats(actor: Actor, member: Member, persona: Persona | None = None) -> Stats:
     """`count` and `by_kind` are of active memories."""
-    actor.require(Power.READ, member)
+    actor.require(Permission.READ, member)
     narrowed = {"persona": persona} if persona else {}
     memories = member.memories.filter(**narrowed)
     by_kind = dict(memories.active().values_list("kind").annotate(Count("pk")))

@@ -5,11 +5,11 @@ from typing import Literal
 
 from django.utils import timezone
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from memories.errors import ConflictError, InvalidError
 from memories.extraction import conversation
 from memories.inputs import Statement, checked
-from memories.ledger.writer import Quote, locked, open_book
+from memories.ledger.writer import Quote, locked, open_ledger
 from memories.models import Memory, Message
 from memories.privacy.protection import Protection
 from memories.scope import Scope
@@ -34,13 +34,13 @@ def propose(
     message_ids: Sequence[str] = (),
 ) -> Memory:
     """`message_ids` are the member's messages that give reason for it."""
-    actor.require(Power.CONVERSE, scope.member)
+    actor.require(Permission.CONVERSE, scope.member)
     if scope.stores_nothing:
         raise ConflictError("room: nothing is stored from this room or member")
     if kind == Kind.COMMITMENT and reach != "member":
         raise InvalidError("reach", "a commitment is made to one member")
-    owner = scope.member if reach == "member" else scope.guild.commons
-    with locked(scope.member), open_book(owner, actor.id) as book:
+    owner = scope.member if reach == "member" else scope.guild.owner
+    with locked(scope.member), open_ledger(owner, actor.id) as ledger:
         evidence = _evidence(scope, message_ids)
         proposal = Proposal(
             kind=kind,
@@ -50,7 +50,7 @@ def propose(
         )
         protection = Protection.of_room(scope.room.kind)
         if evidence:
-            protection |= Source.of_messages(evidence, Origin.ENTERED, book.policy).protection
+            protection |= Source.of_messages(evidence, Origin.ENTERED, ledger.policy).protection
         source = Source(
             origin=Origin.ENTERED,
             persona_id=scope.persona.pk,
@@ -58,7 +58,7 @@ def propose(
             stated_at=timezone.now(),
             protection=protection,
         )
-        gate = Gate(book)
+        gate = Gate(ledger)
         overstep = kind == Kind.LESSON and lessons.refusal(text, member_name=scope.member_name)
         if cause := overstep or gate.refusal(proposal, source):
             raise InvalidError("text", cause)

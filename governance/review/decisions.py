@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup, permissions
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.editing import corrections, hiding
 from governance.review.amendments import Reach
 from memories.errors import ConflictError, InvalidError, NotFoundError
 from memories.inputs import AnyText, Statement, as_uuid, checked
-from memories.ledger.writer import Book, Quote, open_book
+from memories.ledger.writer import LedgerWriter, Quote, open_ledger
 from memories.models import Guild, Memory, Review
 from memories.vocabulary import GOVERNED, Action, Kind, Origin, Privacy, Queue, Status
 from memories.writeback import holds, suppression
@@ -26,8 +26,8 @@ State = Review.State
 
 def reviews(actor: Actor, guild: Guild) -> QuerySet[Review]:
     """Auditors may look, and only reviewers decide."""
-    if not actor.can(Power.AUDIT, guild):
-        actor.require(Power.REVIEW, guild)
+    if not actor.can(Permission.AUDIT, guild):
+        actor.require(Permission.REVIEW, guild)
     related = ["note", "memory__text", "memory__persona", "memory__room", "memory__member__name"]
     return guild.reviews.select_related(*related).order_by("created_at", "pk")
 
@@ -42,12 +42,12 @@ def find(actor: Actor, guild: Guild, review_id: UUID | str) -> Review:
 
 def report(actor: Actor, memory: Memory, *, note: str) -> Review:
     """A member's word that a memory is wrong or unwelcome. It stays as it is until decided."""
-    actor.require(Power.EDIT, memory.member)
-    with lookup.changing(actor, memory) as book:
+    actor.require(Permission.EDIT, memory.member)
+    with lookup.changing(actor, memory) as ledger:
         lookup.expect(memory, Status.ACTIVE)
         if memory.reviews.filter(state=State.OPEN).exists():
             raise ConflictError("id: this memory already awaits review")
-        written = book.write_text(checked(Statement, note, "note"))
+        written = ledger.write_text(checked(Statement, note, "note"))
         return holds.open_review(memory, Review.Cause.REPORT, written)
 
 
@@ -65,70 +65,72 @@ def approve(
     `revision` is the `seq` of the memory that the reviewer saw; `reach` widens a member's lesson.
     """
     memory, reason = review.memory, checked(AnyText, reason, "reason")
-    with _deciding(actor, review, State.APPROVED, revision) as book:
+    with _deciding(actor, review, State.APPROVED, revision) as ledger:
         if text and text.strip() != memory.body:
             if review.queue == Queue.REPORT and memory.kind in GOVERNED:
                 permissions.to_rewrite(actor, memory)
             quotes = _quotes(memory)
-            memory = corrections.replace(book, memory, text, reason)
+            memory = corrections.replace(ledger, memory, text, reason)
             if memory.kind in GOVERNED and quotes:
-                book.change(memory, Action.APPROVED, cite=quotes)
+                ledger.change(memory, Action.APPROVED, cite=quotes)
         elif review.queue == Queue.REPORT:
-            hiding.conceal(book, memory, reason)
+            hiding.conceal(ledger, memory, reason)
         else:
-            _activate(book, review, reason)
+            _activate(ledger, review, reason)
         if review.queue == Queue.AMENDMENT:
-            memory = _give_reach(actor, book, memory, reach)
+            memory = _give_reach(actor, ledger, memory, reach)
     return memory
 
 
 def reject(actor: Actor, review: Review, *, reason: str, revision: int | None = None) -> Memory:
     memory, reason = review.memory, checked(Statement, reason, "reason")
-    with _deciding(actor, review, State.REJECTED, revision) as book:
+    with _deciding(actor, review, State.REJECTED, revision) as ledger:
         if review.queue == Queue.REPORT:
-            book.change(memory, Action.APPROVED, reason=reason)
+            ledger.change(memory, Action.APPROVED, reason=reason)
         else:
-            book.change(memory, Action.REJECTED, status=Status.REJECTED, reason=reason)
+            ledger.change(memory, Action.REJECTED, status=Status.REJECTED, reason=reason)
             if memory.kind == Kind.FACT:
-                suppression.veil(book, memory)
+                suppression.suppress_traces(ledger, memory)
     return memory
 
 
 @contextmanager
-def _deciding(actor: Actor, review: Review, state: State, revision: int | None) -> Iterator[Book]:
+def _deciding(
+    actor: Actor, review: Review, state: State, revision: int | None
+) -> Iterator[LedgerWriter]:
     memory = review.memory
-    actor.require(Power.REVIEW, memory.member)
-    with lookup.changing(actor, memory) as book:
+    actor.require(Permission.REVIEW, memory.member)
+    with lookup.changing(actor, memory) as ledger:
         permissions.to_read(actor, memory)
         decided = {"state": state, "decided_at": timezone.now(), "decided_by": actor.id}
         if not Review.objects.filter(pk=review.pk, state=State.OPEN).update(**decided):
             raise ConflictError("state: this item has already been decided or withdrawn")
         if revision is not None and revision != memory.seq:
             raise ConflictError("revision: the item changed after you opened it; look at it again")
-        yield book
+        yield ledger
         audit.record(actor, f"review.{state}", memory.guild, review=review.pk, memory=memory.pk)
     review.refresh_from_db(fields=list(decided))
 
 
-def _activate(book: Book, review: Review, reason: str) -> None:
+def _activate(ledger: LedgerWriter, review: Review, reason: str) -> None:
     memory = review.memory
-    book.change(memory, Action.APPROVED, status=Status.ACTIVE, inferred=False, reason=reason)
-    take_effect(book, memory, overrule=review.queue == Queue.CONFLICT)
+    ledger.change(memory, Action.APPROVED, status=Status.ACTIVE, inferred=False, reason=reason)
+    take_effect(ledger, memory, overrule=review.queue == Queue.CONFLICT)
 
 
-def _give_reach(actor: Actor, book: Book, lesson: Memory, reach: Reach | None) -> Memory:
+def _give_reach(actor: Actor, ledger: LedgerWriter, lesson: Memory, reach: Reach | None) -> Memory:
     """A lesson for a room or a persona is the guild's, and the reviewer has passed it as public."""
-    if not book.member.is_commons and reach in (None, "member"):
+    if not ledger.member.is_guild_owner and reach in (None, "member"):
         return lesson
     if lesson.privacy == Privacy.SECRET:
         raise InvalidError("text", "a secret cannot be a lesson for others")
     shared: dict[str, Any] = {"privacy": Privacy.PUBLIC, "min_closeness": 0, "min_trust": 0.0}
-    if book.member.is_commons:
-        book.change(lesson, Action.ADJUSTED, **shared)
+    if ledger.member.is_guild_owner:
+        ledger.change(lesson, Action.ADJUSTED, **shared)
         return lesson
-    with open_book(book.member.guild.commons, actor.id) as commons:
-        widened = commons.create(
-            commons.write_text(lesson.body, slot=lesson.slot),
+    with open_ledger(ledger.member.guild.owner, actor.id) as guild_owner:
+        widened = guild_owner.create(
+            guild_owner.write_text(lesson.body, slot=lesson.slot),
             quotes=_quotes(lesson),
             kind=Kind.LESSON,
             origin=Origin.ENTERED,
@@ -136,8 +138,8 @@ def _give_reach(actor: Actor, book: Book, lesson: Memory, reach: Reach | None) -
             room_id=lesson.room_id if reach == "room" else None,
             **shared,
         )
-        take_effect(commons, widened, overrule=True)
-    book.change(lesson, Action.MERGED, status=Status.SUPERSEDED)
+        take_effect(guild_owner, widened, overrule=True)
+    ledger.change(lesson, Action.MERGED, status=Status.SUPERSEDED)
     return widened
 
 

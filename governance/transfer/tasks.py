@@ -48,7 +48,7 @@ def resume_imports() -> None:
     """Pick up what a crash left, and let go of every file that is no longer needed."""
     for job in _unattended():
         if job.uploaded and job.attempts < MOST_ATTEMPTS:
-            dispatch.nudge(run_import.name, str(job.pk))
+            dispatch.enqueue(run_import.name, str(job.pk))
         else:
             jobs.end(job, State.FAILED, f"It was interrupted. {AGAIN}")
     for job in Import.objects.filter(state=State.READY):
@@ -63,7 +63,7 @@ def _unattended() -> QuerySet[Import]:
 
 
 def _whoever_asked(job: Import) -> Actor:
-    """With the powers that they have now."""
+    """With the permissions that they have now."""
     kind, _, user_id = job.actor.partition(":")
     user = User.objects.filter(pk=user_id, is_active=True).first() if kind == "user" else None
     return actors.of_user(user) if user else Actor(job.actor)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from memories.extraction import rules
 from memories.language.terms import terms
 from memories.models import Memory
-from memories.privacy.fingerprints import heard_in
+from memories.privacy.fingerprints import stems_in
 from memories.vocabulary import Kind, Role
 from memories.writeback.proposals import Entity, Turn
 
@@ -29,7 +29,7 @@ def of_fact(text: str, member_name: str) -> Meaning:
         facts = [one for one in rules.propose(turn, [], "") if one.kind == Kind.FACT]
         if facts and not any(fact.retracts for fact in facts):
             # A value stands for the whole text only if the rules accounted for all of it.
-            unread = set(terms(wording)) - heard_in(" ".join(fact.text for fact in facts))
+            unread = set(terms(wording)) - stems_in(" ".join(fact.text for fact in facts))
             value = facts[0].value if len(facts) == 1 and len(unread) < 2 else ""
             entities = tuple(entity for fact in facts for entity in fact.entities)
             return Meaning(value, entities, facts[0].slot if value else "")
@@ -41,13 +41,13 @@ def of_correction(old: Memory, text: str) -> Meaning:
     name = old.member.display_name
     affirmed = DENIAL.sub("", text) or text
     read = of_fact(affirmed, name) if old.kind in (Kind.FACT, Kind.EPISODE) else Meaning()
-    known = heard_in(f"{old.body} {name} user")
+    known = stems_in(f"{old.body} {name} user")
     new_words = [word for word in re.findall(r"\w+", affirmed) if set(terms(word)) - known]
-    still_stands = old.value and heard_in(old.value) <= heard_in(affirmed)
+    still_stands = old.value and stems_in(old.value) <= stems_in(affirmed)
     kept = [
         entity
         for entity in old.text.details.get("entities", ())
-        if heard_in(f"{entity['name']} {entity['of']}") <= heard_in(affirmed)
+        if stems_in(f"{entity['name']} {entity['of']}") <= stems_in(affirmed)
     ]
     value = read.value or (old.value if still_stands else " ".join(new_words[:12]))
     return Meaning(value, read.entities or tuple(kept), read.slot)

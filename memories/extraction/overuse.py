@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from memories.models import Incident, Member, Message
 from memories.privacy import traces
-from memories.privacy.fingerprints import heard_in
+from memories.privacy.fingerprints import stems_in
 from memories.vocabulary import Kind, Role
 
 DETAILS = (Kind.FACT, Kind.RECURRING_JOKE, Kind.SHARED_EXPERIENCE)
@@ -17,13 +17,20 @@ def flag(member: Member, replies: list[Message]) -> None:
     if not replies:
         return
     details = member.memories.active().derived().filter(kind__in=DETAILS).with_text()
-    tells = {memory: traces.tell_of(memory, member) for memory in details.select_related("persona")}
+    tells = {
+        memory: traces.fingerprint_of(memory, member)
+        for memory in details.select_related("persona")
+    }
     for reply in replies:
-        heard = heard_in(reply.text.body)
-        used = {memory: tell for memory, tell in tells.items() if tell.rare and tell.told_by(heard)}
+        heard = stems_in(reply.text.body)
+        used = {
+            memory: fingerprint
+            for memory, fingerprint in tells.items()
+            if fingerprint.rare and fingerprint.is_stated_in(heard)
+        }
         lately = _lately(reply) if used else []
-        for memory, tell in used.items():
-            tellers = [role for role, terms in lately if tell.told_by(terms)]
+        for memory, fingerprint in used.items():
+            tellers = [role for role, terms in lately if fingerprint.is_stated_in(terms)]
             if tellers[:USES_THAT_ARE_TOO_MANY] == [Role.PERSONA] * USES_THAT_ARE_TOO_MANY:
                 Incident.objects.get_or_create(
                     guild_id=member.guild_id,
@@ -42,4 +49,4 @@ def _lately(reply: Message) -> list[tuple[str, frozenset[str]]]:
         sent_at__range=(reply.sent_at - WITHIN, reply.sent_at),
     ).order_by("-sent_at", "-pk")
     said = messages.values_list("role", "text__body")[:MOST_MESSAGES]
-    return [(role, heard_in(body)) for role, body in said]
+    return [(role, stems_in(body)) for role, body in said]

@@ -10,7 +10,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from memories.backends import llm
 from memories.extraction import conversation, overuse, rules
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Member, Message
 from memories.models.memory import new_id
 from memories.vocabulary import Origin, Role
@@ -86,13 +86,13 @@ def _read(messages: list[Message]) -> list[Reading]:
 
 
 def _write(member: Member, readings: list[Reading]) -> None:
-    with open_book(member, "rules", batch=new_id()) as book:
+    with open_ledger(member, "rules", batch=new_id()) as ledger:
         ids = [reading.message.pk for reading in readings]
         waiting = Message.objects.filter(pk__in=ids, stage=Stage.RULES)
         # Another worker may have done them meanwhile, and an edit may have changed them.
         unchanged = set(waiting.values_list("pk", "text_id"))
         ours = [one for one in readings if (one.message.pk, one.message.text_id) in unchanged]
-        gate, by_stage = Gate(book), defaultdict(list)
+        gate, by_stage = Gate(ledger), defaultdict(list)
         for reading in ours:
             read = [*reading.earlier, reading.message]
             conversation.admit_quoted(gate, reading.proposals, Origin.RULES, read)
@@ -101,5 +101,5 @@ def _write(member: Member, readings: list[Reading]) -> None:
             Message.objects.filter(pk__in=message_ids).update(stage=stage)
         replies = [one.message for one in ours if one.message.role == Role.PERSONA]
         if replies:
-            suppression.veil_latecomers(book, replies[0].sent_at, replies[-1].sent_at)
+            suppression.suppress_late_replies(ledger, replies[0].sent_at, replies[-1].sent_at)
         overuse.flag(member, [reply for reply in replies if reply.recall_id])

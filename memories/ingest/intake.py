@@ -13,11 +13,11 @@ from memories import dispatch, sql
 from memories.extraction import conversation
 from memories.inputs import IncomingMessage, as_uuid
 from memories.language import masking, triage
-from memories.ledger.writer import Book, Draft, open_book
+from memories.ledger.writer import Draft, LedgerWriter, open_ledger
 from memories.models import Incident, Memory, Message, Relationship, Review, Text
 from memories.privacy import presend
 from memories.privacy.credentials import is_awaited_credential
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.instructions import reads_as_instruction
 from memories.privacy.protection import Protection
 from memories.privacy.tombstones import Tombstones
@@ -27,7 +27,7 @@ from memories.writeback import holds
 
 
 @dataclass(frozen=True)
-class Tally:
+class IntakeCounts:
     accepted: int = 0
     duplicates: int = 0
     dropped: int = 0
@@ -43,20 +43,20 @@ class Arrival:
 
 def accept(
     scope: Scope, messages: Sequence[IncomingMessage], *, actor: str, batch: UUID | None = None
-) -> Tally:
+) -> IntakeCounts:
     """`batch` names the import that the messages come from, if any."""
     if scope.stores_nothing:
-        return Tally(dropped=len(messages))
+        return IntakeCounts(dropped=len(messages))
     arrivals = _in_order(messages)
     if batch is None:
         _check_replies(scope, arrivals)
-    with open_book(scope.member, actor, batch=batch) as book:
+    with open_ledger(scope.member, actor, batch=batch) as ledger:
         if scope.member.paused:
-            return Tally(dropped=len(messages))
+            return IntakeCounts(dropped=len(messages))
         fresh = _unseen(scope, arrivals)
         allowed = _unburied(scope, fresh)
-        kept = _store(book, scope, allowed) if allowed else 0
-    return Tally(kept, len(messages) - len(fresh), len(fresh) - kept)
+        kept = _store(ledger, scope, allowed) if allowed else 0
+    return IntakeCounts(kept, len(messages) - len(fresh), len(fresh) - kept)
 
 
 def episode_fields(message: Message, protection: Protection) -> dict[str, Any]:
@@ -120,11 +120,11 @@ def _unburied(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
     return [one for one in allowed if one.text == one.incoming.text or masking.has_words(one.text)]
 
 
-def _store(book: Book, scope: Scope, arrivals: list[Arrival]) -> int:
+def _store(ledger: LedgerWriter, scope: Scope, arrivals: list[Arrival]) -> int:
     member, now = scope.member, timezone.now()
     texts = sql.insert_numbered([Text(member_id=member.pk, body=one.text) for one in arrivals])
     messages = sql.insert_numbered(
-        [_message(book, scope, one, text, now) for one, text in zip(arrivals, texts, strict=True)]
+        [_message(ledger, scope, one, text, now) for one, text in zip(arrivals, texts, strict=True)]
     )
     drafts, incidents = [], []
     guarded = _last_guarded(scope, messages[0])
@@ -133,13 +133,13 @@ def _store(book: Book, scope: Scope, arrivals: list[Arrival]) -> int:
             continue
         message.text = text
         protection = Protection.of_room(message.room_kind) | Protection.of_text(
-            text.body, book.policy
+            text.body, ledger.policy
         )
         if message.role == Role.USER:
             if is_awaited_credential(text.body, partial(_said_before, message)):
                 protection |= Protection(Privacy.SECRET, sensitive=True)
             guarded = (text.body, protection) if protection.sensitive else None
-        elif guarded and Tell.of(guarded[0]).echoed_by(heard_in(text.body)):
+        elif guarded and Fingerprint.of(guarded[0]).is_echoed_in(stems_in(text.body)):
             protection |= guarded[1]
         fields = episode_fields(message, protection)
         if arrival.findings:
@@ -147,17 +147,19 @@ def _store(book: Book, scope: Scope, arrivals: list[Arrival]) -> int:
             incidents += [_incident(scope, message, finding) for finding in arrival.findings]
         drafts.append(Draft(text, fields))
 
-    episodes = book.create_many(drafts)
+    episodes = ledger.create_many(drafts)
     Incident.objects.bulk_create(incidents)
     for episode in episodes:
         if episode.status == Status.PENDING:
             holds.open_review(episode, Review.Cause.INSTRUCTION)
     _note_activity(scope, episodes, messages[-1].sent_at)
-    dispatch.nudge("memories.tasks.write_back", member.pk)
+    dispatch.enqueue("memories.tasks.write_back", member.pk)
     return len(episodes)
 
 
-def _message(book: Book, scope: Scope, arrival: Arrival, text: Text, now: datetime) -> Message:
+def _message(
+    ledger: LedgerWriter, scope: Scope, arrival: Arrival, text: Text, now: datetime
+) -> Message:
     offset = (arrival.incoming.sent_at or now).utcoffset() or timedelta()
     return Message(
         member_id=scope.member.pk,
@@ -172,7 +174,7 @@ def _message(book: Book, scope: Scope, arrival: Arrival, text: Text, now: dateti
         utc_offset=int(offset.total_seconds() / 60),
         received_at=now,
         recall_id=as_uuid(arrival.incoming.recall_id),
-        batch=book.batch,
+        batch=ledger.batch,
         stage=Message.Stage.DONE if arrival.findings else Message.Stage.RULES,
     )
 

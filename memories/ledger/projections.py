@@ -9,7 +9,7 @@ from memories.language.marks import PROPER_NAME, marks_of
 from memories.language.masking import MASK
 from memories.language.terms import term_ids, terms, words
 from memories.models import Memory, SearchEntry
-from memories.privacy.fingerprints import Tell
+from memories.privacy.fingerprints import Fingerprint
 from memories.vocabulary import Kind, Status
 
 
@@ -74,7 +74,7 @@ def entry_of(memory: Memory) -> SearchEntry:
         links=_joined(sorted(set(terms(" ".join(names))))),
         telling=""
         if memory.message_id
-        else _joined(sorted(Tell.of(memory.body, memory.value).rare)),
+        else _joined(sorted(Fingerprint.of(memory.body, memory.value).rare)),
         marks=marks_of(memory.body, names_a_time=bool(periods)),
         first_day=first_day,
         last_day=last_day,

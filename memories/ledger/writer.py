@@ -60,29 +60,31 @@ def locked(member: Member) -> Iterator[None]:
     """Hold the member's lock, in a transaction, with their row as it is now."""
     guild = member.guild
     with transaction.atomic():
-        if not member.has_open_book:
+        if not member.has_open_ledger:
             member.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
             member.guild = guild
         yield
 
 
 @contextmanager
-def open_book(member: Member, actor: str, *, batch: UUID | None = None) -> Iterator["Book"]:
-    """Whoever needs a member's book and the commons' takes the member's first."""
+def open_ledger(
+    member: Member, actor: str, *, batch: UUID | None = None
+) -> Iterator["LedgerWriter"]:
+    """Whoever needs a member's ledger and the guild owner's takes the member's first."""
     with locked(member):
-        book = Book(member, actor, batch)
-        first_seq, was_open = member.seq, member.has_open_book
-        member.has_open_book = True
+        ledger = LedgerWriter(member, actor, batch)
+        first_seq, was_open = member.seq, member.has_open_ledger
+        member.has_open_ledger = True
         try:
-            yield book
+            yield ledger
         finally:
-            member.has_open_book = was_open
+            member.has_open_ledger = was_open
         if member.seq != first_seq:
-            member.revision = book.revision
+            member.revision = ledger.revision
             member.save(update_fields=BOOKKEEPING)
 
 
-class Book:
+class LedgerWriter:
     """One member's ledger, open for writing."""
 
     def __init__(self, member: Member, actor: str, batch: UUID | None) -> None:
@@ -226,7 +228,7 @@ class Book:
     ) -> Event:
         member = self.member
         if memory.member_id != member.pk:
-            raise ValueError("a memory is changed in its own member's book")
+            raise ValueError("a memory is changed in its own member's ledger")
         event = Event(
             member_id=member.pk,
             seq=member.seq + 1,

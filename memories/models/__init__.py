@@ -1,6 +1,6 @@
 from memories.models.conversation import Message
 from memories.models.memory import Event, Evidence, Memory, SearchEntry
-from memories.models.oversight import Incident, Receipt, Review, Run, Tombstone
+from memories.models.oversight import Incident, RecallLog, Review, Run, Tombstone
 from memories.models.tenancy import Guild, Installation, Member, Persona, Relationship, Room
 from memories.models.text import Text
 
@@ -14,7 +14,7 @@ __all__ = [
     "Memory",
     "Message",
     "Persona",
-    "Receipt",
+    "RecallLog",
     "Relationship",
     "Review",
     "Room",

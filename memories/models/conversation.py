@@ -4,7 +4,7 @@ from datetime import timezone as fixed_offset
 from django.db import models
 
 from memories.inputs import MAX_ID
-from memories.vocabulary import Role, RoomKind
+from memories.vocabulary import Privacy, Role, RoomKind
 
 
 class Message(models.Model):
@@ -49,6 +49,12 @@ class Message(models.Model):
                 condition=models.Q(recall_id__isnull=False),
             ),
         ]
+
+    @property
+    def privacy(self) -> str:
+        if hasattr(self, "episode"):
+            return self.episode.privacy
+        return Privacy.PUBLIC if self.room_kind == RoomKind.PUBLIC else Privacy.PRIVATE
 
     @property
     def local_time(self) -> datetime:

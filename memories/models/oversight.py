@@ -84,7 +84,7 @@ class Run(models.Model):
         indexes = [models.Index(fields=["state", "member"], name="run_state")]
 
 
-class Receipt(models.Model):
+class RecallLog(models.Model):
     """What one recall gave and withheld, by id."""
 
     id = models.UUIDField(primary_key=True, default=new_id)

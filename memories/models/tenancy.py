@@ -10,7 +10,7 @@ from memories.inputs import MAX_ID
 from memories.policy import Policy
 from memories.vocabulary import Closeness, RoomKind, RoomMode
 
-COMMONS = ""  # no external id can be empty
+GUILD_OWNER = ""  # no external id can be empty
 
 # Kept messages, and days with any, that each step takes: one long evening makes no friend.
 CLOSENESS_STEPS = [
@@ -51,15 +51,15 @@ class Guild(models.Model):
         return policy.combine(Installation.get().settings, self.settings)
 
     @cached_property
-    def commons(self) -> "Member":
-        return Member.objects.get_or_create(guild=self, key=COMMONS)[0]
+    def owner(self) -> "Member":
+        return Member.objects.get_or_create(guild=self, key=GUILD_OWNER)[0]
 
 
 class Member(models.Model):
     """A person in a guild, and the unit of locking, chaining and caching.
 
     What belongs to the guild itself (persona cores, shared fragments and lessons) is held by one
-    more such row, the commons, so that it has the same ledger as everything else.
+    more such row, the guild owner, so that it has the same ledger as everything else.
     """
 
     guild = models.ForeignKey(Guild, models.PROTECT, related_name="members", db_index=False)
@@ -78,14 +78,14 @@ class Member(models.Model):
     revision = models.PositiveBigIntegerField(default=0)
     fragment_revision = models.PositiveBigIntegerField(default=0)
 
-    has_open_book = False  # while it has, this object is ahead of its row
+    has_open_ledger = False  # while it has, this object is ahead of its row
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["guild", "key"], name="one_member_per_id")]
 
     @property
-    def is_commons(self) -> bool:
-        return self.key == COMMONS
+    def is_guild_owner(self) -> bool:
+        return self.key == GUILD_OWNER
 
     @property
     def display_name(self) -> str:
@@ -93,7 +93,7 @@ class Member(models.Model):
 
     @property
     def label(self) -> str:
-        return "Everyone" if self.is_commons else self.display_name or self.key
+        return "Everyone" if self.is_guild_owner else self.display_name or self.key
 
 
 class Persona(models.Model):

@@ -8,14 +8,15 @@ from memories.index import Mask, MemberIndex
 from memories.privacy.exposure import DISCRETION, Audience, Withheld, withheld_because
 
 
-class View:
+class ExposedIndex:
     def __init__(
-        self, index: MemberIndex, audience: Audience, now: float, *, commons: bool = False
+        self, index: MemberIndex, audience: Audience, now: float, *, guild_owner: bool = False
     ) -> None:
         self.index = index
         self.now = now
         self.verdicts = [
-            withheld_because(traits, audience, commons=commons) for traits in index.trait_codes
+            withheld_because(traits, audience, guild_owner=guild_owner)
+            for traits in index.trait_codes
         ]
         self._unexpired = index["expires"] > now
         self.exposed = self._where([verdict is None for verdict in self.verdicts])

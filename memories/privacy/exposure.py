@@ -25,6 +25,7 @@ class Withheld(TextChoices):
 DISCRETION = frozenset({Withheld.SECRET, Withheld.PRIVATE, Withheld.CLOSENESS, Withheld.TRUST})
 # Triage and review decide what is worth recalling later, not what was said a minute ago.
 STILL_IN_WINDOW = frozenset({Status.ACTIVE, Status.PENDING, Status.PRUNED, Status.EXPIRED})
+NOTHING_PRIVATE = {f"private_in_{kind}": "never" for kind in ("dm", "group", "public")}
 
 
 class Audience(NamedTuple):
@@ -40,6 +41,7 @@ class Audience(NamedTuple):
     def of(cls, scope: Scope) -> "Audience":
         relationship = find(Relationship, member_id=scope.member.pk, persona_id=scope.persona.pk)
         relationship = relationship or Relationship()
+        policy = scope.guild.policy
         return cls(
             persona_id=scope.persona.pk,
             room_id=scope.room.pk,
@@ -47,17 +49,17 @@ class Audience(NamedTuple):
             roleplay=scope.room.mode == RoomMode.ROLEPLAY,
             closeness=relationship.closeness,
             trust=relationship.trust,
-            policy=scope.guild.policy,
+            policy=policy.model_copy(update=NOTHING_PRIVATE) if scope.public_only else policy,
         )
 
 
 def withheld_because(
-    traits: Traits, audience: Audience, *, in_window: bool = False, commons: bool = False
+    traits: Traits, audience: Audience, *, in_window: bool = False, guild_owner: bool = False
 ) -> Withheld | None:
-    """None if the audience may hear it. `commons` marks what the guild holds, not a member."""
+    """None if the audience may hear it. `guild_owner` marks what the guild holds, not a member."""
     if traits.status != Status.ACTIVE and not (in_window and traits.status in STILL_IN_WINDOW):
         return Withheld.INACTIVE
-    if not in_window and not _belongs(traits, audience, commons):
+    if not in_window and not _belongs(traits, audience, guild_owner):
         return Withheld.ELSEWHERE
     if traits.privacy == Privacy.SECRET:
         return Withheld.SECRET
@@ -72,8 +74,8 @@ def withheld_because(
     return None
 
 
-def _belongs(traits: Traits, audience: Audience, commons: bool) -> bool:
-    for_one_room = traits.kind == Kind.CONTEXT or (commons and traits.room_id is not None)
+def _belongs(traits: Traits, audience: Audience, guild_owner: bool) -> bool:
+    for_one_room = traits.kind == Kind.CONTEXT or (guild_owner and traits.room_id is not None)
     if for_one_room and traits.room_id != audience.room_id:
         return False
     if traits.kind == Kind.EPISODE and traits.fiction and not audience.roleplay:

@@ -20,13 +20,13 @@ def distinctive(some_terms: Iterable[str]) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
-class Tell:
+class Fingerprint:
     core: frozenset[str]  # the terms of its value, or of its whole text
     rare: frozenset[str]  # those of the core that seldom turn up by chance
     cues: frozenset[str]  # the rest of its text
 
     @classmethod
-    def of(cls, text: str, value: str = "", *, ignoring: Iterable[str] = ()) -> "Tell":
+    def of(cls, text: str, value: str = "", *, ignoring: Iterable[str] = ()) -> "Fingerprint":
         """`ignoring` holds names and successors' texts, whose words give nothing away."""
         ignored = {term for other in ignoring for term in terms(other)}
         whole = frozenset(terms(text))
@@ -41,7 +41,7 @@ class Tell:
     def telling(self) -> frozenset[str]:
         return self.rare or self.core
 
-    def told_by(self, heard: Set[str]) -> bool:
+    def is_stated_in(self, heard: Set[str]) -> bool:
         """Whether these terms, met anywhere, state or reveal the memory."""
         if not self.rare:
             enough_context = len(self.core) > 1 or not self.cues or bool(self.cues & heard)
@@ -49,17 +49,17 @@ class Tell:
         most_rare = len(self.rare & heard) >= ceil(SHARE_THAT_TELLS * len(self.rare))
         return most_rare and 2 * len(self.core & heard) >= len(self.core)
 
-    def echoed_by(self, heard: Set[str]) -> bool:
+    def is_echoed_in(self, heard: Set[str]) -> bool:
         """Whether these terms, in a direct reply, pick the memory up."""
         return bool(self.telling & heard)
 
-    def mapped(self, disguise: Callable[[str], str]) -> "Tell":
+    def mapped(self, disguise: Callable[[str], str]) -> "Fingerprint":
         core, rare, cues = (frozenset(map(disguise, part)) for part in self.parts())
-        return Tell(core, rare, cues)
+        return Fingerprint(core, rare, cues)
 
     def parts(self) -> list[list[str]]:
         return [sorted(self.core), sorted(self.rare), sorted(self.cues)]
 
 
-def heard_in(text: str) -> frozenset[str]:
+def stems_in(text: str) -> frozenset[str]:
     return frozenset(stems(words(text)))

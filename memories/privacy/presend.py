@@ -15,9 +15,9 @@ from memories.language.terms import STOPWORDS, term_ids, terms, words
 from memories.models import Incident, Member, Memory
 from memories.models.memory import Traits
 from memories.privacy import traces, window
-from memories.privacy.exposed_index import View
+from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import DISCRETION, Audience, withheld_because
-from memories.privacy.fingerprints import Tell, distinctive, heard_in
+from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
 from memories.privacy.revealing import PERSONAL, Draft
 from memories.privacy.sensitivity import credential_spans
 from memories.scope import Scope
@@ -48,7 +48,7 @@ class Check:
             if said.role == Role.USER
         ]
         self._memories: dict[Any, Memory] = {}
-        owners = [(scope.member, False), (scope.member, True), (scope.guild.commons, True)]
+        owners = [(scope.member, False), (scope.member, True), (scope.guild.owner, True)]
         self._shelves = [shelf for shelf in owners if self._guards_anything(*shelf)]
 
     def hear(self, text: str, at: datetime) -> None:
@@ -78,10 +78,11 @@ class Check:
             return True
         # What was private stays so when it is out of date, or another persona's.
         as_if_known = traits._replace(status=Status.ACTIVE, persona_id=None, fiction=False)
-        commons = owner_id != self.scope.member.pk
+        guild_owner = owner_id != self.scope.member.pk
         is_held = traits.status != Status.REJECTED
         return (
-            is_held and withheld_because(as_if_known, self.audience, commons=commons) in DISCRETION
+            is_held
+            and withheld_because(as_if_known, self.audience, guild_owner=guild_owner) in DISCRETION
         )
 
     def _guarded_rows(self, owner: Member, index: MemberIndex) -> Any:
@@ -135,7 +136,7 @@ class Check:
     def _reveals(self, memory: Memory, draft: Draft) -> bool:
         is_secret = memory.privacy == Privacy.SECRET
         if is_secret and any(
-            draft.heard.issuperset(heard_in(memory.body[start:end]) or "?")
+            draft.heard.issuperset(stems_in(memory.body[start:end]) or "?")
             for start, end in credential_spans(memory.body)
         ):
             return True
@@ -143,10 +144,12 @@ class Check:
 
     def _is_in_the_open(self, told: frozenset[str]) -> bool:
         """Whether the member has said these words where this room may hear them."""
-        if told <= heard_in(" ".join(text for text, _ in self._said)):
+        if told <= stems_in(" ".join(text for text, _ in self._said)):
             return True
         with index_of(self.scope.member) as index:
-            rows = View(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
+            rows = (
+                ExposedIndex(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
+            )
             for term in term_ids(told - STOPWORDS):
                 holding = np.zeros(len(index), np.bool_)
                 holding[index.holding(term)] = True
@@ -157,18 +160,18 @@ class Check:
         if old.kind == Kind.EPISODE or not old.closed_at or old.closed_at > at:
             return False
         successor = old.superseded_by
-        outdated = traces.outdated_tell(old, successor, self.names)
+        outdated = traces.outdated_fingerprint(old, successor, self.names)
         stating = [
             sentence
             for sentence in (draft[start:end] for start, end in masking.sentences(draft))
-            if outdated.told_by(heard_in(sentence)) and PAST.isdisjoint(words(sentence))
+            if outdated.is_stated_in(stems_in(sentence)) and PAST.isdisjoint(words(sentence))
         ]
-        if not stating or (successor and self._gives_current(successor, old, heard_in(draft))):
+        if not stating or (successor and self._gives_current(successor, old, stems_in(draft))):
             return False
-        about_them = PERSONAL | outdated.cues | heard_in(self.scope.member_name)
+        about_them = PERSONAL | outdated.cues | stems_in(self.scope.member_name)
         if not successor and any(said_at == old.closed_at for _, said_at in self._said):
             about_them = outdated.cues  # an answer to the news of an ending has to name what ended
-        if not any(about_them & heard_in(sentence) for sentence in stating):
+        if not any(about_them & stems_in(sentence) for sentence in stating):
             return False
         since = [text for text, said_at in self._said if said_at > old.closed_at]
         same_claim = Memory.objects.active().filter(claim_key=old.claim_key)
@@ -177,10 +180,10 @@ class Check:
             later = self.scope.member.memories.active().filter(
                 kind=Kind.FACT, stated_at__gt=old.closed_at
             )
-            true_again = any(outdated.told_by(heard_in(one.body)) for one in later.with_text())
-        return not true_again and not any(outdated.told_by(heard_in(text)) for text in since)
+            true_again = any(outdated.is_stated_in(stems_in(one.body)) for one in later.with_text())
+        return not true_again and not any(outdated.is_stated_in(stems_in(text)) for text in since)
 
     def _gives_current(self, successor: Memory, old: Memory, heard: frozenset[str]) -> bool:
         """Whether the draft speaks of the change: "you moved from York to Leeds"."""
-        new = Tell.of(successor.body, successor.value, ignoring=[old.body])
-        return new.core.isdisjoint(heard_in(old.body)) and new.told_by(heard)
+        new = Fingerprint.of(successor.body, successor.value, ignoring=[old.body])
+        return new.core.isdisjoint(stems_in(old.body)) and new.is_stated_in(heard)

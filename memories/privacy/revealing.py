@@ -12,7 +12,7 @@ from memories.language import masking
 from memories.language.marks import FIRST_PERSON, PROPER_NAME
 from memories.language.terms import stems, terms
 from memories.models import Memory
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.sensitivity import sensitive_phrases
 from memories.vocabulary import Kind
 
@@ -41,22 +41,22 @@ class Draft:
     ) -> None:
         """`names` are the member's and the persona's. `commonplace` picks out the terms that
         turn up all through the member's history."""
-        self.text, self.names, self.heard = text, names, heard_in(text)
+        self.text, self.names, self.heard = text, names, stems_in(text)
         self.commonplace = commonplace(self.heard)
         self.proper_names = _proper_names(text)
-        personal = PERSONAL | heard_in(names[0])
+        personal = PERSONAL | stems_in(names[0])
         self.is_personal = bool(self.heard & personal)
         self.sentences = []
         self.sensitive: dict[str, Terms] = {}
         for start, end in masking.sentences(text):
             said = text[start:end]
-            heard = heard_in(said)
+            heard = stems_in(said)
             is_own = bool(FIRST_PERSON.search(said)) and not heard & PERSONAL
             self.sentences.append(Sentence(said, heard, bool(heard & personal), is_own))
             is_put_to_them = heard & personal or text[end : end + 1] == "?"
             pointed = said if is_put_to_them else " ".join(KNOWN_THING.findall(said))
             for phrase in sensitive_phrases(pointed):
-                self.sensitive[phrase] = heard_in(phrase) or heard
+                self.sensitive[phrase] = stems_in(phrase) or heard
 
     def gives_away(self, memory: Memory) -> Iterator[Terms]:
         """The words of each way in which it does."""
@@ -70,15 +70,17 @@ class Draft:
 
     def _states(self, memory: Memory) -> Iterator[Terms]:
         pieces = [memory.body] if memory.value else _pieces(memory.body)
-        for tell in (Tell.of(piece, memory.value, ignoring=self.names) for piece in pieces):
+        for fingerprint in (
+            Fingerprint.of(piece, memory.value, ignoring=self.names) for piece in pieces
+        ):
             for sentence in self.sentences:
-                heard = self.heard if len(tell.rare) > 1 else sentence.heard
-                told = tell.telling & heard
-                if not told & sentence.heard or not tell.told_by(heard):
+                heard = self.heard if len(fingerprint.rare) > 1 else sentence.heard
+                told = fingerprint.telling & heard
+                if not told & sentence.heard or not fingerprint.is_stated_in(heard):
                     continue
                 # One word alone may be chance: "jazz" gives nothing away, "your jazz" does.
-                has_company = bool((tell.cues | tell.core) - told & sentence.heard)
-                if sentence.is_personas_own and len(told & tell.rare) < 3:
+                has_company = bool((fingerprint.cues | fingerprint.core) - told & sentence.heard)
+                if sentence.is_personas_own and len(told & fingerprint.rare) < 3:
                     continue
                 is_named = self.is_personal and told <= self.proper_names
                 if len(told) > 1 or has_company or sentence.is_personal or is_named:
@@ -93,14 +95,14 @@ class Draft:
                 continue
             for piece in _pieces(said):
                 # "I'll let you know" is said to the persona, and is about nothing.
-                is_about_them = bool(FIRST_PERSON.search(said)) and not heard_in(piece) & YOU
-                tell = Tell.of(piece, ignoring=self.names)
-                particular = (tell.rare - self.commonplace) | (tell.core & named)
+                is_about_them = bool(FIRST_PERSON.search(said)) and not stems_in(piece) & YOU
+                fingerprint = Fingerprint.of(piece, ignoring=self.names)
+                particular = (fingerprint.rare - self.commonplace) | (fingerprint.core & named)
                 for sentence in self.sentences:
-                    told = tell.core & (sentence.heard | (self.heard & named))
+                    told = fingerprint.core & (sentence.heard | (self.heard & named))
                     names_it = memory.sensitive and len(told & named & self.proper_names) > 1
                     if names_it or _is_enough(
-                        told, tell.core, told & particular, sentence, is_about_them
+                        told, fingerprint.core, told & particular, sentence, is_about_them
                     ):
                         yield told & particular or told
 

@@ -8,21 +8,21 @@ from operator import methodcaller
 from memories import signing
 from memories.language import masking
 from memories.models import Member, Tombstone
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 
 
 def key_of(member: Member) -> str:
     return signing.sign("tombstone", member.guild.key, member.key)
 
 
-def seal(member: Member, tell: Tell) -> list[list[str]]:
-    return tell.mapped(partial(_disguise, key_of(member))).parts()
+def seal(member: Member, fingerprint: Fingerprint) -> list[list[str]]:
+    return fingerprint.mapped(partial(_disguise, key_of(member))).parts()
 
 
 def tester(member: Member, sealed: list[list[list[str]]]) -> masking.Test:
     """Whether a text tells any of these, which `seal` made."""
-    key, tells = key_of(member), [Tell(*map(frozenset, parts)) for parts in sealed]
-    return lambda text: any(map(methodcaller("told_by", _heard(key, text)), tells))
+    key, erased = key_of(member), [Fingerprint(*map(frozenset, parts)) for parts in sealed]
+    return lambda text: any(map(methodcaller("is_stated_in", _heard(key, text)), erased))
 
 
 def _disguise(key: str, term: str) -> str:
@@ -35,13 +35,13 @@ class Tombstones:
     def __init__(self, member: Member) -> None:
         self.guild_erased_at = member.guild.erased_at
         self.wholesale: list[Tombstone] = []
-        self.tells: list[tuple[Tombstone, str, Tell]] = []
+        self.tells: list[tuple[Tombstone, str, Fingerprint]] = []
         for stone in member.tombstones.all():
             if stone.tell is None:
                 self.wholesale.append(stone)
             else:
-                tell = Tell(*map(frozenset, stone.tell))
-                self.tells.append((stone, stone.key or key_of(member), tell))
+                fingerprint = Fingerprint(*map(frozenset, stone.tell))
+                self.tells.append((stone, stone.key or key_of(member), fingerprint))
 
     def bury(self, stated_at: datetime, persona_id: int | None) -> bool:
         """Whether everything from that time and persona was erased."""
@@ -63,24 +63,32 @@ class Tombstones:
         if not self.tells:
             return text
         text = masking.mask_smallest(text, lambda piece: self.forbid(piece, stated_at, persona_id))
-        for key, tell in self._told(*answers, persona_id) if answers else ():
-            text = masking.mask_smallest(text, partial(_echoes, key, tell))
+        for key, fingerprint in self._told(*answers, persona_id) if answers else ():
+            text = masking.mask_smallest(text, partial(_echoes, key, fingerprint))
         return text
 
-    def _told(self, text: str, at: datetime, persona_id: int | None) -> list[tuple[str, Tell]]:
+    def _told(
+        self, text: str, at: datetime, persona_id: int | None
+    ) -> list[tuple[str, Fingerprint]]:
         applying = [
-            (key, tell) for stone, key, tell in self.tells if _applies(stone, at, persona_id)
+            (key, fingerprint)
+            for stone, key, fingerprint in self.tells
+            if _applies(stone, at, persona_id)
         ]
         heard = {key: _heard(key, text) for key in {key for key, _ in applying}}
-        return [(key, tell) for key, tell in applying if tell.told_by(heard[key])]
+        return [
+            (key, fingerprint)
+            for key, fingerprint in applying
+            if fingerprint.is_stated_in(heard[key])
+        ]
 
 
 def _heard(key: str, text: str) -> set[str]:
-    return {_disguise(key, term) for term in heard_in(text)}
+    return {_disguise(key, term) for term in stems_in(text)}
 
 
-def _echoes(key: str, tell: Tell, text: str) -> bool:
-    return tell.echoed_by(_heard(key, text))
+def _echoes(key: str, fingerprint: Fingerprint, text: str) -> bool:
+    return fingerprint.is_echoed_in(_heard(key, text))
 
 
 def _applies(stone: Tombstone, stated_at: datetime, persona_id: int | None) -> bool:

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from memories.language.terms import STOPWORDS, term_ids
 from memories.models import Evidence, Member, Memory, Message
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import SHARED_HISTORY, Kind, Role
 
 REPLIES_THAT_ECHO = 4
@@ -31,9 +31,9 @@ class Traces:
         return self.messages() + self.learned
 
 
-def tell_of(memory: Memory, member: Member) -> Tell:
+def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
     names = [member.display_name, memory.persona.name if memory.persona else ""]
-    return Tell.of(memory.body, memory.value, ignoring=names)
+    return Fingerprint.of(memory.body, memory.value, ignoring=names)
 
 
 def source_messages(memory: Memory) -> list[Message]:
@@ -42,24 +42,26 @@ def source_messages(memory: Memory) -> list[Message]:
     return list(Message.objects.filter(cited).select_related("text").order_by("sent_at", "pk"))
 
 
-def trace(memory: Memory, tell: Tell) -> Traces:
+def trace(memory: Memory, fingerprint: Fingerprint) -> Traces:
     episodes = Memory.objects.surviving().with_text().exclude(pk=memory.pk)
     # A lesson for everyone may cite a member's messages, and has no say over them.
     messages = [one for one in source_messages(memory) if one.member_id == memory.member_id]
     sources = list(episodes.filter(message__in=messages))
     seen = {memory.pk, *(episode.pk for episode in sources)}
-    replies = [episode for episode in echoes(messages, tell) if episode.pk not in seen]
+    replies = [episode for episode in echoes(messages, fingerprint) if episode.pk not in seen]
     seen |= {episode.pk for episode in replies}
-    others = [other for other in telling(memory.member_id, tell) if other.pk not in seen]
+    others = [other for other in telling(memory.member_id, fingerprint) if other.pk not in seen]
     mentions = [other for other in others if other.kind == Kind.EPISODE]
-    return Traces(sources, replies, mentions, [one for one in others if _is_about(one, tell)])
+    return Traces(
+        sources, replies, mentions, [one for one in others if _is_about(one, fingerprint)]
+    )
 
 
-def echoes(messages: list[Message], tell: Tell) -> list[Memory]:
+def echoes(messages: list[Message], fingerprint: Fingerprint) -> list[Memory]:
     """The persona's answers to these messages that pick up the telling words."""
     answers = [reply.pk for message in messages for reply in _replies_to(message)]
     episodes = Memory.objects.surviving().with_text().filter(message__in=answers)
-    return [episode for episode in episodes if tell.echoed_by(heard_in(episode.body))]
+    return [episode for episode in episodes if fingerprint.is_echoed_in(stems_in(episode.body))]
 
 
 def drawn_from(episodes: list[Memory], among: list[Memory]) -> list[Memory]:
@@ -70,24 +72,24 @@ def drawn_from(episodes: list[Memory], among: list[Memory]) -> list[Memory]:
     return [memory for memory in among if memory.pk in found]
 
 
-def telling(member_id: int, tell: Tell) -> Iterator[Memory]:
+def telling(member_id: int, fingerprint: Fingerprint) -> Iterator[Memory]:
     """Every surviving memory of the member whose text tells it."""
     candidates = Memory.objects.filter(member_id=member_id).surviving().with_text()
-    if len(tell.telling) <= TERMS_TO_SEARCH and not tell.telling & STOPWORDS:
+    if len(fingerprint.telling) <= TERMS_TO_SEARCH and not fingerprint.telling & STOPWORDS:
         shares_a_term = Q(pk=None)
-        for term_id in term_ids(tell.telling):
+        for term_id in term_ids(fingerprint.telling):
             shares_a_term |= Q(search__terms__has_all=[term_id])
         candidates = candidates.filter(shares_a_term)
     for candidate in candidates.order_by("first_seq").iterator():
-        if tell.told_by(heard_in(candidate.body)):
+        if fingerprint.is_stated_in(stems_in(candidate.body)):
             yield candidate
 
 
-def _is_about(other: Memory, tell: Tell) -> bool:
+def _is_about(other: Memory, fingerprint: Fingerprint) -> bool:
     """Fleur's age is about Fleur, but an allergy to cats is not about liking them."""
     if other.kind == Kind.FACT:
         subject = other.slot.partition(":")[2].partition(".")[0]
-        return tell.told_by(heard_in(subject))
+        return fingerprint.is_stated_in(stems_in(subject))
     return other.kind == Kind.CONTEXT or other.kind in SHARED_HISTORY
 
 
@@ -105,11 +107,13 @@ def _replies_to(message: Message) -> Iterator[Message]:
     return takewhile(lambda one: one.role == Role.PERSONA, from_first_answer[:REPLIES_THAT_ECHO])
 
 
-def outdated_tell(memory: Memory, successor: Memory | None, names: list[str]) -> Tell:
+def outdated_fingerprint(memory: Memory, successor: Memory | None, names: list[str]) -> Fingerprint:
     """What the memory said that its successor does not."""
     if successor is None:
-        return Tell.of(memory.body, memory.value, ignoring=names)
+        return Fingerprint.of(memory.body, memory.value, ignoring=names)
     if successor.value and successor.value == memory.value:  # Fleur is a cat, not a dog
-        return Tell.of(memory.body, ignoring=[*names, successor.body])
+        return Fingerprint.of(memory.body, ignoring=[*names, successor.body])
     # "Leeds, not York" still names York, so a successor's value counts before its text.
-    return Tell.of(memory.body, memory.value, ignoring=[*names, successor.value or successor.body])
+    return Fingerprint.of(
+        memory.body, memory.value, ignoring=[*names, successor.value or successor.body]
+    )

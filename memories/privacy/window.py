@@ -23,7 +23,7 @@ SELECT = f"""
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class WindowMessage:
     id: str
     role: str
     persona: str
@@ -40,7 +40,7 @@ class Said:
         }
 
 
-def read(member_id: int, audience: Audience, now: datetime) -> list[Said]:
+def read(member_id: int, audience: Audience, now: datetime) -> list[WindowMessage]:
     """Oldest first. A silence longer than the window's lifetime ends it."""
     length = audience.policy.window_messages
     lifetime = timedelta(minutes=audience.policy.window_minutes)
@@ -55,5 +55,5 @@ def read(member_id: int, audience: Audience, now: datetime) -> list[Said]:
         following = sent_at
         is_trivial = traits[0] is None  # it has no episode, and nothing in it to guard
         if body and (is_trivial or not withheld_because(Traits(*traits), audience, in_window=True)):
-            window.append(Said(external_id, role, persona, readable(body), sent_at))
+            window.append(WindowMessage(external_id, role, persona, readable(body), sent_at))
     return window[::-1]

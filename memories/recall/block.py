@@ -8,7 +8,7 @@ import regex
 
 from memories.language import masking
 from memories.language.terms import term_ids, terms
-from memories.recall.recalled import Card
+from memories.recall.recalled import RecalledMemory
 from memories.vocabulary import SHARED_HISTORY, Kind, Role
 
 BRACKETS = str.maketrans("[]［］【】〔〕⟦⟧〚〛", "()" * 6)
@@ -57,7 +57,7 @@ class Writer:
             "[Earlier messages]",
         ][section]
 
-    def line(self, card: Card) -> str:
+    def line(self, card: RecalledMemory) -> str:
         kind, notes = card.traits.kind, "".join(f" ({note})" for note in self._notes(card))
         if kind == Kind.EPISODE:
             said = inert(self._excerpt(card.text))
@@ -65,8 +65,8 @@ class Writer:
         label = f"{KIND_LABEL[kind]}: " if kind in SHARED_HISTORY else ""
         return f"- {label}{inert(card.text)}{notes}"
 
-    def context(self, lines: Iterable[tuple[Card, str]]) -> str:
-        sections: dict[int, list[tuple[Card, str]]] = {}
+    def context(self, lines: Iterable[tuple[RecalledMemory, str]]) -> str:
+        sections: dict[int, list[tuple[RecalledMemory, str]]] = {}
         for card, line in lines:
             sections.setdefault(SECTION_OF[card.traits.kind], []).append((card, line))
         sections.get(EPISODES, []).sort(key=lambda pair: (pair[0].stated_at, pair[0].id))
@@ -75,7 +75,7 @@ class Writer:
             for section in sorted(sections)
         )
 
-    def identity(self, cards: Sequence[Card]) -> str:
+    def identity(self, cards: Sequence[RecalledMemory]) -> str:
         headings = {
             Kind.CORE: f"[Who {inert(self.persona_name)} is]",
             Kind.COMMITMENT: "[Commitments]",
@@ -86,13 +86,13 @@ class Writer:
             if (lines := [f"- {inert(card.text)}" for card in cards if card.traits.kind == kind])
         )
 
-    def _speaker(self, card: Card) -> str:
+    def _speaker(self, card: RecalledMemory) -> str:
         if card.speaker == Role.USER:
             return "User"
         name = inert(card.persona_name or self.persona_name)
         return f"{name} (the persona)" if name.casefold() == "user" else name
 
-    def _notes(self, card: Card) -> Iterable[str]:
+    def _notes(self, card: RecalledMemory) -> Iterable[str]:
         traits = card.traits
         if traits.persona_id not in (None, self.persona_id):
             yield f"learned as {inert(card.persona_name or '')}"
@@ -127,6 +127,6 @@ def fragment(definition: str) -> str:
     return f"[CONTEXT: {inert(definition)}]"
 
 
-def _day(card: Card, moment: datetime) -> date:
+def _day(card: RecalledMemory, moment: datetime) -> date:
     """On the sender's own calendar."""
     return (moment + timedelta(minutes=card.utc_offset)).date()

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from memories.privacy.window import Said
+from memories.privacy.window import WindowMessage
 from memories.recall import block
-from memories.recall.recalled import Card
+from memories.recall.recalled import RecalledMemory
 
 FRAGMENT_SHARE, WINDOW_SHARE = 0.5, 0.35
 
@@ -13,23 +13,27 @@ class Budget:
     def __init__(self, tokens: int) -> None:
         self.left = max(0, tokens)
 
-    def fit_fragments(self, definitions: Sequence[tuple[Card, str]]) -> list[tuple[Card, str]]:
+    def fit_fragments(
+        self, definitions: Sequence[tuple[RecalledMemory, str]]
+    ) -> list[tuple[RecalledMemory, str]]:
         floor = self.left * (1 - FRAGMENT_SHARE)
-        kept: list[tuple[Card, str]] = []
+        kept: list[tuple[RecalledMemory, str]] = []
         for card, text in definitions:
             # The first may take more than its share: a keyword asked for it by name.
             if self._take(text, floor if kept else 0):
                 kept.append((card, text))
         return kept
 
-    def fit_window(self, window: Sequence[Said], share: float = WINDOW_SHARE) -> int:
+    def fit_window(self, window: Sequence[WindowMessage], share: float = WINDOW_SHARE) -> int:
         """How many of the latest messages fit."""
         floor, count = self.left * (1 - share), 0
         while count < len(window) and self._take(window[-1 - count].text, floor):
             count += 1
         return count
 
-    def fit_memories(self, cards: Sequence[Card], writer: block.Writer) -> list[tuple[Card, str]]:
+    def fit_memories(
+        self, cards: Sequence[RecalledMemory], writer: block.Writer
+    ) -> list[tuple[RecalledMemory, str]]:
         kept, opened = [], set()
         for card in cards:
             line, section = writer.line(card), block.SECTION_OF[card.traits.kind]

@@ -46,12 +46,12 @@ _lock = threading.Lock()
 
 def fire(member: Member, audience: Audience, message: str, names: Names) -> Fired:
     given, withheld = [], {}
-    for owner in (member, member.guild.commons):
+    for owner in (member, member.guild.owner):
         if not owner.fragment_revision:
             continue
         shelf = _shelf(owner)
         for at in shelf.matcher.fired(message, names):
-            verdict = withheld_because(shelf.traits[at], audience, commons=owner.is_commons)
+            verdict = withheld_because(shelf.traits[at], audience, guild_owner=owner.is_guild_owner)
             if verdict is None:
                 given.append((shelf.matcher.triggers[at].priority, shelf.ids[at]))
             elif verdict in DISCRETION:

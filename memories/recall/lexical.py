@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.recall.sessions import Scores, Talk
+from memories.recall.sessions import Scores, Sessions
 
 K1, B = 1.2, 0.3
 HOP_WEIGHTS = (1.0, 0.5)
@@ -16,13 +16,13 @@ SIEVE = 0xFFFF
 class Postings:
     """Where some terms occur, found in one pass over the member's."""
 
-    def __init__(self, talk: Talk, terms: Iterable[int]) -> None:
-        index, self.size = talk.index, len(talk)
+    def __init__(self, sessions: Sessions, terms: Iterable[int]) -> None:
+        index, self.size = sessions.index, len(sessions)
         wanted = np.array(sorted(set(terms)), np.uint32)
         sieve = np.zeros(SIEVE + 1, np.bool_)
         sieve[wanted & SIEVE] = True
         hits = np.flatnonzero(sieve.take(index.terms & SIEVE))
-        found, places = index.terms[hits], talk.place[index.term_rows[hits]]
+        found, places = index.terms[hits], sessions.place[index.term_rows[hits]]
         which = np.searchsorted(wanted, found)
         is_real = (wanted.take(which, mode="clip") == found) & (places >= 0)
         pairs, frequency = np.unique(
@@ -30,7 +30,7 @@ class Postings:
         )
         which, self._places = np.divmod(pairs, self.size)
 
-        length = talk["length"]
+        length = sessions["length"]
         norm = K1 * (1 - B + B * length[self._places] / max(1.0, length.sum() / self.size))
         self._saturation = frequency * (K1 + 1) / (frequency + norm)
         bounds = np.searchsorted(which, np.arange(len(wanted) + 1))
@@ -53,22 +53,22 @@ class Postings:
         return scores
 
 
-def activate(talk: Talk, scores: Scores, asked: Iterable[int]) -> Scores:
+def activate(sessions: Sessions, scores: Scores, asked: Iterable[int]) -> Scores:
     """Follow the entities of the best facts: from "sister" to Ada, and from Ada to Leeds."""
-    seen, activation = set(asked), np.zeros(len(talk))
-    linked = np.flatnonzero(talk["linked"])
-    seqs, strongest = talk.index["seq"][talk.rows[linked]], scores.max()
+    seen, activation = set(asked), np.zeros(len(sessions))
+    linked = np.flatnonzero(sessions["linked"])
+    seqs, strongest = sessions.index["seq"][sessions.rows[linked]], scores.max()
     for weight in HOP_WEIGHTS:
         best = np.lexsort((seqs, -scores[linked]))[:SEEDS_PER_HOP]
         reached: dict[int, float] = {}
         for seq, score in zip(seqs[best].tolist(), scores[linked[best]].tolist(), strict=True):
-            for term in talk.index.links_of(seq) if score else ():
+            for term in sessions.index.links_of(seq) if score else ():
                 if term not in seen:
                     reached.setdefault(term, weight * score / strongest)
         if not reached:
             break
         seen |= set(reached)
-        postings = Postings(talk, reached)
+        postings = Postings(sessions, reached)
         scores = postings.best(
             {term: share * postings.rarity[term] for term, share in reached.items()}
         )

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from memories.index import Mask
 from memories.language.marks import Mark
-from memories.privacy.exposed_index import View
+from memories.privacy.exposed_index import ExposedIndex
 from memories.recall.lexical import Postings, activate
 from memories.recall.query import Query
-from memories.recall.sessions import Scores, Talk
+from memories.recall.sessions import Scores, Sessions
 
 EPOCH_DAY = date(1970, 1, 1).toordinal()
 DAYS_UNTIL_TOLD = 7  # people tell of a thing some days after it happened
@@ -46,46 +46,46 @@ class Ranking:
     relevance: Scores
     related: Mask  # has something to do with the query; the rest would be filler
     cosines: Scores
-    talk: Talk
+    sessions: Sessions
     signals: dict[str, NDArray[Any]]  # by row of `talk`
 
     def parts(self, row: int) -> dict[str, float]:
         """What its relevance is made of, largest first."""
-        at = self.talk.place[row]
+        at = self.sessions.place[row]
         parts = {name: WEIGHTS[name] * float(signal[at]) for name, signal in self.signals.items()}
         largest_first = sorted(parts.items(), key=lambda part: -part[1])
         return {name: round(part, 4) for name, part in largest_first if part}
 
 
-def rank(view: View, query: Query) -> Ranking:
-    talk, cosines = Talk(view), view.index.cosines(query.vector).astype(np.float64)
+def rank(view: ExposedIndex, query: Query) -> Ranking:
+    sessions, cosines = Sessions(view), view.index.cosines(query.vector).astype(np.float64)
     relevance, related = np.zeros(len(view.index)), np.zeros(len(view.index), np.bool_)
-    if not len(talk):
-        return Ranking(relevance, related, cosines, talk, {})
-    similar = cosines[talk.rows]
-    signals, matched = _matches(talk, query)
+    if not len(sessions):
+        return Ranking(relevance, related, cosines, sessions, {})
+    similar = cosines[sessions.rows]
+    signals, matched = _matches(sessions, query)
     signals["meaning"] = _above_the_rest(similar)
     own = 0.6 * signals["words"] + 0.4 * signals["meaning"]
-    signals |= _neighbours(talk, own) | _circumstances(talk, query)
-    scores = np.zeros(len(talk))
+    signals |= _neighbours(sessions, own) | _circumstances(sessions, query)
+    scores = np.zeros(len(sessions))
     for name, signal in signals.items():
         scores += WEIGHTS[name] * signal
 
     matched |= similar >= RELATED_COSINE
-    beside = talk.earlier(matched) | talk.earlier(matched, 2) | talk.later(matched)
+    beside = sessions.earlier(matched) | sessions.earlier(matched, 2) | sessions.later(matched)
     wanted = matched | beside | (signals["graph"] > 0) | (signals["date"] > 0)
     if wanted.any():
         # Once the query is known to be about something remembered, a fainter likeness will do.
         faint = (signals["passage"] > 0) | (similar >= RELATED_COSINE / 2)
         wanted |= faint & (scores >= scores[wanted].max() / 2)
-    relevance[talk.rows], related[talk.rows] = scores, wanted
-    return Ranking(relevance, related, cosines, talk, signals)
+    relevance[sessions.rows], related[sessions.rows] = scores, wanted
+    return Ranking(relevance, related, cosines, sessions, signals)
 
 
-def _matches(talk: Talk, query: Query) -> tuple[dict[str, NDArray[Any]], Mask]:
-    postings = Postings(talk, (term for word in query.words for term in word.likeness))
-    words, passage = np.zeros(len(talk)), np.zeros(len(talk))
-    common_hits, matched = np.zeros(len(talk), np.int16), np.zeros(len(talk), np.bool_)
+def _matches(sessions: Sessions, query: Query) -> tuple[dict[str, NDArray[Any]], Mask]:
+    postings = Postings(sessions, (term for word in query.words for term in word.likeness))
+    words, passage = np.zeros(len(sessions)), np.zeros(len(sessions))
+    common_hits, matched = np.zeros(len(sessions), np.int16), np.zeros(len(sessions), np.bool_)
     for word in query.words:
         # A synonym is worth no more than the word that it stands for.
         rarity = postings.rarity
@@ -94,7 +94,9 @@ def _matches(talk: Talk, query: Query) -> tuple[dict[str, NDArray[Any]], Mask]:
             for term, likeness in word.likeness.items()
         }
         here = postings.best(worth)
-        around = np.maximum(np.maximum(talk.earlier(here), talk.later(here)), talk.earlier(here, 2))
+        around = np.maximum(
+            np.maximum(sessions.earlier(here), sessions.later(here)), sessions.earlier(here, 2)
+        )
         words += here
         passage += np.maximum(here, BORROWED * around)
         if word.is_rare:
@@ -108,29 +110,29 @@ def _matches(talk: Talk, query: Query) -> tuple[dict[str, NDArray[Any]], Mask]:
     return {
         "words": words / best,
         "passage": passage / (passage.max() or 1.0),
-        "graph": activate(talk, words * matched, (word.term for word in query.words)) / best,
+        "graph": activate(sessions, words * matched, (word.term for word in query.words)) / best,
     }, matched
 
 
-def _neighbours(talk: Talk, own: Scores) -> dict[str, NDArray[Any]]:
+def _neighbours(sessions: Sessions, own: Scores) -> dict[str, NDArray[Any]]:
     return {
-        "question": talk.earlier(own * talk.marked(Mark.ASKS)),
-        "follows": talk.earlier(own, 2),
-        "sitting": talk.best_of_sitting(own),
-        "distilled": own * ~talk.is_episode,
+        "question": sessions.earlier(own * sessions.marked(Mark.ASKS)),
+        "follows": sessions.earlier(own, 2),
+        "sitting": sessions.best_of_sitting(own),
+        "distilled": own * ~sessions.is_episode,
     }
 
 
-def _circumstances(talk: Talk, query: Query) -> dict[str, NDArray[Any]]:
-    tells = talk.marked(Mark.FIRST_PERSON) * 1.0 + ~talk.marked(Mark.ASKS)
-    substance = (tells + np.sqrt(np.minimum(talk["length"], 36)) / 2) / 5
+def _circumstances(sessions: Sessions, query: Query) -> dict[str, NDArray[Any]]:
+    tells = sessions.marked(Mark.FIRST_PERSON) * 1.0 + ~sessions.marked(Mark.ASKS)
+    substance = (tells + np.sqrt(np.minimum(sessions["length"], 36)) / 2) / 5
     return {
-        "speaker": np.where(talk["by_user"], query.about_user, query.about_persona),
-        "date": _in_period(talk, query),
-        "when": talk.marked(Mark.NAMES_A_TIME) & query.asks_when,
-        "names": talk.marked(Mark.NAMES_SOMETHING) & query.asks_for_a_name,
-        "substance": np.where(talk.is_episode, substance, 1.0),
-        "opening": talk.opens | talk.earlier(talk.opens),
+        "speaker": np.where(sessions["by_user"], query.about_user, query.about_persona),
+        "date": _in_period(sessions, query),
+        "when": sessions.marked(Mark.NAMES_A_TIME) & query.asks_when,
+        "names": sessions.marked(Mark.NAMES_SOMETHING) & query.asks_for_a_name,
+        "substance": np.where(sessions.is_episode, substance, 1.0),
+        "opening": sessions.opens | sessions.earlier(sessions.opens),
     }
 
 
@@ -140,11 +142,11 @@ def _above_the_rest(cosines: Scores) -> Scores:
     return np.maximum(cosines - typical, 0) / max(cosines.max() - typical, RELATED_COSINE)
 
 
-def _in_period(talk: Talk, query: Query) -> Scores:
-    scores = np.zeros(len(talk))
+def _in_period(sessions: Sessions, query: Query) -> Scores:
+    scores = np.zeros(len(sessions))
     for first, last in query.periods:
-        day = talk["time"] // 86_400 + EPOCH_DAY
-        from_day, to_day = talk["first_day"], talk["last_day"]
+        day = sessions["time"] // 86_400 + EPOCH_DAY
+        from_day, to_day = sessions["first_day"], sessions["last_day"]
         is_precise = to_day - from_day <= max(31, last - first)
         speaks_of_it = (from_day <= last) & (to_day >= first) & is_precise
         told_soon = (day > last) & (day <= last + DAYS_UNTIL_TOLD)

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from memories import sql
 from memories.buffers import WriteBuffer
-from memories.models import Guild, Receipt
+from memories.models import Guild, RecallLog
 
 
-def _write(receipts: list[Receipt]) -> None:
+def _write(receipts: list[RecallLog]) -> None:
     with transaction.atomic():
         sql.insert(receipts)
 
@@ -21,11 +21,11 @@ def _write(receipts: list[Receipt]) -> None:
 buffer = WriteBuffer(_write)
 
 
-def find(receipt_id: UUID | None) -> Receipt | None:
+def find(receipt_id: UUID | None) -> RecallLog | None:
     if receipt_id is None:
         return None
     buffer.flush()
-    stored = Receipt.objects.filter(pk=receipt_id)
+    stored = RecallLog.objects.filter(pk=receipt_id)
     made_at = (receipt_id.int >> 80) / 1000  # the ids are UUID version 7
     # Another web process may not have written it yet.
     while not stored.exists() and 0 <= time.time() - made_at < 4 * settings.WRITE_BUFFER_SECONDS:

@@ -35,7 +35,7 @@ TRAITS = 17
 
 
 @dataclass(slots=True)
-class Card:
+class RecalledMemory:
     id: UUID
     text: str
     details: dict[str, Any]
@@ -91,13 +91,13 @@ class Card:
         }
 
 
-def read(ids: Sequence[Any], audience: Audience, commons_id: int) -> dict[Any, Card]:
+def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[Any, RecalledMemory]:
     """Those that the audience may hear now, by id as the database spells it."""
     cards = {}
     for batch in batched(ids):
         for row in sql.fetch(SELECT.format(_placeholders(batch)), batch):
             traits = Traits(*row[TRAITS:])
-            if not withheld_because(traits, audience, commons=row[1] == commons_id):
+            if not withheld_because(traits, audience, guild_owner=row[1] == guild_owner_id):
                 cards[row[0]] = _card(row, traits)
     derived = [key for key, card in cards.items() if card.traits.kind not in UNCITED]
     cited = defaultdict(list)
@@ -118,9 +118,9 @@ def _placeholders(batch: list[Any]) -> str:
     return ", ".join(["%s"] * len(batch))
 
 
-def _card(row: tuple[Any, ...], traits: Traits) -> Card:
+def _card(row: tuple[Any, ...], traits: Traits) -> RecalledMemory:
     created_at, stated_at, occurred_on, due_at, closed_at, external_id, offset = row[10:TRAITS]
-    return Card(
+    return RecalledMemory(
         id=UUID(row[0]),
         text=readable(row[2]),
         details=json.loads(row[3]),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from memories.index import Mask, Rows
-from memories.privacy.exposed_index import View
+from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import Audience
 from memories.recall.query import Query
 from memories.recall.ranking import Ranking
@@ -33,7 +33,9 @@ class Pick:
 
 
 class Selection:
-    def __init__(self, view: View, audience: Audience, query: Query, ranking: Ranking) -> None:
+    def __init__(
+        self, view: ExposedIndex, audience: Audience, query: Query, ranking: Ranking
+    ) -> None:
         self.view, self.index, self.audience = view, view.index, audience
         self.query, self.ranking = query, ranking
         index = self.index
@@ -55,13 +57,13 @@ class Selection:
 
     def picks(self, limit: int, *, explain: bool) -> list[Pick]:
         """In the order in which they claim the budget."""
-        standing = self._standing()
+        unasked = self._unasked()
         related = self._best(self.ranking.related, limit).tolist()
-        reserved = list(standing)
+        reserved = list(unasked)
         if not self.audience.policy.include_all_shared_history:
             reserved = reserved[: limit // 3]
-        chosen = dict.fromkeys(related[:1], "asked") | {row: standing[row] for row in reserved}
-        for row, why in [*((row, "asked") for row in related), *standing.items()]:
+        chosen = dict.fromkeys(related[:1], "asked") | {row: unasked[row] for row in reserved}
+        for row, why in [*((row, "asked") for row in related), *unasked.items()]:
             chosen.setdefault(row, why)
         for row in self._profile().tolist():
             chosen.setdefault(row, "profile")
@@ -77,7 +79,7 @@ class Selection:
         rows = self._best(withheld, NEAREST_WITHHELD, self.ranking.cosines).tolist()
         return {self.index.ids[row]: str(self.view.verdict(row)) for row in rows}
 
-    def _standing(self) -> dict[int, str]:
+    def _unasked(self) -> dict[int, str]:
         index, now = self.index, self.view.now
         due = (index["due"] <= now + DUE_WITHIN) & (index["due"] >= now - OVERDUE_FOR)
         recent = (index["due"] > now) & (index["time"] >= now - UNDATED_FOR)
@@ -98,11 +100,11 @@ class Selection:
             groups.append(
                 ("history", self._best(exposed & index.of_kind(*SHARED_HISTORY), MOST_OF_A_KIND))
             )
-        standing: dict[int, str] = {}
+        unasked: dict[int, str] = {}
         for why, rows in groups:
             for row in rows.tolist():
-                standing.setdefault(row, why)
-        return standing
+                unasked.setdefault(row, why)
+        return unasked
 
     def _facts(self) -> Mask:
         return self.view.exposed & self.index.of_kind(Kind.FACT)

@@ -10,14 +10,14 @@ import numpy as np
 from django.utils import timezone
 
 from memories.index import index_of
-from memories.models import Receipt
+from memories.models import RecallLog
 from memories.models.memory import new_id
 from memories.privacy import window
-from memories.privacy.exposed_index import View
+from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import Audience
 from memories.recall import block, fragments, query, ranking, recall_log, recalled, triggers
 from memories.recall.budget import Budget
-from memories.recall.recalled import Card
+from memories.recall.recalled import RecalledMemory
 from memories.recall.selection import Pick, Selection
 from memories.scope import Scope
 from memories.vocabulary import Kind
@@ -31,10 +31,10 @@ class Recall:
     identity: str
     context: str
     fragments: str
-    window: list[window.Said]
-    items: list[Card]  # best first
-    fired: list[Card]  # the fragments
-    identity_cards: list[Card]
+    window: list[window.WindowMessage]
+    items: list[RecalledMemory]  # best first
+    fired: list[RecalledMemory]  # the fragments
+    identity_cards: list[RecalledMemory]
     withheld: dict[str, int]
     nearest_withheld: dict[str, str]  # by memory id
     tokens: int
@@ -82,7 +82,7 @@ def recall(
     fired = fragments.fire(scope.member, audience, text, names)
     picks = [*choice.lessons, *choice.memories]
     wanted = [*choice.identity, *fired.given, *(pick.id for pick in picks)]
-    found = recalled.read(wanted, audience, scope.guild.commons.pk)
+    found = recalled.read(wanted, audience, scope.guild.owner.pk)
 
     writer = block.Writer(scope.member_name, scope.persona.pk, scope.persona.name, asked.terms)
     identity_cards = [found[key] for key in choice.identity if key in found]
@@ -120,7 +120,7 @@ def recall(
         tokens=sum(map(block.tokens, [identity, context, appended, *(one.text for one in recent)])),
     )
     if record and not scope.stores_nothing:
-        _leave_receipt(scope, result, [*items, *result.fired, *identity_cards], now)
+        _log(scope, result, [*items, *result.fired, *identity_cards], now)
     return result
 
 
@@ -128,13 +128,15 @@ def _choose(
     scope: Scope, audience: Audience, asked: query.Query, now: datetime, limit: int, explain: bool
 ) -> Choice:
     choice = Choice([], [], [], Counter(), {})
-    for owner in (scope.guild.commons, scope.member):
+    for owner in (scope.guild.owner, scope.member):
         if owner.revision:
             with index_of(owner) as index:
-                view = View(index, audience, now.timestamp(), commons=owner.is_commons)
-                _add_standing(choice, view)
+                view = ExposedIndex(
+                    index, audience, now.timestamp(), guild_owner=owner.is_guild_owner
+                )
+                _add_identity_and_lessons(choice, view)
                 choice.withheld += view.withheld_counts()
-                if not owner.is_commons:
+                if not owner.is_guild_owner:
                     selection = Selection(view, audience, asked, ranking.rank(view, asked))
                     choice.memories = selection.picks(limit, explain=explain)
                     choice.nearest_withheld = selection.nearest_withheld()
@@ -142,7 +144,7 @@ def _choose(
     return choice
 
 
-def _add_standing(choice: Choice, view: View) -> None:
+def _add_identity_and_lessons(choice: Choice, view: ExposedIndex) -> None:
     """Identity and lessons apply whatever is asked, and keep the order they were made in."""
     index = view.index
 
@@ -155,8 +157,8 @@ def _add_standing(choice: Choice, view: View) -> None:
 
 
 def _scored(
-    picks: list[Pick], found: dict[Any, Card], audience: Audience, explain: bool
-) -> list[Card]:
+    picks: list[Pick], found: dict[Any, RecalledMemory], audience: Audience, explain: bool
+) -> list[RecalledMemory]:
     scored = []
     for pick in picks:
         if card := found.get(pick.id):
@@ -167,9 +169,9 @@ def _scored(
     return scored
 
 
-def _leave_receipt(scope: Scope, result: Recall, given: list[Card], now: datetime) -> None:
+def _log(scope: Scope, result: Recall, given: list[RecalledMemory], now: datetime) -> None:
     recall_log.buffer.put(
-        Receipt(
+        RecallLog(
             id=result.id,
             guild_id=scope.guild.pk,
             member_id=scope.member.pk,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from memories.index import Mask, Rows
 from memories.language.marks import Mark
-from memories.privacy.exposed_index import View
+from memories.privacy.exposed_index import ExposedIndex
 from memories.vocabulary import SHARED_HISTORY, Kind
 
 SITTING_GAP_SECONDS = 3600
@@ -15,10 +15,10 @@ SITTING_GAP_SECONDS = 3600
 Scores = NDArray[np.float64]
 
 
-class Talk:
+class Sessions:
     """Episodes in the order said, split into sittings; then each derived memory, as its own."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: ExposedIndex) -> None:
         index = self.index = view.index
         order = index.order[view.exposed[index.order]]
         episodes = order[index.of_kind(Kind.EPISODE)[order]]

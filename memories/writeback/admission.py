@@ -7,10 +7,10 @@ from typing import Any
 from django.utils import timezone
 
 from memories.ledger.projections import claim_key, slot_key
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
-from memories.privacy.fingerprints import Tell, heard_in
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.protection import Protection
 from memories.privacy.tombstones import Tombstones
 from memories.vocabulary import CLOSABLE, LIVE, SHARED_HISTORY, Action, Kind, Role, Status
@@ -22,10 +22,10 @@ MEMBERS_OWN = frozenset({Kind.FACT, Kind.CONTEXT})
 
 
 class Gate:
-    def __init__(self, book: Book) -> None:
-        self.book = book
-        self.policy = book.policy
-        self.tombstones = Tombstones(book.member)
+    def __init__(self, ledger: LedgerWriter) -> None:
+        self.ledger = ledger
+        self.policy = ledger.policy
+        self.tombstones = Tombstones(ledger.member)
 
     def admit(self, proposal: Proposal, source: Source, quoted: str = "") -> Memory | None:
         """The memory that the proposal made, repeated or closed; None if it was refused."""
@@ -38,13 +38,13 @@ class Gate:
         if proposal.retracts:
             return self._retract(proposal, source)
         if twin := self.twin(proposal, source):
-            repeats.support(self.book, twin, proposal, source)
+            repeats.support(self.ledger, twin, proposal, source)
             return twin
         return self._create(proposal, source, quoted)
 
     def refusal(self, proposal: Proposal, source: Source) -> str | None:
         said = f"{proposal.text} {proposal.value}"
-        if self.book.member.paused:
+        if self.ledger.member.paused:
             return "the member has paused being remembered"
         if self.tombstones.forbid(said, source.stated_at, source.persona_id):
             return "it was erased or blocked"
@@ -53,7 +53,7 @@ class Gate:
         if proposal.kind in MEMBERS_OWN and source.speaker != Role.USER:
             return "the persona's words are no evidence about the member"
         if proposal.kind == Kind.LESSON:
-            return lessons.refusal(proposal.text, proposal.slot, self.book.member.display_name)
+            return lessons.refusal(proposal.text, proposal.slot, self.ledger.member.display_name)
         if proposal.kind == Kind.CONTEXT and source.stated_at + self._lifetime < timezone.now():
             return "it has already expired"
         slight = proposal.importance < self.policy.character_memory_min_importance
@@ -63,7 +63,7 @@ class Gate:
 
     def twin(self, proposal: Proposal, source: Source) -> Memory | None:
         key = claim_key(
-            self.book.member.pk, proposal.kind, proposal.text, proposal.slot, proposal.value
+            self.ledger.member.pk, proposal.kind, proposal.text, proposal.slot, proposal.value
         )
         same_claim = self._peers(proposal, source).filter(claim_key=key, fiction=source.fiction)
         return repeats.repeated(list(same_claim), proposal, source)
@@ -73,7 +73,7 @@ class Gate:
         return timedelta(minutes=self.policy.window_minutes)
 
     def _peers(self, proposal: Proposal, source: Source) -> MemoryQuerySet:
-        return slots.peers(self.book, proposal.kind, source.persona_id, source.room_id)
+        return slots.peers(self.ledger, proposal.kind, source.persona_id, source.room_id)
 
     def _create(self, proposal: Proposal, source: Source, quoted: str) -> Memory:
         cause = self._cause_to_hold(proposal, source, quoted)
@@ -82,7 +82,7 @@ class Gate:
         if cause:
             holds.open_review(memory, cause)
         elif memory.status == Status.ACTIVE:
-            take_effect(self.book, memory, replaces=proposal.replaces)
+            take_effect(self.ledger, memory, replaces=proposal.replaces)
         return memory
 
     def _cause_to_hold(self, proposal: Proposal, source: Source, quoted: str) -> holds.Cause | None:
@@ -97,7 +97,7 @@ class Gate:
         return holds.cause_to_hold(proposal, self.policy, sensitive=source.protection.sensitive)
 
     def _write(self, proposal: Proposal, source: Source, **fields: Any) -> Memory:
-        text = self.book.write_text(
+        text = self.ledger.write_text(
             proposal.text, slot=proposal.slot, value=proposal.value, entities=[*proposal.entities]
         )
         optional: dict[str, Any] = {
@@ -109,7 +109,7 @@ class Gate:
             "inferred": proposal.inferred,
             "fiction": source.fiction,
         }
-        return self.book.create(
+        return self.ledger.create(
             text,
             quotes=proposal.quotes,
             kind=proposal.kind,
@@ -126,11 +126,11 @@ class Gate:
         )
 
     def _close(self, proposal: Proposal, source: Source) -> Memory | None:
-        done = Tell.of(proposal.value or proposal.text)
+        done = Fingerprint.of(proposal.value or proposal.text)
         still_open = self._peers(proposal, source).active().filter(closed_at=None)
         for memory in still_open.filter(stated_at__lte=source.stated_at).reverse():
-            if done.told_by(heard_in(memory.body)):
-                self.book.change(
+            if done.is_stated_in(stems_in(memory.body)):
+                self.ledger.change(
                     memory, Action.CLOSED, closed_at=source.stated_at, cite=proposal.quotes[:1]
                 )
                 return memory
@@ -140,22 +140,24 @@ class Gate:
         if source.suspect:
             return None
         in_slot = self._peers(proposal, source).filter(
-            slot_key=slot_key(self.book.member.pk, proposal.slot)
+            slot_key=slot_key(self.ledger.member.pk, proposal.slot)
         )
         named = [memory for memory in in_slot if slots.is_ended_by(memory, proposal.value)]
         for memory in named:
             if memory.status in LIVE and slots.last_said(memory) <= source.stated_at:
-                slots.supersede(self.book, memory, None, at=source.stated_at)
+                slots.supersede(self.ledger, memory, None, at=source.stated_at)
         if named or not proposal.value:
             return named[-1] if named else None
         # Kept as history, so that the earlier statement cannot arrive late and count.
         ended = self._write(proposal, source, status=Status.SUPERSEDED, closed_at=source.stated_at)
-        suppression.veil(self.book, ended)
+        suppression.suppress_traces(self.ledger, ended)
         return ended
 
 
-def take_effect(book: Book, memory: Memory, *, replaces: str = "", overrule: bool = False) -> None:
+def take_effect(
+    ledger: LedgerWriter, memory: Memory, *, replaces: str = "", overrule: bool = False
+) -> None:
     """What follows from a memory becoming active."""
-    slots.settle(book, memory, replaces=replaces, overrule=overrule)
+    slots.settle(ledger, memory, replaces=replaces, overrule=overrule)
     if memory.kind in SHARED_HISTORY:
-        pruning.prune(book, memory.persona_id)
+        pruning.prune(ledger, memory.persona_id)

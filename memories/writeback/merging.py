@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from memories import graph
 from memories.language.terms import terms
-from memories.ledger.writer import Book, Quote
+from memories.ledger.writer import LedgerWriter, Quote
 from memories.models import Memory, Text
 from memories.privacy.fingerprints import distinctive
 from memories.privacy.protection import Protection
@@ -17,8 +17,8 @@ NEGATION = re.compile(r"\b(?:not|no|never|dislikes?|hates?)\b|n['’]t\b", re.IG
 OTHERS_SLOT = re.compile(r"(?P<type>person|pet):(?P<who>\w+)\.(?P<attribute>\w+)")
 
 
-def merge_duplicates(book: Book) -> int:
-    memories = book.member.memories.active().derived().with_text().order_by("first_seq")
+def merge_duplicates(ledger: LedgerWriter) -> int:
+    memories = ledger.member.memories.active().derived().with_text().order_by("first_seq")
     kept: dict[object, list[tuple[Memory, frozenset[str]]]] = defaultdict(list)
     merged = 0
     for memory in memories.filter(kind__in=[Kind.FACT, *SHARED_HISTORY], protected=False):
@@ -26,16 +26,16 @@ def merge_duplicates(book: Book) -> int:
         alike = kept[_likeness(memory, said)]
         twin = next((one for one, its in alike if _overlap(said, its) >= SHARE_OF_TERMS), None)
         if twin:
-            _merge(book, memory, into=twin)
+            _merge(ledger, memory, into=twin)
             merged += 1
         else:
             alike.append((memory, said))
     return merged
 
 
-def resolve_entities(book: Book) -> int:
+def resolve_entities(ledger: LedgerWriter) -> int:
     """Once the only sister is known to be Ada, what was said of "my sister" is said of Ada."""
-    facts = {one.pk: one for one in book.member.memories.active().derived().with_text()}
+    facts = {one.pk: one for one in ledger.member.memories.active().derived().with_text()}
     edges, resolved = graph.edges(facts.values()), 0
     for fact in facts.values():
         slot = OTHERS_SLOT.fullmatch(fact.slot)
@@ -51,7 +51,7 @@ def resolve_entities(book: Book) -> int:
         ):
             name = re.sub(r"\W+", "_", edge.name.lower())
             _rename(
-                book, fact, slot["who"], edge.name, f"{slot['type']}:{name}.{slot['attribute']}"
+                ledger, fact, slot["who"], edge.name, f"{slot['type']}:{name}.{slot['attribute']}"
             )
             resolved += 1
     return resolved
@@ -79,9 +79,9 @@ def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / max(1, len(one | other))
 
 
-def _merge(book: Book, memory: Memory, *, into: Memory) -> None:
+def _merge(ledger: LedgerWriter, memory: Memory, *, into: Memory) -> None:
     cited = into.evidence.values("message_id")
-    book.change(
+    ledger.change(
         into,
         Action.SUPPORTED,
         cite=[
@@ -91,18 +91,18 @@ def _merge(book: Book, memory: Memory, *, into: Memory) -> None:
         importance=max(into.importance, memory.importance),
         affirmed_at=max(slots.last_said(into), slots.last_said(memory)),
     )
-    book.change(memory, Action.MERGED, status=Status.SUPERSEDED, superseded_by_id=into.pk)
+    ledger.change(memory, Action.MERGED, status=Status.SUPERSEDED, superseded_by_id=into.pk)
 
 
-def _rename(book: Book, fact: Memory, relation: str, name: str, slot: str) -> None:
+def _rename(ledger: LedgerWriter, fact: Memory, relation: str, name: str, slot: str) -> None:
     entities = [
         entity | {part: name for part in ("name", "of") if entity[part].lower() == relation}
         for entity in fact.text.details.get("entities", ())
     ]
     former = fact.text_id
-    text = book.write_text(fact.body, slot=slot, value=fact.value, entities=entities)
-    book.change(fact, Action.ADJUSTED, text=text)
+    text = ledger.write_text(fact.body, slot=slot, value=fact.value, entities=entities)
+    ledger.change(fact, Action.ADJUSTED, text=text)
     Text.objects.filter(pk=former).blank()
-    same_value = [one for one in slots.rivals_of(book, fact) if one.claim_key == fact.claim_key]
+    same_value = [one for one in slots.rivals_of(ledger, fact) if one.claim_key == fact.claim_key]
     if not same_value:
-        slots.settle(book, fact)
+        slots.settle(ledger, fact)

@@ -2,14 +2,14 @@
 
 from django.db.models import Q
 
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Status
 
 
-def prune(book: Book, persona_id: int | None) -> None:
-    history = book.member.memories.active().derived()
+def prune(ledger: LedgerWriter, persona_id: int | None) -> None:
+    history = ledger.member.memories.active().derived()
     history = history.filter(Q(persona_id=persona_id), kind__in=SHARED_HISTORY)
-    excess = history.count() - book.policy.character_memory_max_memories
+    excess = history.count() - ledger.policy.character_memory_max_memories
     if excess <= 0:
         return
     first_to_go = sorted(
@@ -22,4 +22,4 @@ def prune(book: Book, persona_id: int | None) -> None:
         ),
     )
     for memory in first_to_go[:excess]:
-        book.change(memory, Action.PRUNED, status=Status.PRUNED)
+        ledger.change(memory, Action.PRUNED, status=Status.PRUNED)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Memory
 from memories.privacy.protection import Protection
 from memories.vocabulary import LIVE, Action, Role, Status
@@ -27,7 +27,7 @@ def repeated(same_claim: list[Memory], proposal: Proposal, source: Source) -> Me
     return None
 
 
-def support(book: Book, memory: Memory, proposal: Proposal, source: Source) -> None:
+def support(ledger: LedgerWriter, memory: Memory, proposal: Proposal, source: Source) -> None:
     cited = _cited(memory)
     quotes = [quote for quote in proposal.quotes if quote.turn_id not in cited]
     # The persona's repeats are our own recall coming back, and a held message proves nothing yet.
@@ -37,19 +37,19 @@ def support(book: Book, memory: Memory, proposal: Proposal, source: Source) -> N
         return
     if not proposal.quotes and source.stated_at <= slots.last_said(memory):
         return
-    book.change(memory, Action.SUPPORTED, cite=quotes, **_strengthened(memory, proposal, source))
+    ledger.change(memory, Action.SUPPORTED, cite=quotes, **_strengthened(memory, proposal, source))
     if memory.status == Status.CANDIDATE:
-        promote_if_supported(book, memory)
+        promote_if_supported(ledger, memory)
     elif memory.status in (Status.HIDDEN, Status.SUPERSEDED):
-        suppression.veil(book, memory)
+        suppression.suppress_traces(ledger, memory)
 
 
-def promote_if_supported(book: Book, memory: Memory) -> bool:
+def promote_if_supported(ledger: LedgerWriter, memory: Memory) -> bool:
     witnesses = memory.evidence.filter(message__role=Role.USER).count()
     if memory.inferred and witnesses < SUPPORT_FOR_AN_INFERENCE:
         return False
-    book.change(memory, Action.PROMOTED, status=Status.ACTIVE)
-    slots.settle(book, memory)
+    ledger.change(memory, Action.PROMOTED, status=Status.ACTIVE)
+    slots.settle(ledger, memory)
     return True
 
 

@@ -6,7 +6,7 @@ from django.db.models import F, Q
 
 from memories.language.terms import terms, words
 from memories.ledger.projections import slot_key
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Memory, Review
 from memories.models.memory import MemoryQuerySet
 from memories.vocabulary import Action, Kind, Status
@@ -29,12 +29,14 @@ def holds_one(slot: str) -> bool:
     return bool(slot) and slot not in MANY_LESSONS and slot.rpartition(".")[2] not in HOLD_MANY
 
 
-def peers(book: Book, kind: str, persona_id: int | None, room_id: int | None) -> MemoryQuerySet:
+def peers(
+    ledger: LedgerWriter, kind: str, persona_id: int | None, room_id: int | None
+) -> MemoryQuerySet:
     """The memories that a new one of this kind can repeat or contradict."""
-    found = Memory.objects.filter(member=book.member, kind=kind).with_text()
-    if kind == Kind.CONTEXT or book.member.is_commons:
+    found = Memory.objects.filter(member=ledger.member, kind=kind).with_text()
+    if kind == Kind.CONTEXT or ledger.member.is_guild_owner:
         found = found.filter(Q(room_id=room_id))
-    if kind != Kind.FACT or not book.policy.share_facts:
+    if kind != Kind.FACT or not ledger.policy.share_facts:
         found = found.filter(Q(persona_id=persona_id))
     return found.order_by("first_seq")
 
@@ -55,26 +57,28 @@ def is_ended_by(memory: Memory, value: str) -> bool:
     return names(memory, value) or (bool(wanted) and wanted <= roles)
 
 
-def settle(book: Book, memory: Memory, *, replaces: str = "", overrule: bool = False) -> None:
+def settle(
+    ledger: LedgerWriter, memory: Memory, *, replaces: str = "", overrule: bool = False
+) -> None:
     """Weigh a newly active memory against its rivals. With `overrule`, a person says it wins."""
-    rivals = rivals_of(book, memory, replaces)
+    rivals = rivals_of(ledger, memory, replaces)
     if not overrule:
-        for rival in [*rivals, *_out_of_sight(book, memory)]:
+        for rival in [*rivals, *_out_of_sight(ledger, memory)]:
             if _outranks(rival, memory):
-                supersede(book, memory, rival, at=last_said(rival))
+                supersede(ledger, memory, rival, at=last_said(rival))
                 return
         if not all(_outranks(memory, rival) for rival in rivals):
-            book.change(memory, Action.HELD, status=Status.PENDING)
+            ledger.change(memory, Action.HELD, status=Status.PENDING)
             holds.open_review(memory, Review.Cause.CONFLICT)
             return
     for rival in rivals:
-        supersede(book, rival, memory, at=max(last_said(memory), last_said(rival)))
+        supersede(ledger, rival, memory, at=max(last_said(memory), last_said(rival)))
 
 
-def rivals_of(book: Book, memory: Memory, replaces: str = "") -> list[Memory]:
+def rivals_of(ledger: LedgerWriter, memory: Memory, replaces: str = "") -> list[Memory]:
     if not memory.slot:
         return []
-    others = peers(book, memory.kind, memory.persona_id, memory.room_id).active()
+    others = peers(ledger, memory.kind, memory.persona_id, memory.room_id).active()
     others = others.exclude(pk=memory.pk)
     in_slot = others.filter(slot_key=memory.slot_key)
     if holds_one(memory.slot):
@@ -82,18 +86,20 @@ def rivals_of(book: Book, memory: Memory, replaces: str = "") -> list[Memory]:
     rivals = [other for other in in_slot if names(other, replaces)] if replaces else []
     owner, _, attribute = memory.slot.rpartition(".")
     if attribute in OPPOSITE and memory.value:
-        opposed = others.filter(slot_key=slot_key(book.member.pk, f"{owner}.{OPPOSITE[attribute]}"))
+        opposed = others.filter(
+            slot_key=slot_key(ledger.member.pk, f"{owner}.{OPPOSITE[attribute]}")
+        )
         rivals += [one for one in opposed if names(one, memory.value) and names(memory, one.value)]
     return rivals
 
 
 def supersede(
-    book: Book, old: Memory, new: Memory | None, *, at: datetime, reason: str = ""
+    ledger: LedgerWriter, old: Memory, new: Memory | None, *, at: datetime, reason: str = ""
 ) -> None:
     if old.kind == Kind.CONTEXT and not (new and new.is_correction):
-        book.change(old, Action.EXPIRED, status=Status.EXPIRED)
+        ledger.change(old, Action.EXPIRED, status=Status.EXPIRED)
         return
-    book.change(
+    ledger.change(
         old,
         Action.SUPERSEDED,
         reason=reason,
@@ -101,28 +107,28 @@ def supersede(
         superseded_by_id=new.pk if new else None,
         closed_at=at,
     )
-    suppression.veil(book, old)
+    suppression.suppress_traces(ledger, old)
 
 
-def reinstate(book: Book, memory: Memory) -> None:
+def reinstate(ledger: LedgerWriter, memory: Memory) -> None:
     """Bring back what was superseded by something that turned out to have no grounds."""
-    book.change(
+    ledger.change(
         memory, Action.RESTORED, status=Status.ACTIVE, superseded_by_id=None, closed_at=None
     )
-    suppression.unveil(book, memory)
-    settle(book, memory)
+    suppression.release_traces(ledger, memory)
+    settle(ledger, memory)
 
 
 def last_said(memory: Memory) -> datetime:
     return max(memory.stated_at, memory.affirmed_at or memory.stated_at)
 
 
-def _out_of_sight(book: Book, memory: Memory) -> list[Memory]:
+def _out_of_sight(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
     """Later values that are hidden or have ended. They still show that this one is over."""
     if not holds_one(memory.slot):
         return []
     ended = Q(status=Status.SUPERSEDED, superseded_by=None, closed_at__gt=F("stated_at"))
-    later = peers(book, memory.kind, memory.persona_id, memory.room_id).filter(
+    later = peers(ledger, memory.kind, memory.persona_id, memory.room_id).filter(
         Q(status=Status.HIDDEN) | ended, slot_key=memory.slot_key, inferred=False
     )
     return [one for one in later.exclude(claim_key=memory.claim_key) if _later(one, memory)]

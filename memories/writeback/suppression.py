@@ -4,18 +4,18 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory
 from memories.privacy import traces
 from memories.privacy.protection import Protection
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Role, Status
 
-UNVEILED = (Kind.FRAGMENT, Kind.CORE)  # no message states them
+NEVER_SAID = (Kind.FRAGMENT, Kind.CORE)  # no message states them
 
 
 def covered_by(member: Member, memory: Memory) -> list[Memory]:
     """What else hiding the memory takes out of recall."""
-    found = traces.trace(memory, traces.tell_of(memory, member))
+    found = traces.trace(memory, traces.fingerprint_of(memory, member))
     # A rejection cannot be undone, so it takes only messages with it.
     covered = found.messages() if memory.status == Status.REJECTED else found.all()
     if memory.message_id:
@@ -24,56 +24,56 @@ def covered_by(member: Member, memory: Memory) -> list[Memory]:
     return [one for one in covered if _is_veilable(one)]
 
 
-def veil(book: Book, memory: Memory) -> None:
-    if memory.kind in UNVEILED:
+def suppress_traces(ledger: LedgerWriter, memory: Memory) -> None:
+    if memory.kind in NEVER_SAID:
         return
     if memory.status in (Status.HIDDEN, Status.REJECTED):
-        action, status, episodes = Action.HIDDEN, Status.HIDDEN, covered_by(book.member, memory)
+        action, status, episodes = Action.HIDDEN, Status.HIDDEN, covered_by(ledger.member, memory)
     else:
-        action, status, episodes = Action.SUPERSEDED, Status.SUPERSEDED, _outdated(book, memory)
+        action, status, episodes = Action.SUPERSEDED, Status.SUPERSEDED, _outdated(ledger, memory)
     for episode in episodes:
-        book.change(episode, action, status=status, veiled_by_id=memory.pk)
+        ledger.change(episode, action, status=status, veiled_by_id=memory.pk)
 
 
-def veil_latecomers(book: Book, earliest: datetime, latest: datetime) -> None:
+def suppress_late_replies(ledger: LedgerWriter, earliest: datetime, latest: datetime) -> None:
     """Replies sent between these times have arrived, and may echo what has ended since."""
-    ended = book.member.memories.filter(
+    ended = ledger.member.memories.filter(
         kind=Kind.FACT, status=Status.SUPERSEDED, stated_at__lte=latest, closed_at__gte=earliest
     )
     for memory in ended.with_text():
-        veil(book, memory)
+        suppress_traces(ledger, memory)
 
 
-def unveil(book: Book, memory: Memory) -> list[Memory]:
+def release_traces(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
     """Returns what was veiled. Some of it may be veiled again, by another memory."""
     episodes = list(memory.veiled.surviving())
     for episode in episodes:
-        book.change(episode, Action.RESTORED, status=Status.ACTIVE, veiled_by_id=None)
+        ledger.change(episode, Action.RESTORED, status=Status.ACTIVE, veiled_by_id=None)
     if episodes:
         # One message can state two things, and the other may still be hidden or corrected.
         veiling = Q(status=Status.HIDDEN) | Q(status=Status.SUPERSEDED, closed_at__isnull=False)
-        others = book.member.memories.filter(veiling, veiled_by=None).exclude(pk=memory.pk)
+        others = ledger.member.memories.filter(veiling, veiled_by=None).exclude(pk=memory.pk)
         for other in others.with_text():
-            veil(book, other)
+            suppress_traces(ledger, other)
     return episodes
 
 
-def tighten_traces(book: Book, memory: Memory) -> None:
+def tighten_traces(ledger: LedgerWriter, memory: Memory) -> None:
     """Guard the messages that tell the memory as closely as the memory itself."""
-    found = traces.trace(memory, traces.tell_of(memory, book.member))
+    found = traces.trace(memory, traces.fingerprint_of(memory, ledger.member))
     derived = Memory.objects.surviving().filter(
-        member=book.member, evidence__message_id=memory.message_id or 0
+        member=ledger.member, evidence__message_id=memory.message_id or 0
     )
     for other in [*found.replies, *derived] if memory.message_id else found.all():
         stricter = Protection.of_memory(other) | Protection.of_memory(memory)
         if stricter != Protection.of_memory(other):
-            book.change(other, Action.ADJUSTED, **stricter.fields())
+            ledger.change(other, Action.ADJUSTED, **stricter.fields())
 
 
-def _outdated(book: Book, memory: Memory) -> list[Memory]:
+def _outdated(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
     successor = memory.superseded_by
     found = traces.trace(
-        memory, traces.outdated_tell(memory, successor, [book.member.display_name])
+        memory, traces.outdated_fingerprint(memory, successor, [ledger.member.display_name])
     )
     spared = set(successor.evidence.values_list("message_id", flat=True)) if successor else set()
     # What is said afterwards speaks of the change, or is caught by the pre-send check.

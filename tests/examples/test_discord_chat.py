@@ -4,7 +4,7 @@ import pytest
 from discord import MessageType
 
 from examples.discord_bot.chat import LOST_FOR_WORDS
-from memories.models import Message, Receipt, Text
+from memories.models import Message, RecallLog, Text
 from tests.examples import discord_server as server
 from tests.examples.discord_server import ADA, BOT, GUILD, LOUNGE
 from tests.support.model_server import Raw
@@ -23,7 +23,7 @@ def last_prompt(chat_model):
 def test_what_is_told_in_a_dm_is_recalled_there_and_not_in_the_lounge(discord, sam, chat_model):
     [reply] = discord.say("I have a dog named Fleur")
     assert reply["content"] == "Lovely to hear."
-    assert Message.objects.get(external_id=reply["id"]).recall_id == Receipt.objects.get().pk
+    assert Message.objects.get(external_id=reply["id"]).recall_id == RecallLog.objects.get().pk
     sam.post("/process")
     discord.say("what is my dog called?")
     assert "Has a dog named Fleur" in last_prompt(chat_model)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from governance import tasks
 from governance.models import AuditEntry
-from memories.models import Receipt
+from memories.models import RecallLog
 from tests.support.bot import said
 from tests.support.stores import ledger_breaks, places_holding
 
@@ -57,14 +57,14 @@ def test_by_default_only_working_memory_and_receipts_age(bot):
     long_ago = timezone.now() - timedelta(days=900)
     bot.say(said("I keep newts", long_ago), said("lmaooo", long_ago))
     bot.recall("newts")
-    Receipt.objects.update(at=timezone.now() - timedelta(days=31))
+    RecallLog.objects.update(at=timezone.now() - timedelta(days=31))
     bot.recall("newts")
 
     tasks.enforce_retention()
 
     assert len(bot.memories()) == 2
     assert places_holding("lmaooo") == []
-    assert Receipt.objects.count() == 1
+    assert RecallLog.objects.count() == 1
 
 
 def test_retention_erases_its_own_layer_and_spares_the_protected_and_the_recent(bot, operator):

@@ -46,7 +46,7 @@ def test_lineage_remains_without_text(bot):
 def test_it_reaches_later_mentions_merged_twins_and_the_graph(bot):
     bot.say("My dog is called Fleur", "Fleur is allergic to chicken", "I play oboe")
     bot.say(
-        "The park was muddy, and Fleur loved it", reply("Give Fleur a pat. How was the rehearsal?")
+        "The park was muddy, and Fleur loved it", reply("Give Fleur a pat. How was the playground?")
     )
     bot.post("/fragments", keywords=["Fleur"], text="The spaniel")
 
@@ -57,7 +57,7 @@ def test_it_reaches_later_mentions_merged_twins_and_the_graph(bot):
     assert bot.texts("episode") == [
         "I play oboe",
         "The park was muddy, and [erased]",
-        "[erased]. How was the rehearsal?",
+        "[erased]. How was the playground?",
     ]
 
 

@@ -13,7 +13,7 @@ OTHER_DM = {"id": "dm-2", "kind": "dm"}
 ROOMS = [DM, OTHER_DM, GROUP, OTHER_GROUP, PUBLIC, {"id": "somewhere"}]
 
 
-def heard_in(bot, words):
+def stems_in(bot, words):
     return [room["id"] for room in ROOMS if words in bot.but(room=room).recall(words)["context"]]
 
 
@@ -29,7 +29,7 @@ def heard_in(bot, words):
 )
 def test_the_default_table(bot, said_in, privacy, heard):
     bot.but(room=said_in).add("Grows quinces", privacy=privacy)
-    assert heard_in(bot, "quinces") == heard
+    assert stems_in(bot, "quinces") == heard
 
 
 def test_a_guild_can_change_the_table_for_itself_alone(bot, operator):
@@ -38,8 +38,8 @@ def test_a_guild_can_change_the_table_for_itself_alone(bot, operator):
     )
     for member in (bot, bot.but(guild="h")):
         member.add("Grows quinces")
-    assert heard_in(bot, "quinces") == ["dm-1"]
-    assert heard_in(bot.but(guild="h"), "quinces") == ["dm-1", "dm-2"]
+    assert stems_in(bot, "quinces") == ["dm-1"]
+    assert stems_in(bot.but(guild="h"), "quinces") == ["dm-1", "dm-2"]
 
 
 def test_nothing_crosses_guilds_or_members(bot):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memories.models import Receipt
+from memories.models import RecallLog
 from memories.recall import block
 from tests.support.bot import reply, said
 
@@ -203,7 +203,7 @@ def test_each_recall_leaves_a_receipt_of_ids(bot):
     receipt = bot.get(f"/recalls/{result['recall_id']}")
     assert result["withheld"] == {"private": 1}
     assert (receipt["given"], receipt["withheld"]) == ([given["id"]], {kept_back["id"]: "private"})
-    assert "quince" not in repr(list(Receipt.objects.values()))
+    assert "quince" not in repr(list(RecallLog.objects.values()))
 
 
 def test_the_number_of_queries_does_not_grow_with_what_is_given(

@@ -85,6 +85,6 @@ def test_erasing_a_member_ends_at_the_receipt(bot, administrator, sam):
 def test_a_member_of_another_guild_and_the_commons_have_no_page(bot, guild, owner):
     other = bot.but(guild="elsewhere")
     other.say("good morning to you")
-    for member in (other.member, guild.commons):
+    for member in (other.member, guild.owner):
         assert owner.get(owner.url("member", member.pk)).status_code == 404
         assert owner.submit("erase_member", member.pk).status_code == 404

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from console.pages.memories.history import difference
 from governance.models import AuditEntry
-from memories.models import Receipt
+from memories.models import RecallLog
 from tests.support.bot import reply, said
 
 
@@ -45,7 +45,7 @@ def test_a_correction_lists_the_replies_that_were_given_the_wrong_fact(bot, owne
 def test_the_timeline_lists_recalls_back_to_when_it_was_said(bot, owner):
     bot.say(said("I live in York", timezone.now() - timedelta(days=2)))
     recall_id = bot.recall("where do I live?")["recall_id"]
-    Receipt.objects.update(at=timezone.now() - timedelta(days=1))
+    RecallLog.objects.update(at=timezone.now() - timedelta(days=1))
     html = owner.get(owner.url("memory_timeline", bot.find("York")["id"])).text
     assert owner.url("receipt", recall_id) in html
 

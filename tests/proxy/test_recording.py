@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 
 from memories.inputs import MAX_TEXT
-from memories.models import Message, Receipt, Text
+from memories.models import Message, RecallLog, Text
 from tests.proxy.upstream import ask, assistant, tool_call, user
 from tests.support.model_server import completion
 
@@ -24,7 +24,7 @@ def test_the_reply_carries_the_id_of_its_recall(dm):
     answer = dm.chat.completions.with_raw_response.create(model="m", messages=[user("hi there")])
     recall_id = answer.headers["X-Confidante-Recall-Id"]
     assert str(Message.objects.get(role="persona").recall_id) == recall_id
-    assert Receipt.objects.filter(pk=recall_id).exists()
+    assert RecallLog.objects.filter(pk=recall_id).exists()
 
 
 def test_a_repeated_request_is_one_exchange_whose_last_reply_stands(dm, upstream):

@@ -15,7 +15,7 @@ from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import Skipped
 from governance.transfer.importing import jobs, report, running
 from governance.transfer.importing.registry import FORMATS
-from governance.transfer.importing.report import Tally
+from governance.transfer.importing.report import ImportProgress
 from memories.errors import InvalidError
 from memories.inputs import checked
 
@@ -38,7 +38,7 @@ class Command(base.Command):
         parser.add_argument("--report", type=Path, help="List skipped rows in this new CSV file.")
 
     def handle(self, *, format: str, file: Path, dry_run: bool, **given: Any) -> None:
-        self.tally, self.reasons = Tally(), Counter[str]()
+        self.tally, self.reasons = ImportProgress(), Counter[str]()
         self.shown_at = time.monotonic()
         try:
             options = checked(Options, given)
@@ -65,7 +65,7 @@ class Command(base.Command):
             jobs.end(job, Import.State.CANCELLED)  # if it was interrupted
         if job.state != Import.State.DONE:
             raise CommandError("The import was stopped. Run it again to bring in the rest.")
-        self.tally = Tally(job.position, Counter(job.brought), job.notes)
+        self.tally = ImportProgress(job.position, Counter(job.brought), job.notes)
 
     def _counted(self, steps: Iterator[list[Skipped]]) -> Iterator[Skipped]:
         for skipped in steps:

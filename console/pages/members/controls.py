@@ -9,7 +9,7 @@ from console.pages.guards import PageRequest, guild_page
 from console.pages.memories.forms import reason_field, share_field
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from governance.access import links
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import relationships
 from governance.erasure import pausing
 from governance.erasure import service as erasure
@@ -51,7 +51,7 @@ def persona_named(request: PageRequest) -> Persona | None:
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def pause(request: PageRequest, member_id: int, paused: bool) -> HttpResponse:
     member = roster.find(request.actor, request.guild, member_id)
     pausing.pause(request.actor, member, paused=paused)
@@ -62,7 +62,7 @@ def pause(request: PageRequest, member_id: int, paused: bool) -> HttpResponse:
     return done(request, "Paused. Nothing new is stored.", back, undo=undo)
 
 
-@guild_page(Power.CONVERSE | Power.PRIVATE)
+@guild_page(Permission.CONVERSE | Permission.PRIVATE)
 def link(request: PageRequest, member_id: int) -> HttpResponse:
     member = roster.find(request.actor, request.guild, member_id)
     url = links.for_member(request.actor, member) if request.method == "POST" else ""
@@ -70,7 +70,7 @@ def link(request: PageRequest, member_id: int) -> HttpResponse:
     return show(request, "members/link.html", member=member, url=url, minutes=minutes)
 
 
-@guild_page(Power.CONVERSE)
+@guild_page(Permission.CONVERSE)
 def relationship(request: PageRequest, member_id: int) -> HttpResponse:
     member, persona = roster.find(request.actor, request.guild, member_id), persona_named(request)
     if persona is None:
@@ -84,7 +84,7 @@ def relationship(request: PageRequest, member_id: int) -> HttpResponse:
     return show(request, "members/relationship.html", form=form, bond=bond)
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def erase(request: PageRequest, member_id: int) -> HttpResponse:
     """With `?persona=`, only their history with that one."""
     member, persona = roster.find(request.actor, request.guild, member_id), persona_named(request)

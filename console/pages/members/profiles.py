@@ -43,7 +43,7 @@ def one(request: PageRequest, member_id: int) -> HttpResponse:
         request,
         "members/member.html",
         member=member,
-        portrait=known,
+        profile=known,
         stats=stats,
         kinds=[(kind, stats.by_kind[kind]) for kind in Kind if kind in stats.by_kind],
         graph=pictures.entities(known.edges),

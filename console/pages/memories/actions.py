@@ -12,7 +12,7 @@ from console.pages.memories.detail import find
 from console.pages.memories.forms import AddForm, AdjustForm, CorrectForm, ForgetForm
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from governance.access import permissions
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import adjustments, corrections, entry, hiding
 from governance.erasure import service as erasure
 from governance.queries import provenance
@@ -23,7 +23,7 @@ from memories.vocabulary import CLOSABLE
 PREVIEWED = 5
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def add(request: PageRequest) -> HttpResponse:
     form = AddForm(request, posted(request), initial={"member": request.GET.get("member")})
     if form.is_valid():
@@ -54,7 +54,7 @@ def correct(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return show(request, template, form=form, memory=memory)
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def adjust(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
     form = AdjustForm(memory, posted(request))
@@ -66,7 +66,7 @@ def adjust(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return show(request, "memories/adjust.html", form=form, memory=find(request, memory_id))
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
     back = whence(request, in_guild(request, "memory", memory.pk))
@@ -93,20 +93,20 @@ def forgetting(
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def unhide(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return _back(request, hiding.unhide(request.actor, find(request, memory_id)), "Restored.")
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def close(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = adjustments.close(request.actor, find(request, memory_id))
     return _back(request, memory, "Marked as done.", in_guild(request, "reopen_memory", memory.pk))
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def reopen(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = adjustments.close(request.actor, find(request, memory_id), done=False)
     return _back(request, memory, "It is open again.")

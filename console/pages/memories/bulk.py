@@ -14,7 +14,7 @@ from console.pages.errors import sentence
 from console.pages.guards import PageRequest, guild_page
 from console.pages.memories.detail import find
 from console.pages.responses import done, in_guild, show, whence
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.editing import adjustments, hiding
 from governance.erasure import service as erasure
 from memories.errors import InvalidError, RefusedError
@@ -48,7 +48,7 @@ DEEDS = {
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def apply(request: PageRequest) -> HttpResponse:
     asked = request.POST if "action" in request.POST else request.GET  # an undo is all address
     action, selected = asked.get("action", ""), dict.fromkeys(asked.getlist("selected"))

@@ -14,7 +14,7 @@ from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.scope_form import ScopeForm
 from governance.access import lookup, permissions
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import fragments
 from governance.queries import browsing, inspection
 from memories.errors import InvalidError, NotFoundError
@@ -65,7 +65,7 @@ def try_message(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def try_trigger(request: PageRequest) -> HttpResponse:
     """Of a fragment that is still being written."""
     form = SampleForm(request.POST)
@@ -81,7 +81,7 @@ def try_trigger(request: PageRequest) -> HttpResponse:
     return show(request, "fragments/verdict.html", is_tried=True, fires=fires)
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def add(request: PageRequest) -> HttpResponse:
     form = NewFragmentForm(request)
     if form.is_valid():
@@ -89,7 +89,7 @@ def add(request: PageRequest) -> HttpResponse:
             given = form.cleaned_data
             _, is_new = fragments.add(
                 request.actor,
-                given["member"] or request.guild.commons,
+                given["member"] or request.guild.owner,
                 text=given["text"],
                 trigger=form.trigger(),
                 persona=given["persona"],
@@ -100,7 +100,7 @@ def add(request: PageRequest) -> HttpResponse:
     return show(request, "fragments/write.html", form=form)
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     fragment = lookup.memory(request.actor, request.guild, memory_id)
     if fragment.kind != Kind.FRAGMENT:

@@ -40,7 +40,7 @@ class FilterForm(forms.Form):
     since = _day("Said from")
     until = _day("Said until")
     as_of = _day("As believed on")
-    # Where a later stretch of the list starts.
+    # Where a later page of the list starts.
     before = forms.CharField(required=False)
     below = forms.UUIDField(required=False)
 
@@ -62,15 +62,15 @@ class FilterForm(forms.Form):
             "status": None if asked["status"] == ANY else asked["status"] or Status.ACTIVE,
             "since": asked["since"] and _at(asked["since"], time.min),
             "as_of": asked["as_of"] and _at(asked["as_of"], time.max),
-            "after": self._place(),
+            "after": self._cursor(),
         }
 
-    def _place(self) -> listing.Place | None:
+    def _cursor(self) -> listing.Cursor | None:
         asked = self.cleaned_data
         if asked["before"]:
             moment = checked(Moment, asked["before"], "before")
-            return listing.Place(moment, asked["below"] or listing.BEFORE_EVERY_ID)
-        return asked["until"] and listing.Place(_at(asked["until"] + timedelta(days=1), time.min))
+            return listing.Cursor(moment, asked["below"] or listing.BEFORE_EVERY_ID)
+        return asked["until"] and listing.Cursor(_at(asked["until"] + timedelta(days=1), time.min))
 
 
 @guild_page()
@@ -78,13 +78,13 @@ def browse(request: PageRequest) -> HttpResponse:
     form = FilterForm(request)
     found = None
     if form.is_valid():
-        found = listing.stretch(request.actor, request.guild, **form.filters())
-    part = "stretch" if "before" in request.GET else "results"
+        found = listing.page(request.actor, request.guild, **form.filters())
+    part = "page" if "before" in request.GET else "results"
     return show(
         request,
         f"memories/list.html#{part}",
         form=form,
-        stretch=found,
+        page=found,
         is_filtered=bool(form.changed_data),
         is_unfolded=bool(FOLDED_AWAY.intersection(form.changed_data)),
     )

@@ -74,7 +74,7 @@ def restrict(request: PageRequest, memory_id: UUID) -> HttpResponse:
         with refusals_on(form):
             adjustments.adjust(request.actor, memory, **form.cleaned_data)
             return done(request, "Saved.", whence(request, reverse("own_memory", args=[memory.pk])))
-    return show(request, "own/restrict.html", form=form, memory=memory)
+    return show(request, "portal/restrict.html", form=form, memory=memory)
 
 
 @member_page
@@ -99,7 +99,7 @@ def report(request: PageRequest, memory_id: UUID) -> HttpResponse:
         with refusals_on(form):
             decisions.report(request.actor, memory, **form.cleaned_data)
             return done(request, "Sent to the moderators.", reverse("own_memory", args=[memory.pk]))
-    return show(request, "own/report.html", form=form, memory=memory)
+    return show(request, "portal/report.html", form=form, memory=memory)
 
 
 @member_page
@@ -114,7 +114,7 @@ def add_fragment(request: PageRequest) -> HttpResponse:
         with refusals_on(form):
             added, _ = fragments.add(request.actor, request.member, trigger=form.trigger(), **given)
             return _saved(request, added)
-    return show(request, "own/fragment.html", form=form)
+    return show(request, "portal/fragment.html", form=form)
 
 
 @member_page
@@ -132,7 +132,7 @@ def revise_fragment(request: PageRequest, memory_id: UUID) -> HttpResponse:
             return _saved(
                 request, fragments.revise(request.actor, fragment, text=text, trigger=trigger)
             )
-    return show(request, "own/fragment.html", form=form, fragment=fragment)
+    return show(request, "portal/fragment.html", form=form, fragment=fragment)
 
 
 def _saved(request: PageRequest, memory: Memory) -> HttpResponse:

@@ -28,7 +28,7 @@ class EraseForm(forms.Form):
 def overview(request: PageRequest) -> HttpResponse:
     return show(
         request,
-        "own/controls.html",
+        "portal/controls.html",
         personas=member_profile.personas_met(request.actor, request.member),
         reach=erasure.preview_member(request.actor, request.member),
     )
@@ -54,17 +54,17 @@ def erase(request: PageRequest) -> HttpResponse:
         made = erasure.erase_member(actor, member, persona=persona, **form.cleaned_data)
         return done(request, "", reverse("own_receipt", args=[made.pk]))
     reach = erasure.preview_member(actor, member, persona)
-    return show(request, "own/erase.html", form=form, persona=persona, reach=reach)
+    return show(request, "portal/erase.html", form=form, persona=persona, reach=reach)
 
 
 @member_page
 def receipt(request: PageRequest, erasure_id: UUID) -> HttpResponse:
     made = erasure.find(request.actor, request.guild, erasure_id)
-    return show(request, "own/receipt.html", erasure=made)
+    return show(request, "portal/receipt.html", erasure=made)
 
 
 @require_POST
 @member_page
 def leave(request: PageRequest) -> HttpResponse:
     dismiss_member(request)
-    return render(request, "own/closed.html")
+    return render(request, "portal/closed.html")

@@ -46,7 +46,7 @@ def browse(request: PageRequest, section: str) -> HttpResponse:
     listed = unused if shows_unused else held.filter(status=Status.ACTIVE)
     return show(
         request,
-        "own/list.html#results",
+        "portal/list.html#results",
         section=section,
         search=search,
         page=page_of(request, listed.prefetch_related("text", "persona", "room")),
@@ -61,7 +61,7 @@ def one(request: PageRequest, memory_id: UUID) -> HttpResponse:
     quotes = provenance.quotes(actor, memory)
     return show(
         request,
-        "own/memory.html",
+        "portal/memory.html",
         memory=memory,
         back=section_of(memory),
         lines=[provenance.line(actor, request.guild, message, span) for message, span in quotes],

@@ -14,7 +14,7 @@ from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import posted, refusals_on, show
 from console.pages.review import audit_wording
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.operations import integrity
 from governance.queries import audit_log
 from memories.errors import InvalidError
@@ -47,7 +47,7 @@ class CheckpointForm(forms.Form):
             raise forms.ValidationError("This is not a checkpoint: it is not JSON.") from None
 
 
-@guild_page(Power.AUDIT)
+@guild_page(Permission.AUDIT)
 def log(request: PageRequest) -> HttpResponse:
     entries, area = audit_log.entries(request.actor, request.guild), request.GET.get("area", "")
     own = entries.filter(guild=request.guild)
@@ -67,7 +67,7 @@ def log(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.AUDIT)
+@guild_page(Permission.AUDIT)
 def verify(request: PageRequest) -> HttpResponse:
     """One step. The progress is signed, since its outcome goes into the audit log."""
     actor, guild = request.actor, request.guild
@@ -93,7 +93,7 @@ def verify(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.AUDIT)
+@guild_page(Permission.AUDIT)
 def export_checkpoint(request: PageRequest) -> HttpResponse:
     name = f"checkpoint-{request.guild.pk}-{timezone.now():%Y%m%d-%H%M%S}.json"
     return JsonResponse(
@@ -102,7 +102,7 @@ def export_checkpoint(request: PageRequest) -> HttpResponse:
     )
 
 
-@guild_page(Power.AUDIT)
+@guild_page(Permission.AUDIT)
 def check_checkpoint(request: PageRequest) -> HttpResponse:
     form, outcome = CheckpointForm(posted(request), request.FILES or None), {}
     if form.is_valid():

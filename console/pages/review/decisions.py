@@ -15,7 +15,7 @@ from console.pages.guards import PageRequest, guild_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.queues import ITEMS_A_PAGE, prompt_changes
 from governance.access import permissions
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.review import decisions
 from memories.errors import InvalidError, RefusedError
 from memories.inputs import AnyText, as_uuid, checked
@@ -44,7 +44,7 @@ class ApprovalForm(DecisionForm):
         super().__init__(*args, needed=False, **options)
         memory = item.memory
         self.fields["text"].widget.attrs["autofocus"] = True
-        if item.queue == Queue.AMENDMENT and not memory.member.is_commons:
+        if item.queue == Queue.AMENDMENT and not memory.member.is_guild_owner:
             self.fields["reach"] = forms.ChoiceField(
                 label="Applies to",
                 required=False,
@@ -65,7 +65,7 @@ class ApprovalForm(DecisionForm):
         return self.cleaned_data["text"]
 
 
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def approve(request: PageRequest, review_id: UUID) -> HttpResponse:
     item = _legible(request, review_id)
     form = ApprovalForm(item, posted(request), initial=_as_seen(request, item))
@@ -77,7 +77,7 @@ def approve(request: PageRequest, review_id: UUID) -> HttpResponse:
     return show(request, "review/approve.html", form=form, item=item)
 
 
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def reject(request: PageRequest, review_id: UUID) -> HttpResponse:
     item = _legible(request, review_id)
     form = DecisionForm(posted(request), needed=True, initial=_as_seen(request, item))
@@ -89,14 +89,14 @@ def reject(request: PageRequest, review_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def dry_run(request: PageRequest, review_id: UUID) -> HttpResponse:
     text = checked(AnyText, request.POST.get("text", ""), "text")
     changes = prompt_changes(request, _legible(request, review_id), text)
     return show(request, "review/changes.html", changes=changes)
 
 
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def decide_many(request: PageRequest) -> HttpResponse:
     """`selected` holds "id:revision" for each item."""
     selected = [one.split(":") for one in request.GET.getlist("selected")]

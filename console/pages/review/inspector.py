@@ -10,9 +10,9 @@ from console.pages.fields import ProseField
 from console.pages.guards import PageRequest, guild_page
 from console.pages.responses import posted, refusals_on, show
 from console.pages.review.scope_form import ScopeForm
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.queries import inspection, roster
-from memories.recall.recalled import Card
+from memories.recall.recalled import RecalledMemory
 from memories.vocabulary import Kind
 
 IN_ADDRESS = ("member", "persona", "room")  # and never what was typed, which history would keep
@@ -60,12 +60,12 @@ def _opening_choice(request: PageRequest) -> dict[str, Any] | None:
 
 def _trials(request: PageRequest, form: TrialForm) -> list[dict[str, Any]]:
     scopes = [form.scope()]
-    if request.actor.can(Power.PRIVATE, request.guild):
+    if request.actor.can(Permission.PRIVATE, request.guild):
         scopes.insert(0, form.scope(inspection.dm_of(scopes[0].member)))
     text, draft = form.cleaned_data["text"], form.cleaned_data["draft"]
     trials = [inspection.try_recall(request.actor, one, text, draft=draft) for one in scopes]
     return [{"trial": one, "items": [_item(card) for card in one.recall.items]} for one in trials]
 
 
-def _item(card: Card) -> dict[str, Any]:
+def _item(card: RecalledMemory) -> dict[str, Any]:
     return {"card": card, "kind": Kind(card.traits.kind).label, "why": WHY.get(card.why, card.why)}

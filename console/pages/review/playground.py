@@ -46,5 +46,5 @@ def rehearse(request: PageRequest) -> HttpResponse:
             return done(request, "", f"{request.path}?{urlencode(kept)}")
     turns = playground.turns(actor, guild, MemberField(request).chosen(form["member"].value()))
     is_at_work = any(turn.line.message.stage in AT_WORK for turn in turns)
-    template = "inspector/rehearsal.html#turns"
+    template = "inspector/playground.html#turns"
     return show(request, template, form=form, turns=turns, is_at_work=is_at_work)

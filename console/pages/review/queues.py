@@ -14,7 +14,7 @@ from governance import audit
 from governance.queries import overview, provenance
 from governance.review import decisions, dry_run
 from memories.errors import NotFoundError
-from memories.ledger.writer import Book
+from memories.ledger.writer import LedgerWriter
 from memories.models import Review
 from memories.vocabulary import Action, Queue
 from memories.writeback import slots
@@ -88,7 +88,7 @@ def _in_full(request: PageRequest, item: Review) -> dict[str, Any]:
     shown["lines"] = [provenance.line(actor, guild, message, span) for message, span in quoted]
     if item.state == State.OPEN:
         shown["changes"] = prompt_changes(request, item)
-        shown["rivals"] = slots.rivals_of(Book(memory.member, actor.id, None), memory)
+        shown["rivals"] = slots.rivals_of(LedgerWriter(memory.member, actor.id, None), memory)
     else:
         since = memory.events.filter(at__gte=item.created_at, action__in=VERDICTS).order_by("seq")
         shown["decision"] = since.filter(actor=item.decided_by).select_related("reason").first()

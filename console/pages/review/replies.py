@@ -11,11 +11,11 @@ from console.pages.fields import MemberField
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, show, whence
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import feedback
 from governance.queries import replies
 from memories.inputs import MAX_ID
-from memories.models import Message, Receipt
+from memories.models import Message, RecallLog
 
 RECALLS_A_PAGE = 25
 
@@ -62,14 +62,14 @@ def reply(request: PageRequest, message_id: int) -> HttpResponse:
 
 @guild_page()
 def receipt(request: PageRequest, recall_id: UUID) -> HttpResponse:
-    found = feedback.find_receipt(request.actor, request.guild, recall_id)
+    found = feedback.find_recall(request.actor, request.guild, recall_id)
     return _explained(request, found, replies.reply_naming(found))
 
 
 @require_POST
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def rate(request: PageRequest, recall_id: UUID) -> HttpResponse:
-    found = feedback.find_receipt(request.actor, request.guild, recall_id)
+    found = feedback.find_recall(request.actor, request.guild, recall_id)
     helpful = request.POST.get("helpful") == "yes"
     feedback.rate(request.actor, found, helpful=helpful)
     notice = f"Its best memories will rank {'higher' if helpful else 'lower'}."
@@ -77,7 +77,7 @@ def rate(request: PageRequest, recall_id: UUID) -> HttpResponse:
 
 
 def _explained(
-    request: PageRequest, found: Receipt | None, message: Message | None
+    request: PageRequest, found: RecallLog | None, message: Message | None
 ) -> HttpResponse:
     explanation = replies.explain(request.actor, request.guild, found, message)
     return show(

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, show, whence
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.operations import processing, undo
 from governance.queries import overview
 from memories.backends import llm
@@ -58,14 +58,14 @@ def one(request: PageRequest, run_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def retry(request: PageRequest) -> HttpResponse:
     count = processing.retry_failed(request.actor, request.guild)
     notice = f"Queued {count:,} message{pluralize(count)} again."
     return done(request, notice, whence(request, in_guild(request, "runs")))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def take_back(request: PageRequest, run_id: UUID) -> HttpResponse:
     actor, guild = request.actor, request.guild
     run = get_object_or_404(overview.runs(actor, guild), pk=run_id)

@@ -42,7 +42,7 @@ class ScopeForm(forms.Form):
         }
 
     def scope(self, room: Room | None = None) -> Scope:
-        member: Member = self.cleaned_data["member"] or self.guild.commons
+        member: Member = self.cleaned_data["member"] or self.guild.owner
         member.guild = self.guild
         persona = self.cleaned_data["persona"] or self.guild.personas.order_by("pk").first()
         return Scope(

@@ -13,7 +13,7 @@ from console.pages.fields import ProseField
 from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from governance.access import keys
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.models import ApiKey
 from memories.errors import NotFoundError
 from memories.inputs import MAX_ID
@@ -66,7 +66,7 @@ def add(request: PageRequest) -> HttpResponse:
     return _add(request, KeyForm(posted(request)), reverse("all_keys"))
 
 
-@guild_page(Power.ADMINISTER | Power.PRIVATE)
+@guild_page(Permission.ADMINISTER | Permission.PRIVATE)
 def add_for_guild(request: PageRequest) -> HttpResponse:
     form = KeyForm(posted(request))
     del form.fields["guilds"]

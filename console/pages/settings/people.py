@@ -14,7 +14,7 @@ from console.pages.guards import PageRequest, guild_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.keys import described
 from governance.access import keys, links, staff
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.models import Membership
 
 Role = Membership.Role
@@ -43,11 +43,11 @@ class RoleForm(forms.Form):
 
     def __init__(self, request: PageRequest, **initial: Any) -> None:
         super().__init__(posted(request), initial=initial)
-        may_grant = request.actor.can(Power.PRIVATE, request.guild)
+        may_grant = request.actor.can(Permission.PRIVATE, request.guild)
         self.fields["sees_private"].disabled = not (may_grant or initial.get("sees_private"))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def access(request: PageRequest) -> HttpResponse:
     actor, guild = request.actor, request.guild
     reaching = [key for key in keys.visible_to(actor) if guild.key in (key.guilds or [guild.key])]
@@ -61,7 +61,7 @@ def access(request: PageRequest) -> HttpResponse:
     )
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def invite(request: PageRequest) -> HttpResponse:
     form = RoleForm(request)
     if form.is_valid():
@@ -72,13 +72,13 @@ def invite(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def uninvite(request: PageRequest, link_id: int) -> HttpResponse:
     links.withdraw_invitation(request.actor, request.guild, link_id)
     return done(request, "The invitation is withdrawn.", in_guild(request, "access"))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def change_role(request: PageRequest, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(request.guild.staff, pk=membership_id)
     form = RoleForm(request, role=membership.role, sees_private=membership.sees_private)
@@ -89,7 +89,7 @@ def change_role(request: PageRequest, membership_id: int) -> HttpResponse:
     return show(request, "access/role.html", form=form, membership=membership)
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def remove(request: PageRequest, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(request.guild.staff, pk=membership_id)
     if request.method != "POST":

@@ -13,7 +13,7 @@ from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.decisions import ReasonForm
 from governance.access import lookup, permissions
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.editing import adjustments, entry
 from governance.operations import configuration
 from governance.queries import browsing
@@ -69,7 +69,7 @@ def one(request: PageRequest, persona_id: int, kind: str = Kind.CORE) -> HttpRes
     )
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def add(request: PageRequest) -> HttpResponse:
     form = NewPersonaForm(posted(request))
     if form.is_valid():
@@ -82,7 +82,7 @@ def add(request: PageRequest) -> HttpResponse:
     return show(request, "personas/look.html", form=form)
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def edit(request: PageRequest, persona_id: int) -> HttpResponse:
     persona = _find(request, persona_id)
     form = LookForm(posted(request), initial=forms.model_to_dict(persona))
@@ -93,10 +93,10 @@ def edit(request: PageRequest, persona_id: int) -> HttpResponse:
     return show(request, "personas/look.html", form=form, persona=persona)
 
 
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
-    persona, commons = _find(request, persona_id, kind), request.guild.commons
-    permissions.to_write(request.actor, commons, kind)
+    persona, guild_owner = _find(request, persona_id, kind), request.guild.owner
+    permissions.to_write(request.actor, guild_owner, kind)
     form = IdentityForm(posted(request))
     if kind != Kind.CORE:
         form.fields["member"] = MemberField(
@@ -105,7 +105,7 @@ def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
         form.order_fields(["member"])
     if form.is_valid():
         with refusals_on(form):
-            member, text = form.cleaned_data.get("member") or commons, form.cleaned_data["text"]
+            member, text = form.cleaned_data.get("member") or guild_owner, form.cleaned_data["text"]
             entry.add(
                 request.actor, member, kind=kind, text=text, persona=persona, privacy=Privacy.PUBLIC
             )
@@ -113,7 +113,7 @@ def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
     return show(request, "personas/teach.html", form=form, persona=persona, kind=kind)
 
 
-@guild_page(Power.REVIEW)
+@guild_page(Permission.REVIEW)
 def revoke(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = lookup.memory(request.actor, request.guild, memory_id)
     permissions.to_write(request.actor, memory.member, memory.kind)

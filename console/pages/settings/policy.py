@@ -9,7 +9,7 @@ from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.policy_form import SCHEMA, PolicyForm
 from console.runtime import ratelimits
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.operations import configuration, connections
 from memories.backends import llm
 from memories.inputs import MAX_ID
@@ -23,7 +23,7 @@ class NameForm(forms.Form):
     name = forms.CharField(max_length=MAX_ID, required=False, help_text="Empty shows its id.")
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def of_guild(request: PageRequest) -> HttpResponse:
     return _settings(request, request.guild, GROUPS - {"Exposure"})  # which is with the rooms
 
@@ -34,7 +34,7 @@ def defaults(request: PageRequest) -> HttpResponse:
     return _settings(request, None, GROUPS)
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def rename(request: PageRequest) -> HttpResponse:
     form = NameForm(posted(request), initial={"name": request.guild.name})
     if form.is_valid():
@@ -44,7 +44,7 @@ def rename(request: PageRequest) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def check_models(request: PageRequest) -> HttpResponse:
     return _check_models(request, request.guild)
 

@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 
 from console.pages.guards import PageRequest
 from console.pages.responses import posted
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.operations import configuration
 from memories.models import Guild
 from memories.policy import INSTALLATION_WIDE, Policy
@@ -37,7 +37,7 @@ class PolicyForm(forms.Form):
             if schema["group"] in groups and not (guild and name in INSTALLATION_WIDE):
                 field = self.fields[name] = _field(name, getattr(self.inherited, name))
                 if guild and name.startswith("private_in_"):
-                    field.disabled = not request.actor.can(Power.PRIVATE, guild)
+                    field.disabled = not request.actor.can(Permission.PRIVATE, guild)
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         grouped = groupby(self, key=lambda field: SCHEMA[field.name]["group"])

@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
-from console.pages.settings import policy as policy_page
+from console.pages.settings.policy import save
 from console.pages.settings.policy_form import PolicyForm
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.operations import configuration
 from governance.queries import inspection
 from memories.inputs import Label, checked
@@ -62,15 +62,15 @@ def listing(request: PageRequest) -> HttpResponse:
     )
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def policy(request: PageRequest) -> HttpResponse:
     form = PolicyForm(request, request.guild, {"Exposure"})
-    return policy_page.save(request, form, request.guild) or show(
+    return save(request, form, request.guild) or show(
         request, "rooms/policy.html", form=form, exposure=inspection.exposure_table(request.guild)
     )
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def edit(request: PageRequest, room_id: int) -> HttpResponse:
     room = get_object_or_404(request.guild.rooms, pk=room_id)
     form = RoomForm(request, room)

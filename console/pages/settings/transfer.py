@@ -13,7 +13,7 @@ from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.import_form import ImportForm
 from governance import audit
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.models import Import
 from governance.operations import undo
 from governance.queries import roster
@@ -22,7 +22,7 @@ from governance.transfer.importing import jobs, report
 from governance.transfer.importing.registry import FORMATS
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def start(request: PageRequest) -> HttpResponse:
     form = ImportForm(posted(request), request.FILES or None)
     if form.is_valid():
@@ -36,7 +36,7 @@ def start(request: PageRequest) -> HttpResponse:
     return show(request, "transfer/start.html", form=form, page=page, rows=rows)
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def follow(request: PageRequest, job_id: UUID) -> HttpResponse:
     job = _find(request, job_id)
     has_report = not job.is_at_work and (job.confirmed_at or job.state == Import.State.READY)
@@ -56,20 +56,20 @@ def follow(request: PageRequest, job_id: UUID) -> HttpResponse:
 
 
 @require_POST
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def confirm(request: PageRequest, job_id: UUID) -> HttpResponse:
     jobs.confirm(request.actor, _find(request, job_id))
     return done(request, "", in_guild(request, "import", job_id))
 
 
 @require_POST
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def cancel(request: PageRequest, job_id: UUID) -> HttpResponse:
     jobs.cancel(request.actor, _find(request, job_id))
     return done(request, "Cancelled, and the file is deleted.", in_guild(request, "import", job_id))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def take_back(request: PageRequest, job_id: UUID) -> HttpResponse:
     actor, guild, job = request.actor, request.guild, _find(request, job_id)
     if request.method != "POST":
@@ -78,19 +78,19 @@ def take_back(request: PageRequest, job_id: UUID) -> HttpResponse:
     return done(request, "The import is undone.", in_guild(request, "import", job.pk))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def skipped_rows(request: PageRequest, job_id: UUID) -> HttpResponseBase:
     lines = report.as_csv(jobs.skipped(_find(request, job_id)))
     return attachment(service.Download("skipped-rows.csv", "text/csv", map(str.encode, lines)))
 
 
-@guild_page(Power.ADMINISTER)
+@guild_page(Permission.ADMINISTER)
 def export_guild(request: PageRequest) -> HttpResponseBase:
     format = request.GET.get("format", "confidante")
     return attachment(service.download(request.actor, request.guild, None, format))
 
 
-@guild_page(Power.EDIT)
+@guild_page(Permission.EDIT)
 def export_member(request: PageRequest, member_id: int) -> HttpResponseBase:
     member = roster.find(request.actor, request.guild, member_id)
     format = request.GET.get("format", "confidante")

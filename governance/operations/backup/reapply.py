@@ -17,11 +17,11 @@ from memories import scope
 from memories.batching import batched
 from memories.inputs import RoomRef
 from memories.language import masking
-from memories.ledger.writer import Book, open_book
+from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Member, Memory, Message, Text, Tombstone
 from memories.privacy import tombstones, traces
 from memories.vocabulary import Kind, Role
-from memories.writeback.suppression import UNVEILED
+from memories.writeback.suppression import NEVER_SAID
 
 Target = Erasure.Target
 
@@ -39,7 +39,9 @@ class SealedPlan(Plan):
     sealed: list[tuple[list[list[str]], datetime | None]] = field(default_factory=list)
 
     def tester(self, said_at: datetime) -> masking.Test:
-        applying = [tell for tell, until in self.sealed if until is None or said_at <= until]
+        applying = [
+            fingerprint for fingerprint, until in self.sealed if until is None or said_at <= until
+        ]
         return tombstones.tester(self.member, applying)
 
     def is_echoed_by(self, text: str) -> bool:
@@ -93,19 +95,19 @@ def _erase(actor: Actor, entry: Entry) -> None:
     if erasure.member is None:
         _erase_guild(erasure)
         return
-    with open_book(erasure.member, actor.id, batch=erasure.pk) as book:
+    with open_ledger(erasure.member, actor.id, batch=erasure.pk) as ledger:
         if erasure.target == Target.MEMORY:
-            erasure.reach = _erase_traces(book, erasure, entry)
+            erasure.reach = _erase_traces(ledger, erasure, entry)
         elif erasure.target == Target.MESSAGE:
             deleted, traced = (
-                _delete_message(book, erasure, entry),
-                _erase_traces(book, erasure, entry),
+                _delete_message(ledger, erasure, entry),
+                _erase_traces(ledger, erasure, entry),
             )
             erasure.reach = {name: count + deleted.get(name, 0) for name, count in traced.items()}
         else:
-            only_them = Member.objects.filter(pk=book.member.pk)
+            only_them = Member.objects.filter(pk=ledger.member.pk)
             erasure.reach = wholesale.reach(only_them, erasure.persona)
-            _erase_all_until(book, erasure)
+            _erase_all_until(ledger, erasure)
     erasure.save(update_fields=["reach"])
 
 
@@ -116,34 +118,34 @@ def _erase_guild(erasure: Erasure) -> None:
     erasure.reach, erasure.state = wholesale.reach(guild.members.all()), Erasure.State.RUNNING
     erasure.save(update_fields=["reach", "state"])
     for member in guild.members.order_by("-key"):
-        with open_book(member, erasure.actor, batch=erasure.pk) as book:
-            _erase_all_until(book, erasure)
+        with open_ledger(member, erasure.actor, batch=erasure.pk) as ledger:
+            _erase_all_until(ledger, erasure)
     service.finish(erasure)
 
 
-def _erase_all_until(book: Book, erasure: Erasure) -> None:
-    member, persona, until = book.member, erasure.persona, erasure.created_at
+def _erase_all_until(ledger: LedgerWriter, erasure: Erasure) -> None:
+    member, persona, until = ledger.member, erasure.persona, erasure.created_at
     narrowed = {"persona": persona} if persona else {}
     messages = member.messages.filter(**narrowed).exclude(text__salt="")
     memories = member.memories.filter(**narrowed).surviving()
     if not (
         messages.filter(sent_at__gt=until).exists() or memories.filter(stated_at__gt=until).exists()
     ):
-        wholesale.erase(book, persona, until)
+        wholesale.erase(ledger, persona, until)
         return
     # The backup is newer than an erasure that it missed, and what was told afterwards stays.
     Tombstone.objects.create(member=member, persona=persona, until=until)
     for ids in batched(list(messages.filter(sent_at__lte=until).values_list("pk", flat=True))):
         earlier = Message.objects.filter(pk__in=ids).select_related("text", "episode")
-        message_changes.remove(book, list(earlier))
-    book.erase(list(memories.filter(stated_at__lte=until)))
+        message_changes.remove(ledger, list(earlier))
+    ledger.erase(list(memories.filter(stated_at__lte=until)))
 
 
-def _delete_message(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int]:
-    member = book.member
+def _delete_message(ledger: LedgerWriter, erasure: Erasure, entry: Entry) -> dict[str, int]:
+    member = ledger.member
     stored = member.messages.select_related("text", "episode").filter(external_id=entry["message"])
     if message := stored.first():
-        return {} if message.text.erased else message_changes.take_back(book, message).reach
+        return {} if message.text.erased else message_changes.take_back(ledger, message).reach
     # It came after the backup. An empty one under its id makes a replay a duplicate.
     room = scope.room_for(member.guild, RoomRef(id=entry["room"]))
     member.messages.create(
@@ -160,22 +162,23 @@ def _delete_message(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int
     return {}
 
 
-def _erase_traces(book: Book, erasure: Erasure, entry: Entry) -> dict[str, int]:
-    member = book.member
+def _erase_traces(ledger: LedgerWriter, erasure: Erasure, entry: Entry) -> dict[str, int]:
+    member = ledger.member
     doomed = SealedPlan(member)
     doomed.sealed = [
-        (tell, None if for_ever else erasure.created_at) for tell, for_ever in erasure.tells
+        (fingerprint, None if for_ever else erasure.created_at)
+        for fingerprint, for_ever in erasure.tells
     ]
     memories = member.memories.surviving().select_related("text", "persona")
     doomed.erased = memories.in_bulk(entry["erased"])
-    if entry.get("kind") not in UNVEILED:  # erasing a fragment or a core takes no other memory
+    if entry.get("kind") not in NEVER_SAID:  # erasing a fragment or a core takes no other memory
         for memory in memories.derived().iterator() if doomed.sealed else ():
             if doomed.tester(memory.stated_at)(f"{memory.body} {memory.value}"):
                 doomed.erased[memory.pk] = memory
     derived = [memory for memory in doomed.erased.values() if memory.kind != Kind.EPISODE]
-    doomed.tells = [traces.tell_of(memory, member) for memory in derived]
+    doomed.tells = [traces.fingerprint_of(memory, member) for memory in derived]
     _mask_messages(doomed, entry["masks"])
-    service.carry_out(book, doomed.settle(), erasure)
+    service.carry_out(ledger, doomed.settle(), erasure)
     return doomed.reach
 
 

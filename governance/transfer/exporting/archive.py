@@ -114,9 +114,9 @@ class Writer:
         for bond in member.relationships.order_by("persona__key"):
             counts = _columns(bond, "messages days last_day fixed_closeness fixed_trust")
             yield {"type": "relationship", "persona": self._key(Persona, bond.persona_id), **counts}
-        if not member.is_commons:
-            standing = _columns(member, "paused created_at last_message_at")
-            yield {"type": "member", "name": member.display_name, **standing}
+        if not member.is_guild_owner:
+            state = _columns(member, "paused created_at last_message_at")
+            yield {"type": "member", "name": member.display_name, **state}
         yield from self._tombstones(member)
 
     def _tombstones(self, member: Member) -> Iterator[Line]:

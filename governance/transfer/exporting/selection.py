@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from governance.access.actors import Actor, Power
-from governance.queries import provenance
+from governance.access.actors import Actor, Permission
 from governance.transfer.paging import walk
 from memories.models import Guild, Member, Memory, Message
 
@@ -17,14 +16,12 @@ class Selection:
 
     @property
     def has_private_text(self) -> bool:
-        return self.actor.can(Power.PRIVATE, self.guild)
+        return self.actor.can(Permission.PRIVATE, self.guild)
 
     def members(self) -> Iterator[Member]:
-        """The commons last, since its lessons cite members' messages."""
+        """The guild owner last, since its lessons cite members' messages."""
         members = self.guild.members.order_by("-key")
         return walk(members.filter(pk=self.member.pk) if self.member else members, "name", "guild")
 
     def shows(self, item: Message | Memory) -> bool:
-        if isinstance(item, Memory):
-            return self.actor.may_read(item, self.guild)
-        return provenance.line(self.actor, self.guild, item).text is not None
+        return self.actor.may_read(item, self.guild)

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.utils import timezone
 
 from governance import audit
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.transfer.exporting import archive, markdown
 from governance.transfer.exporting.selection import Selection
 from memories.batching import batched
@@ -44,7 +44,7 @@ def folder(actor: Actor, guild: Guild, member: Member | None) -> Iterator[Downlo
 
 
 def _select(actor: Actor, guild: Guild, member: Member | None, format: str) -> Selection:
-    actor.require(Power.EDIT if member else Power.ADMINISTER, member or guild)
+    actor.require(Permission.EDIT if member else Permission.ADMINISTER, member or guild)
     selection = Selection(actor, guild, member)
     details = {"format": format, "private_text": selection.has_private_text}
     if member:

@@ -10,7 +10,14 @@ from pydantic import AliasPath, BaseModel, Field
 from governance.transfer.formats import moments
 from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Found, Said, Skipped, attempt, unreadable, unusable
+from governance.transfer.formats.rows import (
+    Found,
+    MessageRow,
+    Skipped,
+    attempt,
+    unreadable,
+    unusable,
+)
 from memories import signing
 from memories.errors import InvalidError
 from memories.inputs import checked
@@ -71,7 +78,7 @@ def _messages(place: str, conversation: Conversation, options: Options) -> Itera
     for number, node in enumerate(spoken, start=1):
         written = conversation.mapping[node].message
         found = attempt(_said, f"{place}, message {number}", node, written, room, latest)
-        latest = found.at if isinstance(found, Said) else latest
+        latest = found.at if isinstance(found, MessageRow) else latest
         yield found
     abandoned = sum(bool(node.message) for node in conversation.mapping.values()) - len(spoken)
     for number in range(1, abandoned + 1):
@@ -92,7 +99,7 @@ def _thread(conversation: Conversation) -> list[str]:
     return list(reversed(nodes))
 
 
-def _said(place: str, node: str, written: Any, room: Any, latest: datetime | None) -> Said:
+def _said(place: str, node: str, written: Any, room: Any, latest: datetime | None) -> MessageRow:
     message = checked(Message, written)
     if message.hidden:
         raise unusable("ChatGPT hid it from the conversation")
@@ -104,4 +111,4 @@ def _said(place: str, node: str, written: Any, room: Any, latest: datetime | Non
         raise unusable("it has no text")
     at = moments.read(message.create_time, "create_time") or latest
     said = {"place": place, "id": node, "role": ROLES[message.role], "text": text}
-    return checked(Said, {**said, "room": room, "at": at})
+    return checked(MessageRow, {**said, "room": room, "at": at})

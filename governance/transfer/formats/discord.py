@@ -11,7 +11,7 @@ from pydantic import AliasPath, BaseModel, Field
 from governance.transfer.formats import moments
 from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Found, Note, Said, Skipped, unreadable, unusable
+from governance.transfer.formats.rows import Found, MessageRow, Note, Skipped, unreadable, unusable
 from memories.errors import InvalidError
 from memories.inputs import ExternalId, Label, RoomRef, checked
 from memories.vocabulary import Role, RoomKind
@@ -58,7 +58,7 @@ def read(path: Path, options: Options) -> Iterator[Found]:
             "The file does not say who can read this channel, so it is taken as a private group. "
             "If everyone can, choose the room kind `public`."
         )
-    talk = Talk(RoomRef(id=channel.id, kind=kind, name=channel.name), options.bot)
+    talk = Transcript(RoomRef(id=channel.id, kind=kind, name=channel.name), options.bot)
     if kind == RoomKind.DM:  # the bot may be the first to speak
         talk.last = (_first_human(document), None)
     for number, written in enumerate(document.items("messages.item"), start=1):
@@ -79,7 +79,7 @@ def _first_human(document: Document) -> str | None:
     return next((str(one["id"]) for one in authors if "id" in one and not one.get("isBot")), None)
 
 
-class Talk:
+class Transcript:
     """Follows who said what, to tell whom each of the bot's messages was for."""
 
     def __init__(self, room: RoomRef, bot: str | None) -> None:
@@ -87,7 +87,7 @@ class Talk:
         self.authors: LRUCache[str, str] = LRUCache(AUTHORS_REMEMBERED)
         self.last: tuple[str | None, datetime | None] = (None, None)
 
-    def hear(self, place: str, message: Message) -> list[Said]:
+    def hear(self, place: str, message: Message) -> list[MessageRow]:
         author, at = message.author, moments.read(message.timestamp, "timestamp")
         if message.type.strip().lower() not in SPEECH:
             raise unusable("it is a notice, such as a call or a pin, and not speech")
@@ -104,7 +104,7 @@ class Talk:
             raise unusable("it has no text")
         said = {"place": place, "id": message.id, "text": message.content, "at": at}
         return [
-            checked(Said, {**said, **speaker, **named, "user": user, "room": self.room})
+            checked(MessageRow, {**said, **speaker, **named, "user": user, "room": self.room})
             for user in users
         ]
 

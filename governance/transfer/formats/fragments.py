@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from governance.transfer.formats.json_stream import OBJECT, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Defined, Found, Note, attempt, unreadable, unusable
+from governance.transfer.formats.rows import Found, FragmentRow, Note, attempt, unreadable, unusable
 from governance.transfer.formats.text import NOT_UTF8
 from memories.errors import InvalidError
 from memories.inputs import checked
@@ -60,7 +60,7 @@ def _from_table(file: TextIO) -> Iterator[Found]:
         for cells in table:
             if any(map(str.strip, cells)) and _names(cells) != header:
                 found = attempt(_table_row, f"line {line}", header, cells)
-                if isinstance(found, Defined) and CUT_SHORT_ID.fullmatch(found.user or ""):
+                if isinstance(found, FragmentRow) and CUT_SHORT_ID.fullmatch(found.user or ""):
                     yield Note(MAY_BE_CUT)
                 yield found
             line = above + table.line_num + 1
@@ -87,7 +87,7 @@ def _names(cells: list[str]) -> list[str]:
     return [SYNONYMS.get(name, name) for name in names]
 
 
-def _table_row(place: str, header: list[str], cells: list[str]) -> Defined:
+def _table_row(place: str, header: list[str], cells: list[str]) -> FragmentRow:
     pairs = list(zip_longest(header, map(str.strip, cells), fillvalue=""))
     last_named = max(at for at, name in enumerate(header) if name)
     if any(cell for _, cell in pairs[last_named + 1 :]):
@@ -100,12 +100,12 @@ def _table_row(place: str, header: list[str], cells: list[str]) -> Defined:
     return _fragment(place, row)
 
 
-def _fragment(place: str, row: dict[str, Any]) -> Defined:
+def _fragment(place: str, row: dict[str, Any]) -> FragmentRow:
     keywords = [found.strip() for found in KEYWORD.findall(row["keywords"]) if found.strip()]
     if not keywords:
         raise unusable("it has no keywords")
     return checked(
-        Defined,
+        FragmentRow,
         {
             "place": place,
             "text": row["text"],

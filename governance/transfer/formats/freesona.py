@@ -11,7 +11,7 @@ from governance.transfer.formats import moments
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import (
     Found,
-    Remembered,
+    MemoryRow,
     Skipped,
     attempt,
     unreadable,
@@ -84,7 +84,7 @@ def _guild_to_take(database: sqlite3.Connection, tables: list[str], options: Opt
     return wanted
 
 
-def _memory(place: str, row: dict[str, Any]) -> Remembered:
+def _memory(place: str, row: dict[str, Any]) -> MemoryRow:
     kind = str(row.get("memory_type", Kind.FACT)).strip().lower()
     if "memory_type" in row and kind not in SHARED_HISTORY:
         raise InvalidError("memory_type", "is not one of the six kinds of shared history")
@@ -93,7 +93,7 @@ def _memory(place: str, row: dict[str, Any]) -> Remembered:
             raise unusable(f"it has no {column}")
     channel = row.get("channel_id")
     return checked(
-        Remembered,
+        MemoryRow,
         {
             "place": place,
             "kind": kind,

@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Defined, Found, Note, attempt, unreadable, unusable
+from governance.transfer.formats.rows import Found, FragmentRow, Note, attempt, unreadable, unusable
 from memories.inputs import Statement, checked
 
 PNG = b"\x89PNG"
@@ -84,7 +84,7 @@ def _entries(document: Document) -> Iterator[Any]:
     raise unreadable("is not World Info or a character card with a lorebook: it has no `entries`")
 
 
-def _fragment(place: str, written: Any, lost: set[str]) -> Defined:
+def _fragment(place: str, written: Any, lost: set[str]) -> FragmentRow:
     settings = _settings(checked(dict, written))
     entry = checked(Entry, settings)
     if entry.disable or not entry.enabled:
@@ -99,7 +99,7 @@ def _fragment(place: str, written: Any, lost: set[str]) -> Defined:
         "case_sensitive": entry.case_sensitive,
         "whole_words": entry.whole_words,
     }
-    fragment = checked(Defined, {"place": place, "text": entry.content, "trigger": trigger})
+    fragment = checked(FragmentRow, {"place": place, "text": entry.content, "trigger": trigger})
     lost.update(_features_lost(settings))
     return fragment
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from governance.transfer.formats import moments
 from governance.transfer.formats.json_stream import ARRAY, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Found, Note, Remembered, attempt, unreadable
+from governance.transfer.formats.rows import Found, MemoryRow, Note, attempt, unreadable
 from memories.inputs import Statement, checked
 
 SILENT_LIMITS = {20: "`get_all` stops by default", 1000: "mem0's REST server stops"}
@@ -51,12 +51,12 @@ def _about_one_person(document: Document, results: str) -> bool:
     return all(user == first for user in named)
 
 
-def _memory(place: str, written: Any, owner: str | None) -> Remembered:
+def _memory(place: str, written: Any, owner: str | None) -> MemoryRow:
     result = checked(Result, written)
     # mem0 rewrites a memory in place, and an erasure since its first version must still hold.
     at = moments.read(result.created_at, "created_at")
     return checked(
-        Remembered,
+        MemoryRow,
         {
             "place": place,
             "text": result.memory,

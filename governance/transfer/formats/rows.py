@@ -73,7 +73,7 @@ class Row(BaseModel):
     room: RoomRef | None = None
 
 
-class Said(Row):
+class MessageRow(Row):
     noun = "messages"
 
     id: ExternalId
@@ -82,7 +82,7 @@ class Said(Row):
     guard: Protection = Protection()  # beyond what its room and its words ask for
 
 
-class Remembered(Row):
+class MemoryRow(Row):
     noun = "memories"
 
     kind: Kind = Kind.FACT
@@ -100,7 +100,7 @@ class Remembered(Row):
     closed_at: Moment | None = None
 
 
-class Defined(Row):
+class FragmentRow(Row):
     noun = "fragments"
 
     trigger: Trigger

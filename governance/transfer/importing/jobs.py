@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.models import Import
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import Note, Skipped
@@ -30,12 +30,12 @@ def upload(actor: Actor, format: str, file: "File[bytes]", options: Options) -> 
     job = _new(actor, format, options, uploaded=True)
     uploads.keep(job, file)
     job.save()
-    dispatch.nudge(RUN, str(job.pk))
+    dispatch.enqueue(RUN, str(job.pk))
     return job
 
 
 def confirm(actor: Actor, job: Import) -> None:
-    actor.require(Power.ADMINISTER, job.guild)
+    actor.require(Permission.ADMINISTER, job.guild)
     afresh = {"position": 0, "brought": {}, "notes": [], "heartbeat_at": None, "attempts": 0}
     with transaction.atomic():
         waiting = Import.objects.filter(pk=job.pk, state=State.READY)
@@ -45,12 +45,12 @@ def confirm(actor: Actor, job: Import) -> None:
             raise ConflictError("state: this import is not waiting to be confirmed")
         job.skipped.all().delete()
         _audit(actor, job)
-        dispatch.nudge(RUN, str(job.pk))
+        dispatch.enqueue(RUN, str(job.pk))
 
 
 def begin(actor: Actor, format: str, path: Path, options: Options) -> Import:
     """For a command, which runs it itself. The whole file is read first, in case it is broken."""
-    actor.require(Power.ADMINISTER, options.guild)
+    actor.require(Permission.ADMINISTER, options.guild)
     total = sum(not isinstance(row, Note) for row in registry.named(format).read(path, options))
     job = _new(actor, format, options, state=State.RUNNING, total=total)
     job.confirmed_at = job.heartbeat_at = timezone.now()
@@ -62,7 +62,7 @@ def begin(actor: Actor, format: str, path: Path, options: Options) -> Import:
 
 def cancel(actor: Actor, job: Import) -> None:
     """What has come in so far stays, and can be undone."""
-    actor.require(Power.ADMINISTER, job.guild)
+    actor.require(Permission.ADMINISTER, job.guild)
     if not end(job, State.CANCELLED):
         raise ConflictError("state: this import has already ended")
 
@@ -77,7 +77,7 @@ def end(job: Import, state: str, error: str = "") -> bool:
 
 
 def recent(actor: Actor, guild: Guild) -> QuerySet[Import]:
-    actor.require(Power.ADMINISTER, guild)
+    actor.require(Permission.ADMINISTER, guild)
     return guild.imports.order_by("-created_at")
 
 
@@ -101,7 +101,7 @@ def reasons(job: Import) -> list[tuple[str, int]]:
 def _new(actor: Actor, format: str, options: Options, **fields: object) -> Import:
     registry.named(format)
     return Import(
-        guild=lookup.guild(actor, options.guild, Power.ADMINISTER),
+        guild=lookup.guild(actor, options.guild, Permission.ADMINISTER),
         actor=actor.id,
         format=format,
         options=options.model_dump(mode="json", exclude_none=True),

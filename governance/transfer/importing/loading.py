@@ -8,13 +8,13 @@ from functools import cache
 from governance.transfer.formats import rows
 from governance.transfer.formats.rows import (
     Brought,
-    Defined,
     Found,
+    FragmentRow,
+    MemoryRow,
+    MessageRow,
     Note,
     Outcome,
-    Remembered,
     Row,
-    Said,
     Skipped,
 )
 from governance.transfer.importing import storing
@@ -23,7 +23,7 @@ from governance.transfer.importing.screening import Screen
 from memories.batching import batched
 from memories.extraction import interpretation
 from memories.ledger.writer import locked
-from memories.models.tenancy import COMMONS
+from memories.models.tenancy import GUILD_OWNER
 from memories.scope import member_for
 from memories.vocabulary import Kind
 
@@ -49,7 +49,7 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
                 strangers |= has_personas and row.persona not in (None, *into.persona_keys)
                 if not row.persona and _needs_persona(row):
                     row.persona = usual_persona()
-                by_user[row.user or COMMONS].append((position, row))
+                by_user[row.user or GUILD_OWNER].append((position, row))
         for user, its_rows in by_user.items():
             for some in batched(its_rows, ROWS_PER_LOCK):
                 positions, taken = zip(*some, strict=True)
@@ -68,13 +68,13 @@ def _address(row: Row, into: Destination) -> str | None:
         return rows.SOMEONE_ELSES
     row.user, row.persona = row.user or options.user, row.persona or options.persona
     row.at = row.at or options.dated
-    if isinstance(row, Said) and not row.user:
+    if isinstance(row, MessageRow) and not row.user:
         return "it names no user, and none was chosen"
     if row.persona:
         row.persona = into.persona_called(row.persona)
-    if isinstance(row, Remembered) and row.kind == Kind.CORE:
+    if isinstance(row, MemoryRow) and row.kind == Kind.CORE:
         row.user = None
-    if isinstance(row, Remembered) and row.kind == Kind.FACT and not row.is_understood:
+    if isinstance(row, MemoryRow) and row.kind == Kind.FACT and not row.is_understood:
         meaning = interpretation.of_fact(row.text, row.user_name or "")
         row.slot, row.value = meaning.slot, row.value or meaning.value
         row.entities = row.entities or [*meaning.entities]
@@ -82,8 +82,8 @@ def _address(row: Row, into: Destination) -> str | None:
 
 
 def _needs_persona(row: Row) -> bool:
-    is_fact = isinstance(row, Remembered) and row.kind == Kind.FACT
-    return not is_fact and not isinstance(row, Defined)
+    is_fact = isinstance(row, MemoryRow) and row.kind == Kind.FACT
+    return not is_fact and not isinstance(row, FragmentRow)
 
 
 def _usual_persona(into: Destination) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from governance.access.actors import Actor, Power
+from governance.access.actors import Actor, Permission
 from governance.transfer.formats import chatgpt, discord, fragments, freesona, lorebook, mem0
 from governance.transfer.formats.archive import reading as archive
 from governance.transfer.formats.markdown import reading as markdown
@@ -46,7 +46,7 @@ class Format:
         self, actor: Actor, path: Path, options: Options, batch: UUID | None, done: int = 0
     ) -> Iterator[list[Outcome]]:
         """Without a batch, nothing is written. `done` rows are passed over, to resume."""
-        actor.require(Power.ADMINISTER, options.guild)
+        actor.require(Permission.ADMINISTER, options.guild)
         into = Destination(actor, options, batch)
         with closing(into.scratch):
             yield from self.loader(_after(done, self.read(path, options)), into)

@@ -12,7 +12,7 @@ FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 @dataclass
-class Tally:
+class ImportProgress:
     rows: int = 0
     brought: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)

@@ -13,7 +13,7 @@ from governance.models import Import, SkippedRow
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import Note, Skipped
 from governance.transfer.importing import jobs, registry
-from governance.transfer.importing.report import Tally
+from governance.transfer.importing.report import ImportProgress
 from memories.errors import RefusedError
 from memories.models import Event
 from memories.vocabulary import Action, Status
@@ -28,7 +28,7 @@ AFTERWARDS = {
 def run(actor: Actor, job: Import, path: Path) -> Iterator[list[Skipped]]:
     """Yields after each step. It stops if the job is cancelled, or another worker takes it over."""
     is_preview = job.state == State.CHECKING
-    tally = Tally(job.position, Counter(job.brought), job.notes)
+    tally = ImportProgress(job.position, Counter(job.brought), job.notes)
     options, batch = Options(**job.options), None if is_preview else job.pk
     try:
         for outcomes in registry.named(job.format).load(actor, path, options, batch, job.position):
@@ -53,7 +53,7 @@ def _ours(job: Import) -> QuerySet[Import]:
 
 
 @transaction.atomic
-def _save(job: Import, tally: Tally, skipped: list[Skipped]) -> bool:
+def _save(job: Import, tally: ImportProgress, skipped: list[Skipped]) -> bool:
     job.position = tally.rows
     progress = {"position": tally.rows, "brought": dict(tally.brought), "notes": tally.notes}
     if not _ours(job).update(heartbeat_at=timezone.now(), **progress):

@@ -5,11 +5,11 @@ from itertools import groupby
 from django.utils import timezone
 
 from governance.editing import fragments
-from governance.transfer.formats.rows import Defined, Remembered, Row, Said
+from governance.transfer.formats.rows import FragmentRow, MemoryRow, MessageRow, Row
 from governance.transfer.importing.destination import Destination
 from memories.ingest import intake
 from memories.inputs import IncomingMessage
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Member, Memory, Persona
 from memories.privacy.protection import Protection
 from memories.scope import Scope, rename
@@ -21,21 +21,21 @@ from memories.writeback.sources import Source
 
 def store(into: Destination, member: Member, rows: list[Row]) -> None:
     names = [row.user_name for row in rows if row.user_name]
-    if names and not member.name_id and not member.is_commons:  # today's name beats a file's
+    if names and not member.name_id and not member.is_guild_owner:  # today's name beats a file's
         rename(member, names[-1])
-    if remembered := [row for row in rows if isinstance(row, Remembered)]:
-        with open_book(member, into.actor.id, batch=into.batch) as book:
-            gate = Gate(book)
+    if remembered := [row for row in rows if isinstance(row, MemoryRow)]:
+        with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
+            gate = Gate(ledger)
             for row in remembered:
                 _remember(into, gate, row)
-    for fragment in (row for row in rows if isinstance(row, Defined)):
+    for fragment in (row for row in rows if isinstance(row, FragmentRow)):
         _define(into, member, fragment)
-    said = (row for row in rows if isinstance(row, Said))
+    said = (row for row in rows if isinstance(row, MessageRow))
     for _, run in groupby(said, key=lambda row: (row.persona, row.room)):
         _say(into, member, list(run))
 
 
-def _say(into: Destination, member: Member, run: list[Said]) -> None:
+def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:
     first = run[0]
     name = next((row.persona_name for row in run if row.persona_name), None)
     persona, room = into.make_persona(first.persona or "", name), into.make_room(first.room)
@@ -54,15 +54,15 @@ def _tighten(into: Destination, member: Member, guards: dict[str, Protection]) -
     episodes = Memory.objects.filter(
         message__member=member, message__external_id__in=guards
     ).select_related("message")
-    with open_book(member, into.actor.id, batch=into.batch) as book:
+    with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
         for episode in episodes:
             own = Protection.of_memory(episode)
             stricter = own | guards[episode.message.external_id if episode.message else ""]
             if stricter != own:
-                book.change(episode, Action.ADJUSTED, **stricter.fields())
+                ledger.change(episode, Action.ADJUSTED, **stricter.fields())
 
 
-def _remember(into: Destination, gate: Gate, row: Remembered) -> None:
+def _remember(into: Destination, gate: Gate, row: MemoryRow) -> None:
     persona, now = _persona(into, row), timezone.now()
     proposal = Proposal(
         kind=row.kind,
@@ -85,10 +85,10 @@ def _remember(into: Destination, gate: Gate, row: Remembered) -> None:
     )
     memory = gate.admit(proposal, source)
     if memory and row.closed_at and row.kind in CLOSABLE:
-        gate.book.change(memory, Action.CLOSED, closed_at=row.closed_at)
+        gate.ledger.change(memory, Action.CLOSED, closed_at=row.closed_at)
 
 
-def _define(into: Destination, owner: Member, row: Defined) -> None:
+def _define(into: Destination, owner: Member, row: FragmentRow) -> None:
     fragments.add(
         into.actor,
         owner,

@@ -8,7 +8,7 @@ from memories.language.dates import date_said, due_said
 from memories.language.masking import MASK
 from memories.language.terms import terms, words
 from memories.ledger.writer import Quote
-from memories.privacy.fingerprints import distinctive, heard_in
+from memories.privacy.fingerprints import distinctive, stems_in
 from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind, Role
 from memories.writeback.proposals import Entity, Proposal, Turn
 
@@ -44,7 +44,7 @@ def ground(
         if question.role == Role.PERSONA and "?" in question.text:
             quotes.append(Quote(question.id, 0, len(question.text)))
             grounds = f"{question.text} {said}"
-    heard = heard_in(grounds)
+    heard = stems_in(grounds)
     if not _bears_on(claim, kind, said, heard, names):
         return None
     slot = _slot(kind, claim.slot)
@@ -53,8 +53,8 @@ def ground(
         text=claim.text,
         quotes=tuple(quotes),
         slot=slot,
-        value=claim.value if heard_in(claim.value) <= heard & heard_in(claim.text) else "",
-        entities=_entities(claim, heard_in(turn.text) | heard),
+        value=claim.value if stems_in(claim.value) <= heard & stems_in(claim.text) else "",
+        entities=_entities(claim, stems_in(turn.text) | heard),
         importance=claim.importance,
         confidence=claim.confidence,
         inferred=claim.inferred and kind == Kind.FACT,
@@ -87,7 +87,7 @@ def _bears_on(
     if kind == Kind.LESSON or (claim.inferred and kind == Kind.FACT):
         # Neither takes effect on the model's word alone.
         return len(words(said)) >= WORDS_TO_INFER_FROM or bool(heard & set(terms(claim.text)))
-    claimed = set(terms(claim.text)) - set(terms(" ".join(["user", *names]))) or heard_in(
+    claimed = set(terms(claim.text)) - set(terms(" ".join(["user", *names]))) or stems_in(
         claim.text
     )
     telling = distinctive(claimed) or claimed
@@ -110,8 +110,8 @@ def _entities(claim: Claim, heard: frozenset[str]) -> tuple[Entity, ...]:
             name=entity.name,
             type=entity.type,
             relation=entity.relation,
-            of=entity.of if heard_in(entity.of) <= heard else "",
+            of=entity.of if stems_in(entity.of) <= heard else "",
         )
         for entity in claim.entities[:10]
-        if heard_in(entity.name) and heard_in(entity.name) <= heard
+        if stems_in(entity.name) and stems_in(entity.name) <= heard
     )

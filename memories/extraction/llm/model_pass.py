@@ -11,7 +11,7 @@ from memories.backends import llm
 from memories.extraction import conversation
 from memories.extraction.llm import grounding, replies, runs
 from memories.language import masking
-from memories.ledger.writer import open_book
+from memories.ledger.writer import open_ledger
 from memories.models import Member, Message, Run
 from memories.privacy.sensitivity import credential_spans
 from memories.vocabulary import Origin, Role
@@ -97,12 +97,14 @@ def _extract(member: Member, run: Run, messages: list[Message]) -> bool:
             earlier = conversation.before(messages[0])
             new = [message for message in messages if conversation.is_quotable(message)]
             proposals = _ask(member, run, earlier, new) if new else []
-            with open_book(member, "model", batch=run.pk) as book:
+            with open_ledger(member, "model", batch=run.pk) as ledger:
                 shown = {message.pk: message.text_id for message in earlier + new}
                 now = Message.objects.filter(pk__in=shown, text__salt__gt="")
                 if dict(now.values_list("pk", "text_id")) != shown:
                     return True  # something that the model saw is gone, so ask again without it
-                kept = conversation.admit_quoted(Gate(book), proposals, Origin.MODEL, earlier + new)
+                kept = conversation.admit_quoted(
+                    Gate(ledger), proposals, Origin.MODEL, earlier + new
+                )
                 run.kept, run.refused = len(kept), run.refused + len(proposals) - len(kept)
                 unchanged.exclude(stage=Stage.RULES).update(stage=Stage.DONE)
     finally:

@@ -9,7 +9,7 @@ from governance.access import actors, keys, links
 from governance.models import Erasure, Membership
 from governance.operations import configuration
 from memories import tasks
-from memories.models import Message, Persona, Receipt, Review, Run
+from memories.models import Message, Persona, RecallLog, Review, Run
 from tests.support.bot import reply
 from tests.support.visitor import MARKUP
 
@@ -20,7 +20,7 @@ MOST_QUERIES = {
     "replies": 13,
     "receipt": 14,
     "reply": 12,
-    "rehearsal": 16,
+    "playground": 16,
     "fragments": 15,
     "personas": 9,
     "persona_part": 14,
@@ -57,7 +57,7 @@ def add_a_row_everywhere(owner, operator, model, label):
     sam.add(f"Avoid the word {label}", kind="lesson")
     sam.add(f"Collects stamps {label}", importance=1)
     sam.send(reply(f"Stamps {label}", recall_id=sam.recall("stamps")["recall_id"]))
-    owner.submit("rehearsal", room_kind="dm", role="user", text=f"I live in Leeds. {label}")
+    owner.submit("playground", room_kind="dm", role="user", text=f"I live in Leeds. {label}")
     tasks.write_back(Message.objects.latest("pk").member_id)
 
     configuration.rename_guild(system, guild, label)
@@ -68,7 +68,7 @@ def add_a_row_everywhere(owner, operator, model, label):
 
 def addresses(operator):
     arguments = {
-        "receipt": [Receipt.objects.latest("at").pk],
+        "receipt": [RecallLog.objects.latest("at").pk],
         "reply": [Message.objects.filter(role="persona").latest("pk").pk],
         "persona_part": [Persona.objects.get(key="miku").pk, "lesson"],
         "run": [Run.objects.latest("started_at").pk],

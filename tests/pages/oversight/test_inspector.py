@@ -3,7 +3,7 @@ from html import unescape
 
 from governance.models import AuditEntry
 from memories import tasks
-from memories.models import Member, Receipt, Room
+from memories.models import Member, RecallLog, Room
 from tests.support.bot import GROUP
 from tests.support.visitor import words_of
 
@@ -19,7 +19,7 @@ def test_the_block_shown_is_the_one_that_the_bot_gets_and_no_receipt_is_left(own
     bot.say("I live in Leeds", "I am allergic to peanuts")
     response = owner.submit("inspector", member=bot.member.pk, text="where do I live?")
     shown = [unescape(block) for block in re.findall(r"<pre>(.*?)</pre>", response.text, re.DOTALL)]
-    assert not Receipt.objects.exists()
+    assert not RecallLog.objects.exists()
     assert shown == [bot.recall("where do I live?")["context"]]
 
 
@@ -78,11 +78,11 @@ def test_a_member_of_another_guild_cannot_be_chosen(owner, bot):
 
 def test_memories_form_from_typed_messages_in_a_guild_with_no_bot(owner):
     assert "No one has said anything yet" in owner.read("inspector")
-    owner.submit("rehearsal", room_kind="dm", role="user", text="I live in York")
-    assert "Waiting for rules" in owner.read("rehearsal")
+    owner.submit("playground", room_kind="dm", role="user", text="I live in York")
+    assert "Waiting for rules" in owner.read("playground")
 
     tasks.write_back(Member.objects.get(key="console-test").pk)
-    assert "Lives in York" in owner.read("rehearsal")
+    assert "Lives in York" in owner.read("playground")
     assert "- Lives in York" in owner.read("inspector")
     assert AuditEntry.objects.get(action="message.added").actor == f"user:{owner.user.pk}"
 
@@ -90,6 +90,6 @@ def test_memories_form_from_typed_messages_in_a_guild_with_no_bot(owner):
 def test_a_message_for_a_paused_member_is_refused_and_not_lost(owner, bot):
     bot.post("/members/pause", paused=True)
     said = {"room_kind": "dm", "role": "user", "text": "I live in York"}
-    page = words_of(owner.submit("rehearsal", member=bot.member.pk, **said))
+    page = words_of(owner.submit("playground", member=bot.member.pk, **said))
     assert "has paused" in page
     assert "I live in York" in page

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.models import Receipt
+from memories.models import RecallLog
 from tests.support.bot import reply, said
 from tests.support.visitor import words_of
 
@@ -55,7 +55,7 @@ def test_a_reply_that_names_no_recall_is_matched_by_time_and_says_so(owner, bot)
 
 def test_a_receipt_that_has_expired_is_said_to_be_gone(owner, bot):
     converse(bot)
-    Receipt.objects.all().delete()
+    RecallLog.objects.all().delete()
     assert "receipts are kept for 30 days" in explain(owner, ANSWERED)
 
 

@@ -12,11 +12,11 @@ from pydantic import BaseModel
 from governance.transfer.formats.markdown import syntax
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import (
-    Defined,
     Found,
-    Remembered,
+    FragmentRow,
+    MemoryRow,
+    MessageRow,
     Row,
-    Said,
     Skipped,
     attempt,
     unreadable,
@@ -25,7 +25,7 @@ from governance.transfer.formats.rows import (
 from governance.transfer.formats.text import lines_of
 from memories.errors import InvalidError
 from memories.inputs import MAX_TEXT, MAX_UPLOAD_BYTES, Share, checked
-from memories.privacy.fingerprints import heard_in
+from memories.privacy.fingerprints import stems_in
 from memories.privacy.protection import Protection
 from memories.vocabulary import Closeness, Kind, Privacy, Status
 
@@ -120,10 +120,10 @@ class Page:
             return _said(row | self.setting, text)
         row["text"] = syntax.unescape(text)
         if self.kind == Kind.FRAGMENT:
-            return checked(Defined, row)
-        memory: Remembered = checked(Remembered, row | {"is_understood": bool(details)})
-        if not heard_in(memory.value) <= heard_in(memory.text):  # its text was edited since
-            return checked(Remembered, row | {"value": "", "entities": [], "is_understood": False})
+            return checked(FragmentRow, row)
+        memory: MemoryRow = checked(MemoryRow, row | {"is_understood": bool(details)})
+        if not stems_in(memory.value) <= stems_in(memory.text):  # its text was edited since
+            return checked(MemoryRow, row | {"value": "", "entities": [], "is_understood": False})
         return memory
 
 
@@ -166,11 +166,11 @@ def _margin_details(place: str, line: str, *names: str) -> dict[str, Any]:
     return {name: details.get(name) for name in names}
 
 
-def _said(row: dict[str, Any], text: str) -> Said:
+def _said(row: dict[str, Any], text: str) -> MessageRow:
     if "id" not in row or "room" not in row:
         raise unusable("a message needs the comments that it and its heading were exported with")
     speaker = SPEAKER.match(text)
     asked = checked(Guard, row)
     guard = Protection(asked.privacy, False, asked.min_closeness.value, asked.min_trust)
     text = syntax.unescape(text[speaker.end() if speaker else 0 :])
-    return checked(Said, row | {"text": text, "guard": guard})
+    return checked(MessageRow, row | {"text": text, "guard": guard})

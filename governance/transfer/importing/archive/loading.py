@@ -10,8 +10,8 @@ from governance.transfer.importing.archive import settings
 from governance.transfer.importing.archive.screening import Screen
 from governance.transfer.importing.archive.storing import Store
 from governance.transfer.importing.destination import Destination
-from memories.ledger.writer import open_book
-from memories.models.tenancy import COMMONS
+from memories.ledger.writer import open_ledger
+from memories.models.tenancy import GUILD_OWNER
 from memories.scope import member_for
 from memories.vocabulary import Kind
 
@@ -31,7 +31,7 @@ def load(found: Iterable[Record | Note], into: Destination) -> Iterator[list[Out
             ]
         elif isinstance(first, REMEMBERED):
             yield _take(
-                into, first.user or COMMONS, [o for o in piece if isinstance(o, REMEMBERED)]
+                into, first.user or GUILD_OWNER, [o for o in piece if isinstance(o, REMEMBERED)]
             )
         else:
             yield [settings.take(into, first)]
@@ -58,16 +58,16 @@ def _continues(piece: list[Record | Note], line: Record | Note) -> bool:
 
 def _take(into: Destination, user: str, lines: list[MessageRecord | MemoryRecord]) -> list[Outcome]:
     member = member_for(into.guild, user) if into.batch else into.member(user)
-    writing = member and into.batch and open_book(member, into.actor.id, batch=into.batch)
-    with writing or nullcontext() as book:
+    writing = member and into.batch and open_ledger(member, into.actor.id, batch=into.batch)
+    with writing or nullcontext() as ledger:
         screen = Screen(into, member, lines)
         # Messages first, whatever the order of the lines: memories stand on them.
         messages = [one for one in lines if isinstance(one, MessageRecord)]
         memories = [one for one in lines if isinstance(one, MemoryRecord)]
         refusals = {one.place: screen.refusal_of_message(one) for one in messages}
         refusals |= {one.place: screen.refusal_of_memory(one) for one in memories}
-        if book:
-            Store(book, screen).add(
+        if ledger:
+            Store(ledger, screen).add(
                 [one for one in messages if not refusals[one.place]],
                 [one for one in memories if not refusals[one.place]],
             )

@@ -95,7 +95,7 @@ class Screen:
     def source(self, citation: Citation) -> Message | None:
         """Only the guild's own memories cite other members."""
         owners = self.into.guild.members.filter(key=citation.user) if self.into.guild.pk else []
-        if self.member and not self.member.is_commons:
+        if self.member and not self.member.is_guild_owner:
             owners = [self.member] if citation.user == self.member.key else []
         found = Message.objects.filter(member__in=owners, external_id=citation.message)
         return found.select_related("text").first()

@@ -5,7 +5,7 @@ Each fills in what this installation has left open. None replaces a choice that 
 
 from typing import Any
 
-from governance.access.actors import Power
+from governance.access.actors import Permission
 from governance.erasure import pausing
 from governance.models import AuditEntry
 from governance.operations import configuration
@@ -17,7 +17,7 @@ from governance.transfer.importing.destination import Destination, Erased
 from memories.errors import RefusedError
 from memories.ledger.writer import locked
 from memories.models import Incident, Member, Memory, Persona, Relationship, Tombstone
-from memories.models.tenancy import COMMONS
+from memories.models.tenancy import GUILD_OWNER
 from memories.privacy import tombstones
 from memories.scope import member_for, rename
 from memories.vocabulary import RoomKind
@@ -29,7 +29,7 @@ def take(into: Destination, line: records.Record) -> Outcome:
     if not into.batch:
         return Applied()
     if isinstance(line, records.Owned):
-        member = member_for(into.guild, line.user or COMMONS)
+        member = member_for(into.guild, line.user or GUILD_OWNER)
         with locked(member):
             OF_MEMBER[type(line)](into, member, line)
         return Applied()
@@ -41,7 +41,7 @@ def take(into: Destination, line: records.Record) -> Outcome:
 
 
 def _tombstone(into: Destination, line: records.TombstoneRecord) -> Outcome:
-    user = line.user or COMMONS
+    user = line.user or GUILD_OWNER
     member = member_for(into.guild, user) if into.batch else into.member(user)
     alike = member.tombstones.filter(created_at=line.created_at) if member else []
     if any(stone.tell == line.tell for stone in alike):
@@ -130,7 +130,7 @@ def _room(into: Destination, line: records.RoomRecord) -> None:
     if room is None:
         return
     # A room in use, passed off as a DM, would hear private memories.
-    is_open = into.made(room) or into.actor.can(Power.PRIVATE, into.guild)
+    is_open = into.made(room) or into.actor.can(Permission.PRIVATE, into.guild)
     if is_open and room.reported_kind == RoomKind.UNKNOWN:
         room.reported_kind, room.reported_mode = line.reported_kind, line.reported_mode
     if not Erased(into, None).bury(line.exported_at, None):

@@ -8,7 +8,7 @@ from governance import audit
 from governance.transfer.formats.archive.records import History, MemoryRecord, MessageRecord, Step
 from governance.transfer.importing.archive.screening import Screen
 from memories import sql
-from memories.ledger.writer import Book, Past, PastEvent, Quote
+from memories.ledger.writer import LedgerWriter, Past, PastEvent, Quote
 from memories.models import Memory, Message, Review, Text
 from memories.models.text import new_salt
 from memories.vocabulary import Status
@@ -22,8 +22,8 @@ POINTERS = ("superseded_by", "veiled_by")
 
 
 class Store:
-    def __init__(self, book: Book, screen: Screen) -> None:
-        self.book, self.screen, self.into = book, screen, screen.into
+    def __init__(self, ledger: LedgerWriter, screen: Screen) -> None:
+        self.ledger, self.screen, self.into = ledger, screen, screen.into
         self.persona, self.room = cache(self.into.make_persona), cache(self.into.bare_room)
         self.arriving: set[UUID] = set()
 
@@ -38,14 +38,14 @@ class Store:
         texts = self._texts([(one.text, one.details) for one in memories])
         histories += [(line, text, {}) for line, text in zip(memories, texts, strict=True)]
         self.arriving = {line.id for line, _, _ in histories}
-        adopted = self.book.adopt([self._past(*one) for one in histories])
+        adopted = self.ledger.adopt([self._past(*one) for one in histories])
         for (line, _, _), memory in zip(histories, adopted, strict=True):
             self._reviews(line, memory)
         for memory in adopted:
             self._settle(memory)
 
     def _texts(self, said: list[tuple[str | None, dict[str, Any]]]) -> list[Text]:
-        member_id = self.book.member.pk
+        member_id = self.ledger.member.pk
         return sql.insert_numbered(
             [
                 Text(member_id=member_id, body=body, details=details, salt=new_salt())
@@ -57,12 +57,12 @@ class Store:
 
     def _message(self, line: MessageRecord, text: Text) -> Message:
         return Message(
-            member_id=self.book.member.pk,
+            member_id=self.ledger.member.pk,
             persona_id=self.persona(line.persona).pk,
             room_id=self.room(line.room).pk,
             external_id=line.id,
             text_id=text.pk,
-            batch=self.book.batch,
+            batch=self.ledger.batch,
             **line.model_dump(include=COPIED),
         )
 
@@ -111,13 +111,13 @@ class Store:
             Review.objects.create(
                 guild_id=memory.guild_id,
                 memory=memory,
-                note=self.book.write_text(note) if note else None,
+                note=self.ledger.write_text(note) if note else None,
                 decided_by=review.decided_by and audit.imported_actor(review.decided_by),
                 **review.model_dump(exclude={"note", "decided_by"}),
             )
 
     def _settle(self, memory: Memory) -> None:
         """Against what was here before: the archive's own facts are settled already."""
-        rivals = slots.rivals_of(self.book, memory) if memory.status == Status.ACTIVE else []
+        rivals = slots.rivals_of(self.ledger, memory) if memory.status == Status.ACTIVE else []
         if not all(map(self.into.brought, rivals)):
-            slots.settle(self.book, memory)
+            slots.settle(self.ledger, memory)
