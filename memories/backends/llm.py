@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
+from memories.backends import deadlines
+
 if TYPE_CHECKING:
     from openai import OpenAI
 
@@ -49,7 +51,12 @@ def is_configured() -> bool:
 def connect(base_url: str, api_key: str) -> "OpenAI":
     import openai  # late: it is slow to import, and most processes never need it
 
-    return openai.OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=RETRIES)
+    return openai.OpenAI(
+        base_url=base_url,
+        api_key=api_key or "none",
+        max_retries=RETRIES,
+        http_client=openai.DefaultHttpxClient(event_hooks=deadlines.EVENT_HOOKS),
+    )
 
 
 @contextmanager
@@ -58,7 +65,7 @@ def describe_failures() -> Iterator[None]:
 
     try:
         yield
-    except openai.APITimeoutError:
+    except (openai.APITimeoutError, TimeoutError):
         raise ModelError("The model did not answer in time.") from None
     except openai.APIConnectionError:
         raise ModelError("The model's endpoint could not be reached.") from None
@@ -84,7 +91,7 @@ def ask(instructions: str, question: str, schema: dict[str, Any] | None = None) 
     if schema:
         shape = {"name": "reply", "strict": True, "schema": schema}
         tuned["response_format"] = {"type": "json_schema", "json_schema": shape}
-    with describe_failures():
+    with describe_failures(), deadlines.deadline(settings.MODEL_TIMEOUT):
         try:
             completion = client.chat.completions.create(**tuned)
         except (openai.BadRequestError, openai.UnprocessableEntityError):
