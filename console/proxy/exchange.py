@@ -13,7 +13,7 @@ from console.proxy.errors import ProxyError
 from console.proxy.prompt import Json, Prompt
 from console.proxy.reply import Reply
 from governance import conversation
-from governance.access import actors, lookup
+from governance.access import actors, key_scope
 from governance.models import ApiKey
 from memories.inputs import MAX_TEXT
 from memories.privacy import presend
@@ -36,10 +36,9 @@ class Exchange:
     def __init__(self, request: HttpRequest, key: ApiKey) -> None:
         self.asked_at = timezone.now()
         self.actor, self.prompt = actors.of_key(key), Prompt.read(request.body)
-        self.message_id = addressing.header(request, "Message-Id", MessageId)
-        self.ref = addressing.scope_of(request, key, self.prompt)
+        self.message_id = key_scope.header(request.headers, "Message-Id", MessageId)
+        self.key, self.named = key, addressing.named_by(request, self.prompt)
         scope = self._scope()
-        addressing.require_no_looser(request, key, scope.room)
         # The client sends its own history, so the window would only repeat it.
         self.recall = conversation.recall(self.actor, scope, self.prompt.said, with_window=False)
 
@@ -72,7 +71,7 @@ class Exchange:
 
     def _scope(self) -> Scope:
         """Read afresh each time: much can change while a model writes."""
-        return lookup.conversation(self.actor, self.ref)
+        return key_scope.resolve(self.key, self.named)
 
     def _check(self) -> presend.Check:
         check = conversation.check(self.actor, self._scope())

@@ -14,7 +14,7 @@ from memories.buffers import WriteBuffer
 from memories.errors import InvalidError, NotFoundError
 from memories.inputs import ExternalId, Label, checked
 from memories.models import Guild
-from memories.vocabulary import RoomKind
+from memories.vocabulary import RoomKind, RoomMode
 
 PREFIX = "cfd_"
 LAST_USE_PRECISION = timedelta(minutes=1)
@@ -33,13 +33,17 @@ def create(
     expires_at: datetime | None = None,
     default_user: str = "",
     default_persona: str = "",
+    default_room: str = "",
     default_room_kind: str = "",
+    default_room_mode: str = "",
 ) -> tuple[ApiKey, str]:
     """The key, and its token, which cannot be shown again."""
     # Any key can read private text, so only those who can may make one.
     _require(actor, guilds, Permission.ADMINISTER | Permission.PRIVATE)
-    if default_user and not default_room_kind:
-        raise InvalidError("default_room_kind", "a key with a default user needs a room kind")
+    if (default_user or default_room) and not default_room_kind:
+        raise InvalidError(
+            "default_room_kind", "a key with a default user or room needs a room kind"
+        )
     if expires_at and expires_at <= timezone.now():
         raise InvalidError("expires_at", "must be in the future")
     token = PREFIX + new_token()
@@ -52,8 +56,11 @@ def create(
         expires_at=expires_at,
         default_user=checked(Label, default_user, "default_user"),
         default_persona=checked(Label, default_persona, "default_persona"),
+        default_room=checked(Label, default_room, "default_room"),
         default_room_kind=default_room_kind
         and checked(RoomKind, default_room_kind, "default_room_kind"),
+        default_room_mode=default_room_mode
+        and checked(RoomMode, default_room_mode, "default_room_mode"),
     )
     _audit(actor, "key.created", key)
     return key, token

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from memories.inputs import MAX_ID
 from memories.models import Guild, Member
-from memories.vocabulary import RoomKind
+from memories.vocabulary import RoomKind, RoomMode
 
 
 class Membership(models.Model):
@@ -37,7 +37,9 @@ class ApiKey(models.Model):
     # For front ends that can set only a URL and a key.
     default_user = models.CharField(max_length=MAX_ID, blank=True)
     default_persona = models.CharField(max_length=MAX_ID, blank=True)
+    default_room = models.CharField(max_length=MAX_ID, blank=True)
     default_room_kind = models.CharField(max_length=16, choices=RoomKind, blank=True)
+    default_room_mode = models.CharField(max_length=16, choices=RoomMode, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)

@@ -96,7 +96,7 @@ def test_a_key_reaches_only_its_own_guilds(connect):
 @pytest.mark.parametrize(
     ("of_key", "of_header", "hears_private", "stored_as"),
     [
-        ("", "", False, "unknown"),
+        ("", "", False, "group"),
         ("", "dm", True, "dm"),
         ("dm", "", True, "dm"),
         ("dm", "group", False, "group"),
@@ -119,3 +119,25 @@ def test_naming_a_room_that_an_operator_made_a_dm_does_not_loosen_it_either(publ
     operator.post("/rooms", id="back-room", kind="dm")
     with pytest.raises(openai.PermissionDeniedError):
         ask(public, "hello there", extra_headers={"X-Confidante-Room": "back-room"})
+
+
+def test_a_request_that_names_no_room_remembers_what_was_said_that_way(connect, bot, upstream):
+    ask(connect(), "I have a dog named Fleur", user="sam")
+    ask(connect(), "what is my dog called?", user="sam")
+    assert "Fleur" in last_sent(upstream)
+    for headers in ({"Room": "lobby"}, {"Room_Kind": "public"}, {"Room_Kind": "group"}):
+        ask(connect(headers), "what is my dog called?", user="sam")
+        assert "Fleur" not in last_sent(upstream)
+
+
+def test_members_who_name_no_room_do_not_share_one(connect):
+    proxy = connect()
+    ask(proxy, "hello there", user="sam")
+    ask(proxy, "hello there", user="ada")
+    assert len({message.room_id for message in Message.objects.all()}) == 2
+
+
+def test_a_key_can_name_the_room_and_say_that_its_talk_is_role_play(connect):
+    key = {"default_room": "tavern", "default_room_kind": "dm", "default_room_mode": "roleplay"}
+    ask(connect(**key), "I am a dragon", user="sam")
+    assert set(Message.objects.values_list("room__key", "fiction")) == {("tavern", True)}

@@ -7,7 +7,7 @@ from django.utils import timezone
 from console.management import base
 from governance.access import actors, keys
 from governance.models import ApiKey
-from memories.vocabulary import RoomKind
+from memories.vocabulary import RoomKind, RoomMode
 
 
 class Command(base.Command):
@@ -20,10 +20,12 @@ class Command(base.Command):
         parser.add_argument(
             "--days", type=int, choices=range(1, 36_501), metavar="N", help="expiry"
         )
-        proxy = parser.add_argument_group("defaults for the chat proxy")
-        proxy.add_argument("--user", default="")
-        proxy.add_argument("--persona", default="")
-        proxy.add_argument("--room-kind", default="", choices=RoomKind.values)
+        scope = parser.add_argument_group("the scope of requests that name none")
+        scope.add_argument("--user", default="")
+        scope.add_argument("--persona", default="")
+        scope.add_argument("--room", default="")
+        scope.add_argument("--room-kind", default="", choices=RoomKind.values)
+        scope.add_argument("--room-mode", default="", choices=RoomMode.values)
 
     def handle(self, **options: Any) -> None:
         _, token = keys.create(
@@ -34,6 +36,8 @@ class Command(base.Command):
             expires_at=options["days"] and timezone.now() + timedelta(days=options["days"]),
             default_user=options["user"],
             default_persona=options["persona"],
+            default_room=options["room"],
             default_room_kind=options["room_kind"],
+            default_room_mode=options["room_mode"],
         )
         self.stdout.write(token)

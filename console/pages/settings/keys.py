@@ -18,7 +18,7 @@ from governance.models import ApiKey
 from memories.errors import NotFoundError
 from memories.inputs import MAX_ID
 from memories.models import Guild
-from memories.vocabulary import RoomKind
+from memories.vocabulary import RoomKind, RoomMode
 
 
 class KeyForm(forms.Form):
@@ -40,17 +40,24 @@ class KeyForm(forms.Form):
     )
     default_user = forms.CharField(label="Member id", max_length=MAX_ID, required=False)
     default_persona = forms.CharField(label="Persona key", max_length=MAX_ID, required=False)
+    default_room = forms.CharField(label="Room id", max_length=MAX_ID, required=False)
     default_room_kind = forms.ChoiceField(
         label="Room kind",
         required=False,
         choices=[("", "As each request says"), *RoomKind.choices],
         help_text="A request can make it stricter, and never looser.",
     )
+    default_room_mode = forms.ChoiceField(
+        label="Kind of talk",
+        required=False,
+        choices=[("", "As each request says"), *RoomMode.choices],
+        help_text="What is said in role-play is not taken as true of the member.",
+    )
 
     def clean_guilds(self) -> list[str]:
         return [key for line in self.cleaned_data["guilds"].splitlines() if (key := line.strip())]
 
-    def proxy_fields(self) -> list[forms.BoundField]:
+    def scope_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("default_")]
 
 

@@ -33,7 +33,7 @@ def test_the_owner_gives_a_key_its_guilds_its_expiry_and_its_proxy_defaults(owne
     key = ApiKey.objects.get()
     assert key.guilds == ["g", "h"]
     assert timedelta(days=29) < key.expires_at - timezone.now() <= timedelta(days=30)
-    assert "Proxy: sam with miku, direct message" in everywhere.read("all_keys")
+    assert "For sam with miku, direct message" in everywhere.read("all_keys")
 
 
 def test_an_administrator_neither_sees_nor_revokes_a_key_that_reaches_further(administrator, bot):
