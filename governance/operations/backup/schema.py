@@ -10,8 +10,8 @@ from memories.errors import InvalidError
 
 Migrations = Sequence[tuple[str, str]]
 
-# A restore must not revive a session that was ended, or a link that was used.
-NOT_KEPT = {"sessions.session", "governance.link"}
+# A restore must not revive a session that was ended, a link that was used, or an old lock-out.
+NOT_KEPT = {"sessions.session", "governance.link", "governance.cacheentry"}
 
 
 def applied() -> Migrations:
