@@ -1,9 +1,10 @@
 """The shapes and limits of what comes from outside, whether by API, page or import."""
 
+import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import (
@@ -11,9 +12,12 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     Field,
+    JsonValue,
     StringConstraints,
     TypeAdapter,
     ValidationError,
+    ValidationInfo,
+    field_validator,
 )
 
 from memories.errors import InvalidError
@@ -24,6 +28,8 @@ MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 MAX_MESSAGES = 500
 MAX_TEXT = 16_000
 MAX_ID = 200
+MAX_TAGS = 32
+MAX_METADATA_BYTES = 4096
 
 
 def _without_nul(text: str) -> str:
@@ -55,6 +61,24 @@ def _plausible(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _assistant_as_persona(role: Any) -> Any:
+    return Role.PERSONA if role == "assistant" else role
+
+
+def _storable(metadata: Any) -> Any:
+    """Measured before it is validated, which would take far longer."""
+    try:
+        written = json.dumps(metadata, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        size = len(written.encode())
+    except (ValueError, RecursionError):
+        raise ValueError("must be JSON with finite numbers and no lone surrogate") from None
+    if size > MAX_METADATA_BYTES:
+        raise ValueError(f"must be at most {MAX_METADATA_BYTES:,} bytes as JSON")
+    if "\\u0000" in written.replace("\\\\", ""):
+        raise ValueError("must not contain a NUL character")
+    return metadata
+
+
 # A length constraint also makes pydantic refuse lone surrogates.
 AnyText = Annotated[str, StringConstraints(max_length=MAX_TEXT), AfterValidator(_without_nul)]
 Statement = Annotated[AnyText, AfterValidator(_not_blank)]
@@ -67,6 +91,27 @@ ExternalId = Annotated[
 ]
 Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_plausible)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
+AnyRole = Annotated[
+    Role, BeforeValidator(_assistant_as_persona, json_schema_input_type=Role | Literal["assistant"])
+]
+Metadata = Annotated[dict[str, JsonValue], BeforeValidator(_storable)]
+Tags = Annotated[
+    list[Annotated[Label, AfterValidator(_not_blank)]],
+    Field(max_length=MAX_TAGS),
+    AfterValidator(lambda tags: list(dict.fromkeys(tags))),
+]
+
+
+class Annotations(BaseModel):
+    """The caller's own notes on a message or a memory, to filter by. No prompt block holds them."""
+
+    metadata: Metadata = Field(default_factory=dict)
+    tags: Tags = Field(default_factory=list)
+
+    @field_validator("metadata", "tags", mode="before")
+    @classmethod
+    def null_is_empty(cls, sent: Any, about: ValidationInfo) -> Any:
+        return sent if sent is not None else [] if about.field_name == "tags" else {}
 
 
 class RoomRef(BaseModel):
@@ -85,9 +130,9 @@ class ScopeRef(BaseModel):
     persona_name: Label | None = None
 
 
-class IncomingMessage(BaseModel):
+class IncomingMessage(Annotations):
     id: ExternalId
-    role: Role
+    role: AnyRole
     text: AnyText
     sent_at: Moment | None = None
     recall_id: Label | None = None
