@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# With it, every process that the tests start would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test test-all lint
 
 run: install  ## Everything, on 127.0.0.1. ARGS="--port 9000" goes to `serve`.

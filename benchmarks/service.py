@@ -34,6 +34,7 @@ IDLE_SECONDS = 60  # a little later, the server closes a connection
 NOT_INHERITED = [
     *["DATABASE_URL", "CELERY_BROKER_URL", "ERASURE_JOURNAL", "LEDGER_KEY", "SECRET_KEY"],
     *["OPENAI_BASE_URL", "PROXY_BASE_URL", "EXTRACTION_MODEL", "EMBEDDING_MODEL"],
+    "PYTHONDONTWRITEBYTECODE",  # with it, every process compiles the project again
 ]
 
 

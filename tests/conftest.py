@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from django.db import connection
 from hypothesis import HealthCheck
@@ -6,16 +8,27 @@ from hypothesis import settings as hypothesis_settings
 from console.runtime import ratelimits
 from governance.access import actors, keys
 from governance.erasure.scrub import scrub
-from governance.models import AuditEntry
-from memories.ledger import guards
-from memories.models import Event
 from tests.support.bot import Bot
 from tests.support.model_server import ModelServer
+from tests.support.tables import empty_the_tables
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 hypothesis_settings.load_profile("seeded")
+
+
+# Importing makes many objects and few cycles, as it does for the commands.
+gc.set_threshold(50_000)
+
+
+@pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """In place of pytest-django's, whose flush runs every `post_migrate` hook after each test."""
+    with django_db_blocker.unblock():
+        yield
+        connection.close_if_unusable_or_obsolete()
+        empty_the_tables()
 
 
 @pytest.fixture
@@ -27,10 +40,6 @@ def database(transactional_db, settings):
     settings.ERASURE_JOURNAL.unlink(missing_ok=True)
     for task in (settings.DATA_DIR / "broker").glob("*.msg"):
         task.unlink()
-    connection.close_if_unusable_or_obsolete()
-    # Emptying the tables lays the triggers again.
-    guards.lift(Event)
-    guards.lift(AuditEntry)
 
 
 @pytest.fixture
