@@ -93,7 +93,7 @@ def _ask(member: Member, run: Run, episodes: list[Memory]) -> int:
     with runs.recording(run):
         reply = llm.ask(runs.prompt("triage"), "\n".join(lines), replies.TRIAGE_SCHEMA)
         runs.count_tokens(run, reply)
-        answer = reply.as_json()
+        answer = reply.as_json("junk")
         numbers = answer.get("junk") if isinstance(answer, dict) else answer
         listed = range(1, len(episodes) + 1)
         if not isinstance(numbers, list) or not all(

@@ -2,45 +2,71 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from cachetools import TTLCache
 from django.conf import settings
 
 from memories.backends import deadlines
+from memories.backends.dialects import Dialect
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
-THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<think>.*\Z", re.DOTALL)
+THINKING = re.compile(
+    r"\A.*</(?:think|thinking|thought|reasoning)>|<(?:think|thought)>.*\Z", re.DOTALL
+)
 JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[\]{"\d]')
-MAX_REPLY_TOKENS = 3000
+MOST_JSON_VALUES = 200
 RETRIES = 3  # the client backs off on 429 and 5xx, and honours Retry-After
+RELEARN_SECONDS = 6 * 3600  # a server may be upgraded, or may have refused only once
+# Refusals that no change of options can mend. Gemini answers a wrong key with status 400.
+CAUSES = {
+    "it refused the API key": re.compile(r"api.?key", re.IGNORECASE),
+    "the request is too long for the model's context": re.compile(
+        r"\A(?!.*max_\w*tokens).*context.(?:length|size|window)", re.IGNORECASE | re.DOTALL
+    ),
+}
+
+_dialects: TTLCache[tuple[str, str], Dialect] = TTLCache(16, RELEARN_SECONDS)
+_dialects_lock = threading.Lock()
 
 
 class ModelError(Exception):
     """Worded by us: a server's own error may quote the prompt, and so must not be stored."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     truncated: bool
+    thought: bool
     prompt_tokens: int
     completion_tokens: int
 
-    def as_json(self) -> Any:
-        """The first JSON value, after any thinking and inside any fence or prose."""
-        text = THINKING.sub("", self.text)
-        start = JSON_START.search(text)
-        try:
-            return json.JSONDecoder(strict=False).raw_decode(text, start.start() if start else 0)[0]
-        except (ValueError, RecursionError):
+    def as_json(self, key: str) -> Any:
+        """The longest JSON value outside any thinking, preferring one that has `key`.
+
+        Prose around the answer may hold JSON too, such as the empty answer from the prompt.
+        """
+        values = islice(_json_values(THINKING.sub("", self.text)), MOST_JSON_VALUES)
+        _, value = max(
+            values, key=lambda one: (f'"{key}"' in one[0], len(one[0])), default=("", None)
+        )
+        if value is None:
             cause = "was cut off" if self.truncated else "was not valid JSON"
-            raise ModelError(f"The model's reply {cause}.") from None
+            raise ModelError(f"The model's reply {cause}.")
+        return value
 
 
 def is_configured() -> bool:
@@ -59,6 +85,17 @@ def connect(base_url: str, api_key: str) -> "OpenAI":
     )
 
 
+def error_in(body: object) -> dict[str, Any]:
+    """An error's fields. Gemini wraps them in an array, and Ollama gives a bare string."""
+    if isinstance(body, list) and body:
+        body = body[0]
+    if isinstance(body, dict):
+        body = body.get("error", body)
+    if isinstance(body, str):
+        return {"message": body}
+    return body if isinstance(body, dict) else {}
+
+
 @contextmanager
 def describe_failures() -> Iterator[None]:
     import openai
@@ -70,37 +107,98 @@ def describe_failures() -> Iterator[None]:
     except openai.APIConnectionError:
         raise ModelError("The model's endpoint could not be reached.") from None
     except openai.APIStatusError as error:
-        raise ModelError(f"The endpoint answered with status {error.status_code}.") from None
+        status, cause = error.status_code, _cause(_refusal(error.body))
+        message = f"The endpoint answered with status {status}{cause and ': '}{cause}."
+        raise ModelError(message, status) from None
     except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
         raise ModelError("The endpoint's answer was not in OpenAI's format.") from None
 
 
+def learned_dialect() -> Dialect:
+    with _dialects_lock:
+        return _dialects.get((settings.OPENAI_BASE_URL, settings.EXTRACTION_MODEL), Dialect())
+
+
 def ask(instructions: str, question: str, schema: dict[str, Any] | None = None) -> Reply:
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+    with describe_failures(), deadlines.deadline(settings.MODEL_TIMEOUT):
+        first = _complete(messages, schema)
+        dialect = learned_dialect()
+        if not (first.truncated and first.thought and dialect.limit) or dialect.thinks:
+            return first
+        _learn(replace(dialect, thinks=True))
+        second = _complete(messages, schema)
+        return replace(
+            second,
+            prompt_tokens=first.prompt_tokens + second.prompt_tokens,
+            completion_tokens=first.completion_tokens + second.completion_tokens,
+        )
+
+
+def _complete(messages: list[Any], schema: dict[str, Any] | None) -> Reply:
+    """Give up refused options one by one. Only a call that then succeeds teaches anything."""
     import openai
 
-    client = connect(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY)
-    plain: dict[str, Any] = {
-        "model": settings.EXTRACTION_MODEL,
-        "timeout": settings.MODEL_TIMEOUT,
-        "messages": [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": question},
-        ],
-    }
-    tuned = plain | {"temperature": 0, "max_tokens": MAX_REPLY_TOKENS}
-    if schema:
-        shape = {"name": "reply", "strict": True, "schema": schema}
-        tuned["response_format"] = {"type": "json_schema", "json_schema": shape}
-    with describe_failures(), deadlines.deadline(settings.MODEL_TIMEOUT):
+    completions = connect(settings.OPENAI_BASE_URL, settings.OPENAI_API_KEY).chat.completions
+    dialect = known = learned_dialect()
+    while True:
         try:
-            completion = client.chat.completions.create(**tuned)
-        except (openai.BadRequestError, openai.UnprocessableEntityError):
-            # Servers differ in which options they know, and all of them know none.
-            completion = client.chat.completions.create(**plain)
-        choice, usage = completion.choices[0], completion.usage
-        return Reply(
-            text=str(choice.message.content or ""),
-            truncated=choice.finish_reason == "length",
-            prompt_tokens=int((usage and usage.prompt_tokens) or 0),
-            completion_tokens=int((usage and usage.completion_tokens) or 0),
-        )
+            completion = completions.create(
+                model=settings.EXTRACTION_MODEL,
+                messages=messages,
+                timeout=settings.MODEL_TIMEOUT,
+                **dialect.options(schema),
+            )
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            refusal = _refusal(error.body)
+            if _cause(refusal) or not (plainer := dialect.after(refusal, schema)):
+                raise
+            dialect = plainer
+        else:
+            if dialect != known:
+                _learn(dialect)
+            return _reply(completion.to_dict(warnings=False))
+
+
+def _learn(dialect: Dialect) -> None:
+    with _dialects_lock:
+        _dialects[settings.OPENAI_BASE_URL, settings.EXTRACTION_MODEL] = dialect
+
+
+def _refusal(body: object) -> str:
+    error = error_in(body)
+    return " ".join(str(error.get(field) or "") for field in ("param", "code", "message", "detail"))
+
+
+def _cause(refusal: str) -> str:
+    return next((cause for cause, pattern in CAUSES.items() if pattern.search(refusal)), "")
+
+
+def _reply(completion: dict[str, Any]) -> Reply:
+    choice, usage = completion["choices"][0], completion.get("usage") or {}
+    message = choice["message"]
+    content = message.get("content") or ""
+    in_parts = isinstance(content, list)  # as Mistral gives thinking and text
+    text = "".join(part.get("text", "") for part in content) if in_parts else str(content)
+    prompt, said = (int(usage.get(f"{part}_tokens") or 0) for part in ("prompt", "completion"))
+    unlisted = max(0, int(usage.get("total_tokens") or 0) - prompt - said)  # Gemini's thinking
+    signs_of_thinking = [
+        in_parts or unlisted or not text.strip() or THINKING.search(text),
+        message.get("reasoning_content") or message.get("reasoning"),
+        (usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+    ]
+    truncated = choice.get("finish_reason") == "length"
+    return Reply(text, truncated, any(signs_of_thinking), prompt, said + unlisted)
+
+
+def _json_values(text: str) -> Iterator[tuple[str, Any]]:
+    """Each outermost value with its source. A broken one is None, as far as it could be read."""
+    end = 0
+    while start := JSON_START.search(text, end):
+        try:
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            value, end = None, max(error.pos, start.start() + 1)
+        except (ValueError, RecursionError):
+            value, end = None, len(text)
+        yield text[start.start() : end], value

@@ -126,7 +126,7 @@ def _ask(member: Member, run: Run, earlier: list[Message], new: list[Message]) -
     schema = replies.extraction_schema(sum(len(message.text.body) for message in new))
     reply = llm.ask(instructions, "\n".join(lines), schema)
     runs.count_tokens(run, reply)
-    claims = replies.claims_in(reply.as_json())
+    claims = replies.claims_in(reply.as_json("memories"))
     names = [persona, member.display_name]
     grounded = [claim and grounding.ground(claim, turns, len(earlier), names) for claim in claims]
     proposals = [proposal for proposal in grounded if proposal]

@@ -1,0 +1,154 @@
+"""Real endpoints' ways, as their documentation and their users report them."""
+
+import json
+
+import pytest
+
+from memories.backends import llm
+from memories.extraction.llm import replies
+from tests.support.model_server import Raw, completion
+
+ANSWER = {"memories": [{"quote": "I keep bees", "text": "Keeps bees"}]}
+ANSWERED = json.dumps(ANSWER)
+
+
+def ask():
+    return llm.ask("Answer in JSON", "I keep bees", replies.extraction_schema(100))
+
+
+def openai_error(message, param=None):
+    return Raw(
+        400, {"error": {"message": message, "type": "invalid_request_error", "param": param}}
+    )
+
+
+def gemini_error(message):
+    return Raw(400, [{"error": {"code": 400, "message": message, "status": "INVALID_ARGUMENT"}}])
+
+
+def reasoning_model(request):
+    if "max_tokens" in request:
+        message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        return openai_error(message, "max_tokens")
+    if "temperature" in request:
+        return openai_error("Unsupported value: 'temperature' does not support 0", "temperature")
+    return ANSWER
+
+
+def refusing(word, refusal):
+    return lambda request: refusal if word in json.dumps(request) else ANSWER
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "options", "shape"),
+    [
+        (reasoning_model, {"max_completion_tokens"}, "json_schema"),
+        (
+            refusing("maxItems", gemini_error("Request contains an invalid argument.")),
+            {"max_tokens", "temperature"},
+            "json_schema",
+        ),
+        (
+            refusing("temperature", gemini_error('Unknown name "temperature": Cannot find field.')),
+            {"max_tokens"},
+            "json_schema",
+        ),
+        (
+            refusing("json_schema", openai_error("This response_format type is unavailable now")),
+            {"max_tokens", "temperature"},
+            "json_object",
+        ),
+        (
+            refusing("_tokens", openai_error("'max_tokens' is too large for the context length")),
+            {"temperature"},
+            "json_schema",
+        ),
+    ],
+    ids=["max_tokens and temperature", "maxItems", "an array of errors", "schemas", "any limit"],
+)
+def test_only_what_is_refused_is_given_up_and_only_once(model, endpoint, options, shape):
+    model.usual = endpoint
+    assert ask().as_json("memories") == ANSWER
+    model.requests.clear()
+
+    assert ask().as_json("memories") == ANSWER
+    [request] = model.requests
+    assert set(request) - {"model", "messages", "response_format"} == options
+    assert request["response_format"]["type"] == shape
+
+
+def test_what_one_model_refuses_is_still_sent_to_another(model, settings):
+    model.usual = reasoning_model
+    ask()
+    settings.EXTRACTION_MODEL, model.usual = "other", ANSWER
+    ask()
+    assert model.requests[-1]["temperature"] == 0
+
+
+def test_a_request_that_is_refused_in_every_form_teaches_nothing(model):
+    model.usual = openai_error("The prompt was filtered")
+    with pytest.raises(llm.ModelError, match=r"status 400\.$"):
+        ask()
+    assert llm.learned_dialect().notes == []
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [
+        (gemini_error("API key not valid. Please pass a valid API key."), "refused the API key"),
+        (openai_error("This model's maximum context length is 512 tokens."), "too long"),
+        (Raw(400, {"error": "the input length exceeds the context length"}), "too long"),
+    ],
+)
+def test_a_refusal_that_is_not_about_options_is_named_and_not_repeated(model, refusal, cause):
+    model.usual = refusal
+    with pytest.raises(llm.ModelError, match=cause):
+        ask()
+    assert len(model.requests) == 1
+
+
+def with_usage(answer, **usage):
+    answer.body["usage"] |= usage
+    return answer
+
+
+@pytest.mark.parametrize(
+    "spent",
+    [
+        completion(None, "length"),
+        completion("<think>The user keeps {bees}, so", "length"),
+        completion('{"memo', "length", reasoning_content="The user keeps bees"),
+        with_usage(completion("{", "length"), completion_tokens_details={"reasoning_tokens": 29}),
+        with_usage(completion('{"memo', "length"), total_tokens=3120),
+    ],
+    ids=["nothing said", "in tags", "in a field", "counted apart", "counted only in the total"],
+)
+def test_a_model_that_spends_its_tokens_on_thinking_gets_more_from_then_on(model, spent):
+    model.usual = lambda request: spent if request["max_tokens"] <= 3000 else ANSWER
+    reply = ask()
+    assert (reply.as_json("memories"), reply.prompt_tokens) == (ANSWER, 240)
+    ask()
+    assert len(model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'The format is {{"memories": [...]}}. Here it is: {ANSWERED}',
+        f'Message [1] has a fact, so {{"memories": []}} would be wrong.\n```json\n{ANSWERED}\n```',
+        f'{ANSWERED}\nOtherwise I would have said {{"memories": []}}.',
+        f'With {{}} for an empty set and {{"note": "{"x" * 200}"}} as a note: {ANSWERED}',
+        f'<thought>{{"memories": ["{"x" * 200}"]}}</thought>{ANSWERED}',
+        [{"type": "thinking", "thinking": []}, {"type": "text", "text": ANSWERED}],
+    ],
+)
+def test_the_answer_is_found_among_prose_and_other_json(model, text):
+    model.answer(completion(text))
+    assert ask().as_json("memories") == ANSWER
+
+
+@pytest.mark.parametrize("text", [f'Not {{"memories": []}} but {ANSWERED[:-2]}', '{"a' * 30_000])
+def test_no_part_of_a_broken_answer_passes_for_the_whole(model, text):
+    model.answer(text)
+    with pytest.raises(llm.ModelError, match="not valid JSON"):
+        ask().as_json("memories")
