@@ -76,6 +76,7 @@ class Closeness(IntegerChoices):
 class Origin(TextChoices):
     MESSAGE = "message", "Said in chat"
     RULES = "rules", "Found by rules"
+    ENCODER = "encoder", "Found by meaning"
     MODEL = "model", "Found by the language model"
     ENTERED = "entered", "Entered directly"
     IMPORTED = "imported", "Imported"

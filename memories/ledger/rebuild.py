@@ -9,6 +9,7 @@ from memories.models import Evidence, Member, Memory, SearchEntry, Text
 from memories.models.tenancy import new_epoch
 
 COLUMNS = [column.name for column in Memory._meta.concrete_fields if not column.primary_key]
+COLUMNS.remove("unjudged")  # work still to be done, which no event records
 
 
 def rebuild(member: Member) -> int:

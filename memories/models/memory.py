@@ -93,6 +93,7 @@ class Memory(models.Model):
     revision = models.PositiveBigIntegerField(default=0)
     slot_key = models.BigIntegerField(null=True)
     claim_key = models.BigIntegerField(null=True)
+    unjudged = models.BooleanField(default=False)  # a new message that the encoder has yet to read
 
     objects = MemoryQuerySet.as_manager()
 
@@ -168,6 +169,14 @@ class SearchEntry(models.Model):
     last_day = models.IntegerField(default=0)
     vector = models.BinaryField()
     embedder = models.BigIntegerField(db_index=True)  # 0 while the vector is still to be made
+    meaning = models.BinaryField(null=True)  # the encoder's vector, once it has read the text
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["memory"], name="search_unread", condition=models.Q(meaning__isnull=True)
+            )
+        ]
 
 
 class Event(models.Model):
@@ -203,6 +212,7 @@ class Traits(NamedTuple):
     min_closeness: int
     min_trust: float
     fiction: bool
+    unjudged: bool = False
 
     @classmethod
     def of(cls, memory: Memory) -> "Traits":
