@@ -1,9 +1,12 @@
 """An index as one audience may see it. Ranking is given nothing else."""
 
 from collections import Counter
+from collections.abc import Collection
+from uuid import UUID
 
 import numpy as np
 
+from memories import sql
 from memories.index import Mask, MemberIndex
 from memories.privacy.exposure import DISCRETION, Audience, Withheld, withheld_because
 
@@ -20,6 +23,11 @@ class ExposedIndex:
         ]
         self._unexpired = index["expires"] > now
         self.exposed = self._where([verdict is None for verdict in self.verdicts])
+
+    def keep_only(self, ids: Collection[UUID]) -> None:
+        """A caller's filter. It can only take away from what is exposed."""
+        wanted = {str(sql.stored_uuid(one)) for one in ids}
+        self.exposed &= np.array([one in wanted for one in self.index.ids], np.bool_)
 
     def withheld(self) -> Mask:
         return self._where([verdict in DISCRETION for verdict in self.verdicts])

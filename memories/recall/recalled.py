@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
-from memories import sql
+from memories import annotations, sql
 from memories.batching import batched
 from memories.language.masking import readable
 from memories.models.memory import Traits
@@ -27,8 +27,9 @@ SELECT = f"""
     WHERE m.id IN ({{}})
 """
 SELECT_EVIDENCE = """
-    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset
+    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset, t.details
     FROM memories_evidence e JOIN memories_message g ON g.id = e.message_id
+    JOIN memories_text t ON t.id = g.text_id
     WHERE e.memory_id IN ({}) ORDER BY e.id
 """
 TRAITS = 17
@@ -75,6 +76,7 @@ class RecalledMemory:
             "speaker": self.speaker,
             "score": self.score,
             "why": self.why,
+            **self.details.get(annotations.KEY, {"metadata": {}, "tags": []}),
         }
         return item | {"explain": self.axes} if self.axes else item
 
@@ -105,8 +107,10 @@ def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[An
         for key, *message in sql.fetch(SELECT_EVIDENCE.format(_placeholders(batch)), batch):
             cited[key].append(message)
     for key, messages in cited.items():
-        cards[key].message_ids = [external_id for external_id, _ in messages]
+        cards[key].message_ids = [external_id for external_id, *_ in messages]
         cards[key].utc_offset = messages[0][1]
+        if inherited := json.loads(messages[0][2]).get(annotations.KEY):
+            cards[key].details.setdefault(annotations.KEY, inherited)
     return cards
 
 

@@ -1,6 +1,7 @@
 """One recall, from a scope and a message to the text for a prompt."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -72,13 +73,14 @@ def recall(
     explain: bool = False,
     record: bool = True,
     with_window: bool = True,
+    only: Collection[UUID] | None = None,
 ) -> Recall:
-    """`record=False` is for trying things out: it leaves no receipt."""
+    """`record=False` leaves no receipt. With `only`, no other memories are ranked."""
     now, audience = timezone.now(), Audience.of(scope)
     names = {"user": scope.member_name or "User", "char": scope.persona.name}
     asked = query.read(text, user_name=scope.member_name, persona_name=names["char"], now=now)
     limit = limit or audience.policy.recall_limit
-    choice = _choose(scope, audience, asked, now, limit, explain)
+    choice = _choose(scope, audience, asked, now, limit, explain, only)
     fired = fragments.fire(scope.member, audience, text, names)
     picks = [*choice.lessons, *choice.memories]
     wanted = [*choice.identity, *fired.given, *(pick.id for pick in picks)]
@@ -125,7 +127,13 @@ def recall(
 
 
 def _choose(
-    scope: Scope, audience: Audience, asked: query.Query, now: datetime, limit: int, explain: bool
+    scope: Scope,
+    audience: Audience,
+    asked: query.Query,
+    now: datetime,
+    limit: int,
+    explain: bool,
+    only: Collection[UUID] | None,
 ) -> Choice:
     choice = Choice([], [], [], Counter(), {})
     for owner in (scope.guild.owner, scope.member):
@@ -136,6 +144,8 @@ def _choose(
                 )
                 _add_identity_and_lessons(choice, view)
                 choice.withheld += view.withheld_counts()
+                if only is not None:
+                    view.keep_only(only)
                 if not owner.is_guild_owner:
                     selection = Selection(view, audience, asked, ranking.rank(view, asked))
                     choice.memories = selection.picks(limit, explain=explain)
