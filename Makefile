@@ -4,17 +4,20 @@ BIN := .venv/bin
 # With it, every process that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-all lint
+.PHONY: run install models test test-all lint
 
-run: install  ## Everything, on 127.0.0.1. ARGS="--port 9000" goes to `serve`.
+run: models  ## Everything, on 127.0.0.1. ARGS="--port 9000" goes to `serve`.
 	@exec $(BIN)/confidante serve $(ARGS)
 
 install: .venv/installed
 
-test: .venv/installed-dev  ## On SQLite, with no services and no browser.
+models: install  ## The local encoder. Without it the service runs, and says what it lacks.
+	-@$(BIN)/confidante models pull
+
+test: .venv/installed-dev models  ## On SQLite, with no services and no browser.
 	$(BIN)/pytest -n auto -m "not browser and not services" $(ARGS)
 
-test-all: .venv/installed-dev  ## Needs Chromium, TEST_DATABASE_URL and TEST_BROKER_URL.
+test-all: .venv/installed-dev models  ## Needs Chromium, TEST_DATABASE_URL and TEST_BROKER_URL.
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/installed-dev

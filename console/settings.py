@@ -189,6 +189,8 @@ WEB_THREADS = env.int("WEB_THREADS", 32)
 
 # Models
 
+_cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+MODELS_DIR = Path(env.str("MODELS_DIR", "") or _cache / "confidante" / "models").resolve()
 OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
 OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
 EXTRACTION_MODEL = env.str("EXTRACTION_MODEL", "")

@@ -1,4 +1,5 @@
 import gc
+import os
 
 import pytest
 from django.db import connection
@@ -8,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 from console.runtime import ratelimits
 from governance.access import actors, keys
 from governance.erasure.scrub import scrub
+from memories.backends.encoder import is_available
 from tests.support.bot import Bot
 from tests.support.model_server import ModelServer
 from tests.support.tables import empty_the_tables
@@ -52,6 +54,15 @@ def bot(database):
 def operator(database):
     """The same scope, with an operator key."""
     return Bot(keys.create(actors.system(), name="operator", role="operator")[1])
+
+
+@pytest.fixture
+def encoder(settings, monkeypatch):
+    """The real local encoder, in this process and in those that it starts."""
+    settings.MODELS_DIR = settings.PULLED_MODELS_DIR
+    monkeypatch.setenv("MODELS_DIR", settings.MODELS_DIR)
+    if not is_available():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Run `confidante models pull`.")
 
 
 @pytest.fixture
