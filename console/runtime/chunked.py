@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from io import BytesIO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.conf import settings
+from console.runtime.middleware import body_limit
 
 
 def reading_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
     def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         is_chunked = environ.get("HTTP_TRANSFER_ENCODING") and environ.get("wsgi.input_terminated")
         if is_chunked and environ["PATH_INFO"].startswith(("/api/", "/v1/")):
-            enough_to_refuse = settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1
+            enough_to_refuse = body_limit(environ["PATH_INFO"]) + 1
             body = environ["wsgi.input"].read(enough_to_refuse)
             environ |= {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
         return application(environ, start_response)
