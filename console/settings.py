@@ -44,6 +44,13 @@ if _public.scheme == "https":
     # Probes and bots on the same host or private network reach these without the proxy.
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/)?v1/"]
 
+# The doors take a key and no cookie. The console's pages are never shared with another origin.
+CORS_ALLOWED_ORIGINS = [one.strip(" /") for one in env.list("CORS_ALLOWED_ORIGINS", default=[])]
+CORS_URLS_REGEX = r"^/(api/v1/|v[123]/|mcp)"
+CORS_ALLOW_HEADERS = ["authorization", "*"]  # the wildcard does not cover the first
+CORS_EXPOSE_HEADERS = ["*"]
+CORS_ALLOW_PRIVATE_NETWORK = True
+
 # Django
 
 INSTALLED_APPS = [
@@ -53,6 +60,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "corsheaders",
     "django_htmx",
     "ninja",
     "template_partials",
@@ -63,6 +71,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
     "console.runtime.metrics.measure",
     "console.runtime.middleware.refuse_large_bodies",
     "csp.middleware.CSPMiddleware",
