@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import unquote_to_bytes
 
-from governance.access import actors, lookup
+from governance.access import actors, lookup, request_log
 from governance.access.actors import Permission
 from governance.access.tokens import digest_of
 from governance.models import ApiKey
@@ -78,6 +78,7 @@ def complete(key: ApiKey, named: Named) -> ScopeRef:
 
 def guild(key: ApiKey, named: str | None = None) -> str:
     if not named and len(key.guilds) > 1:
+        request_log.note(request_log.Note.NO_GUILD)
         cause = f"is needed with a key for several guilds: here, or in {PREFIX}Guild"
         raise InvalidError("guild", cause)
     return named or (key.guilds[0] if key.guilds else DEFAULT_GUILD)
@@ -85,6 +86,7 @@ def guild(key: ApiKey, named: str | None = None) -> str:
 
 def user(key: ApiKey, named: str | None = None) -> str:
     if not (named or key.default_user):
+        request_log.note(request_log.Note.NO_MEMBER)
         cause = f"say who is talking: here, in {PREFIX}User, or as the key's default user"
         raise InvalidError("user", cause)
     return named or key.default_user

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from governance import audit
+from governance.access import request_log
 from governance.access.actors import Actor, Permission
 from governance.access.tokens import digest_of, new_token
 from governance.models import ApiKey
@@ -86,6 +87,8 @@ def visible_to(actor: Actor) -> list[ApiKey]:
 
 def authenticate(token: str) -> ApiKey | None:
     key = sql.find(ApiKey, digest=digest_of(token))
+    if key is not None:
+        request_log.note_key(key)
     if key is None or not key.is_usable:
         return None
     if not key.last_used_at or timezone.now() - key.last_used_at > LAST_USE_PRECISION:

@@ -1,6 +1,7 @@
 from governance.models.access import ApiKey, Link, Membership
 from governance.models.imports import Import, SkippedRow
 from governance.models.records import AuditEntry, Erasure
+from governance.models.requests import RequestLog
 from governance.models.sign_in import CacheEntry, SignInRules
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Import",
     "Link",
     "Membership",
+    "RequestLog",
     "SignInRules",
     "SkippedRow",
 ]
