@@ -1,10 +1,14 @@
 """`confidante X` and `python manage.py X`."""
 
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("Confidante needs Linux or macOS. On Windows, run it in WSL or Docker.")
+    gc.set_threshold(20_000)  # importing, and a batch of messages, make many objects but few cycles
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
     from django.core.management import execute_from_command_line
 

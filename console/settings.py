@@ -18,6 +18,7 @@ if Path(".env").is_file():
 # Our matrices are small: threads would only contend with the web server's own.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every page into the worker
 
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
@@ -127,6 +128,8 @@ CONTENT_SECURITY_POLICY = {
         "object-src": ["'none'"],
     }
 }
+WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
+WEB_THREADS = env.int("WEB_THREADS", 32)
 API_RATE_LIMIT = env.str("API_RATE_LIMIT", "60000/minute")
 SIGN_IN_RATE_LIMIT = env.str("SIGN_IN_RATE_LIMIT", "20/minute")
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
@@ -155,47 +158,6 @@ else:
 DATABASES = {"default": _database}
 WRITE_BUFFER_SECONDS = 0.25
 
-# Worker
-
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
-if CELERY_BROKER_URL == "filesystem://localhost":
-    _folder = DATA_DIR / "broker"
-    _folder.mkdir(exist_ok=True)
-    CELERY_BROKER_TRANSPORT = "console.runtime.broker:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(_folder)),
-        "polling_interval": 0.05,
-    }
-else:
-    # A request never waits long for a broker that is down.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "socket_connect_timeout": 1,
-        "socket_timeout": 5,
-        "max_retries": 0,
-    }
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_TASK_DEFAULT_QUEUE = env.str("CELERY_QUEUE", "confidante")
-CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_POOL = "threads"  # one copy of the embedding model, however many tasks run
-CELERY_WORKER_CONCURRENCY = env.int("WORKER_THREADS", 8)
-CELERY_TIMEZONE = TIME_ZONE
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": schedule, "options": {"expires": expires}}
-    for task, schedule, expires in [
-        ("memories.tasks.sweep", 5, 5),
-        ("memories.tasks.embed", 5, 5),
-        ("memories.tasks.expire", 60, 60),
-        ("memories.tasks.consolidate_everyone", crontab(hour=3, minute=30), 20 * 3600),
-        ("governance.tasks.finish_erasures", 10, 10),
-        ("governance.transfer.tasks.resume_imports", 15, 15),
-        ("governance.tasks.enforce_retention", crontab(minute=15), 3600),
-    ]
-}
-WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
-WEB_THREADS = env.int("WEB_THREADS", 32)
-
 # Models
 
 _cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
@@ -210,6 +172,66 @@ PROXY_CALLS_AT_ONCE = env.int("PROXY_CALLS_AT_ONCE", max(1, WEB_THREADS * 3 // 4
 EMBEDDING_MODEL = env.str("EMBEDDING_MODEL", "")
 EMBEDDING_BASE_URL = env.str("EMBEDDING_BASE_URL", "") or OPENAI_BASE_URL
 EMBEDDING_API_KEY = env.str("EMBEDDING_API_KEY", "") or OPENAI_API_KEY
+
+# Worker
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
+if CELERY_BROKER_URL == "filesystem://localhost":
+    _folder = DATA_DIR / "broker"
+    _folder.mkdir(exist_ok=True)
+    CELERY_BROKER_TRANSPORT = "console.runtime.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(_folder)),
+        "polling_interval": 0.02,
+    }
+else:
+    # A request never waits long for a broker that is down.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_POOL = "console.runtime.pool:QueuePool"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # with a limit, one full queue would shut out the others
+CELERY_TASK_DEFAULT_QUEUE = env.str("CELERY_QUEUE", "confidante")
+# Local work needs the interpreter, and on SQLite the one lock, so more threads would gain nothing.
+QUEUE_THREADS = {"erasure": 1, "live": 2, "bulk": 1, "model": env.int("WORKER_THREADS", 8)}
+QUEUE_NAMES = {
+    queue: CELERY_TASK_DEFAULT_QUEUE + ("" if queue == "live" else f"-{queue}")
+    for queue in QUEUE_THREADS
+}
+CELERY_TASK_QUEUES = {name: {"exchange": name} for name in QUEUE_NAMES.values()}
+CELERY_TASK_ROUTES = {  # whatever is not listed is live
+    task: {"queue": QUEUE_NAMES[queue]}
+    for task, queue in {
+        "governance.tasks.finish_erasures": "erasure",
+        "governance.tasks.*": "bulk",
+        "governance.transfer.tasks.*": "bulk",
+        "memories.tasks.ask_model*": "model",
+        "memories.tasks.catch_up": "bulk",
+        "memories.tasks.consolidate": "model" if EXTRACTION_MODEL else "bulk",
+        "memories.tasks.consolidate_everyone": "bulk",
+        "memories.tasks.embed": "model" if EMBEDDING_MODEL else "bulk",
+        "memories.tasks.expire*": "bulk",
+    }.items()
+}
+CELERY_TIMEZONE = TIME_ZONE
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": schedule, "options": {"expires": expires}}
+    for task, schedule, expires in [
+        ("memories.tasks.sweep", 5, 5),
+        ("memories.tasks.embed", 5, 5),
+        ("memories.tasks.expire", 60, 60),
+        ("memories.tasks.consolidate_everyone", crontab(hour=3, minute=30), 20 * 3600),
+        ("governance.tasks.finish_erasures", 10, 10),
+        ("governance.transfer.tasks.resume_imports", 15, 15),
+        ("governance.tasks.enforce_retention", crontab(minute=15), 3600),
+    ]
+}
 
 LOGGING = {
     "version": 1,

@@ -16,11 +16,9 @@ def warm_up() -> None:
     from memories.recall import synonyms
 
     get_resolver().url_patterns  # noqa: B018
-    if embedder.is_local():
+    if embedder.has_vocabulary():
         synonyms.vocabulary()
-    # All of that lives for good, and a batch of messages makes many objects but few cycles.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # all of that lives for good
 
 
 warm_up()

@@ -1,11 +1,16 @@
-"""Background work. A task carries ids alone, and doing one twice changes nothing."""
+"""Background work. A task carries ids alone, and doing one twice changes nothing.
+
+Work that grows with a member or a guild is done a step at a time: the task sends itself again, and
+so goes to the back of its queue. Settings give each task's queue.
+"""
 
 import logging
 from datetime import timedelta
 from typing import Any
 
 from celery import shared_task
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet, Window
+from django.db.models.functions import Random, RowNumber
 from django.utils import timezone
 
 from memories import consolidation, dispatch
@@ -19,54 +24,37 @@ from memories.vocabulary import Status
 
 logger = logging.getLogger(__name__)
 
+Stage = Message.Stage
+
 MEMBERS_PER_SWEEP = 200
-CHUNKS_PER_TURN = 20  # then other members' messages get a turn
 GRACE = timedelta(seconds=3)  # a newer message's own task is still on its way
-EMBEDDING_BATCHES_PER_SWEEP = 20
-
-
-def _member(member_id: int) -> Member:
-    return Member.objects.select_related("guild", "name").get(pk=member_id)
 
 
 @shared_task
 def write_back(member_id: int) -> None:
+    """Read what a member has just said. More than one step's worth is a backlog, not talk."""
     member = _member(member_id)
-    if not rule_pass.run(member, most_chunks=CHUNKS_PER_TURN):
-        dispatch.enqueue(write_back.name, member_id)
+    if member.messages.filter(stage=Stage.RULES)[rule_pass.CHUNK :].exists():
+        dispatch.enqueue_for(member, catch_up.name)
+    else:
+        _read_some(member)
+
+
+@shared_task
+def catch_up(member_id: int) -> None:
+    _read_some(_member(member_id))
+
+
+def _read_some(member: Member) -> None:
+    if not rule_pass.run(member, most_chunks=1):
+        dispatch.enqueue_for(member, catch_up.name)
     elif llm.is_configured():
-        model_pass.run(member)
+        dispatch.enqueue_for(member, ask_model.name)
 
 
 @shared_task
 def ask_model(member_id: int, at_once: bool = False) -> None:
     model_pass.run(_member(member_id), at_once=at_once)
-
-
-@shared_task
-def consolidate(member_id: int) -> None:
-    consolidation.consolidate(_member(member_id))
-
-
-@shared_task
-def consolidate_everyone() -> None:
-    due = Member.objects.filter(needs_consolidation=True).values_list("pk", flat=True)
-    for member_id in list(due):
-        try:
-            consolidate(member_id)
-        except Exception:
-            logger.exception("Consolidation failed for member %s", member_id)
-
-
-@shared_task
-def sweep() -> None:
-    """Pick up whatever a broker lost, a quiet spell released or a crash left."""
-    overdue = Q(stage=Message.Stage.RULES, received_at__lt=timezone.now() - GRACE)
-    for member_id in _members_of(Message.objects.filter(overdue)):
-        dispatch.enqueue(write_back.name, member_id)
-    waiting = Message.objects.filter(stage=Message.Stage.MODEL) | model_pass.retriable()
-    if member_ids := _members_of(waiting):
-        dispatch.enqueue(ask_model_for_each.name, *member_ids)
 
 
 @shared_task
@@ -76,24 +64,50 @@ def ask_model_for_each(*member_ids: int) -> None:
 
 
 @shared_task
+def consolidate(member_id: int) -> None:
+    consolidation.consolidate(_member(member_id))
+
+
+@shared_task
+def consolidate_everyone() -> None:
+    for member in Member.objects.filter(needs_consolidation=True).only("guild_id"):
+        dispatch.enqueue_for(member, consolidate.name)
+
+
+@shared_task
+def sweep() -> None:
+    """Pick up whatever a broker lost, a quiet spell released or a crash left."""
+    overdue = Message.objects.filter(stage=Stage.RULES, received_at__lt=timezone.now() - GRACE)
+    for member in _members_of(overdue):
+        dispatch.enqueue_for(member, write_back.name)
+    waiting = Message.objects.filter(stage=Stage.MODEL) | model_pass.retriable()
+    if members := _members_of(waiting):
+        dispatch.enqueue(ask_model_for_each.name, *(member.pk for member in members))
+
+
+@shared_task
 def expire() -> None:
     over = Memory.objects.filter(expires_at__lte=timezone.now(), status=Status.ACTIVE)
-    for member_id in _members_of(over.filter(protected=False)):
-        with open_ledger(_member(member_id), "expiry") as ledger:
+    for member in _members_of(over.filter(protected=False)):
+        with open_ledger(_member(member.pk), "expiry") as ledger:
             consolidation.expire(ledger)
 
 
 @shared_task
 def embed() -> None:
     try:
-        for _ in range(EMBEDDING_BATCHES_PER_SWEEP):
-            if not reembedding.embed_some():
-                return
+        if reembedding.embed_some():
+            dispatch.enqueue(embed.name)
     except llm.ModelError as error:
         logger.warning("Embedding failed: %s", str(error))  # our own words
 
 
-def _members_of(rows: QuerySet[Any]) -> list[int]:
-    """In a fresh order each time, so that no member waits for ever behind the others."""
-    members = Member.objects.filter(pk__in=rows.values("member_id")).order_by("?")
-    return list(members.values_list("pk", flat=True)[:MEMBERS_PER_SWEEP])
+def _member(member_id: int) -> Member:
+    return Member.objects.select_related("guild", "name").get(pk=member_id)
+
+
+def _members_of(rows: QuerySet[Any]) -> list[Member]:
+    """One of each guild before a second of any, and in a fresh order each time."""
+    turn = Window(RowNumber(), partition_by="guild_id", order_by=Random())
+    members = Member.objects.filter(pk__in=rows.values("member_id")).only("guild_id")
+    return list(members.annotate(turn=turn).order_by("turn", "?")[:MEMBERS_PER_SWEEP])

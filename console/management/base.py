@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError
 
-from console.runtime import database
+from console.runtime import checks, database
 from memories.errors import NotFoundError, RefusedError
 from memories.models import Guild, Member
 from memories.scope import guild_for
@@ -15,6 +15,8 @@ from memories.scope import guild_for
 
 class Command(BaseCommand):
     """Works on a new data folder, and reports a refusal as one line with exit status 1."""
+
+    requires_system_checks = [checks.ENVIRONMENT]
 
     def execute(self, *args: Any, **options: Any) -> Any:
         migrate()

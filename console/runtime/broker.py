@@ -3,6 +3,7 @@
 Kombu's own lets a worker read a half-written file, and moves tasks through the temporary folder.
 """
 
+import os
 import time
 import uuid
 from collections import defaultdict, deque
@@ -23,13 +24,17 @@ class Channel(filesystem.Channel):
 
     def _put(self, queue: str, payload: Any, **_: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, f"{time.time_ns()}-{uuid.uuid4().hex}.draft")
-        draft.write_text(dumps(payload), encoding="utf-8")
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+        try:
+            draft.write_text(dumps(payload), encoding="utf-8")
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        except OSError:
+            draft.unlink(missing_ok=True)
+            raise
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         listed = self._listed[queue]
         if not listed:
-            listed.extend(sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")))
+            listed.extend(Path(self.data_folder_in, name) for name in self._names_in(queue))
         while listed:
             path = listed.popleft()
             try:
@@ -39,6 +44,10 @@ class Channel(filesystem.Channel):
             except (FileNotFoundError, ValueError):
                 continue  # another worker's, or torn by a power cut; the sweep makes up for it
         raise Empty
+
+    def _names_in(self, queue: str) -> list[str]:
+        names = os.listdir(self.data_folder_in)
+        return sorted(name for name in names if name.endswith(f".{queue}.msg"))
 
 
 class Transport(filesystem.Transport):

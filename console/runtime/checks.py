@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
 
+ENVIRONMENT = "environment"  # these alone are quick: Django's own import every page
 
-@register()
+
+@register(ENVIRONMENT)
 def endpoints_are_complete(**_: Any) -> list[CheckMessage]:
     found: list[CheckMessage] = []
     public = urlsplit(settings.PUBLIC_URL)

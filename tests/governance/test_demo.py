@@ -11,6 +11,7 @@ from memories import tasks
 from memories.errors import ConflictError, ForbiddenError
 from memories.models import Guild, Incident, Message, Text
 from memories.vocabulary import SHARED_HISTORY, Queue, RoomKind
+from tests.support.worker import work_off
 
 OWNER = actors.system()
 
@@ -26,6 +27,7 @@ def test_the_demo_has_something_for_every_page_and_asks_no_model(database, model
     for member in guild.members.all():
         tasks.write_back(member.pk)
     tasks.consolidate_everyone()
+    work_off()
     assert model.requests == []
 
     now, memories = timezone.now(), guild.memories

@@ -4,6 +4,7 @@ from django.core.management import call_command
 from memories import graph, tasks
 from tests.support.model_server import Raw
 from tests.support.stores import ledger_breaks
+from tests.support.worker import work_off
 
 IMPORTANT = "I moved the telescope to the attic yesterday"
 
@@ -13,6 +14,7 @@ def consolidate(bot, *messages):
     tasks.write_back(bot.member.pk)
     tasks.ask_model(bot.member.pk, at_once=True)
     tasks.consolidate_everyone()
+    work_off("bulk", "model")
 
 
 def triage_requests(model):

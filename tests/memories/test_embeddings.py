@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from memories import tasks
 from memories.backends import embedder
@@ -45,5 +46,19 @@ def test_writes_and_recall_go_on_while_the_endpoint_is_down(bot, model, settings
     assert "quinces" in bot.recall("quinces")["context"]
 
 
-def test_empty_text_has_a_vector_of_zeros():
+def test_a_data_folder_moves_to_a_machine_without_wordllama(bot, monkeypatch):
+    bot.add("Grows quinces")
+    bot.add("Repairs harpsichords")
+    monkeypatch.setattr(embedder, "HAS_WORDLLAMA", False)
+    monkeypatch.setattr(embedder, "local_model", None)
+    assert best(bot, "quinces") == ["Grows quinces"]
+    assert best(bot, "harpsicords") == []
+
+    tasks.embed()
+    assert best(bot, "harpsicords") == ["Repairs harpsichords"]
+
+
+@pytest.mark.parametrize("has_wordllama", {embedder.HAS_WORDLLAMA, False})
+def test_empty_text_has_a_vector_of_zeros(monkeypatch, has_wordllama):
+    monkeypatch.setattr(embedder, "HAS_WORDLLAMA", has_wordllama)
     assert not embedder.embed([""])[0].any()

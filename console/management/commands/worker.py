@@ -5,22 +5,27 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
+from django.conf import settings
 from django.core.management import BaseCommand
 
 from console.celery import app
 from console.management.base import check_database
-from console.runtime import logs, supervisor
+from console.runtime import checks, logs, supervisor
 
 HEARTBEAT_SECONDS = 5
 
 
 class Command(BaseCommand):
     help = "Run the Celery worker alone."
+    requires_system_checks = [checks.ENVIRONMENT]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--heartbeat", type=Path, help="a file to touch while it is working")
+        parser.add_argument(
+            "--queues", nargs="+", choices=settings.QUEUE_NAMES, help="by default, all of them"
+        )
 
-    def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
+    def handle(self, *, heartbeat: Path | None, queues: list[str] | None, **_: Any) -> None:
         logs.capture_everything()
         supervisor.leave_with_supervisor()
         check_database()
@@ -33,4 +38,5 @@ class Command(BaseCommand):
                 sender.timer.call_repeatedly(HEARTBEAT_SECONDS, heartbeat.touch)
 
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", *quiet])
+        names = ",".join(settings.QUEUE_NAMES[queue] for queue in queues or settings.QUEUE_NAMES)
+        app.start(["--quiet", "worker", "--queues", names, *quiet])
