@@ -24,7 +24,7 @@ _lock = threading.Lock()
 
 def of(words: list[str]) -> list[dict[int, float]]:
     """For each word, the ids of related terms and their likeness to it."""
-    if not embedder.is_local():
+    if not embedder.has_vocabulary():
         return [{} for _ in words]
     keys = term_ids(words)
     with _lock:
