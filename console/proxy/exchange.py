@@ -1,30 +1,35 @@
 """One turn: recall, ask the model, check what it says, and remember both sides."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from datetime import UTC, datetime
-from typing import Annotated
 
-from django.http import HttpRequest
+from django.db import connection
 from django.utils import timezone
-from pydantic import StringConstraints
 
-from console.proxy import addressing, recording
+from console.proxy import checking, front_ends, reply, upstream
+from console.proxy.addressing import Address, Purpose
 from console.proxy.errors import ProxyError
-from console.proxy.prompt import Json, Prompt
-from console.proxy.reply import Reply
+from console.proxy.prompt import CUT, Json, Prompt
+from console.proxy.recording import Recording
 from governance import conversation
-from governance.access import actors, key_scope
+from governance.access import actors, key_scope, request_log
+from governance.access.request_log import Note
 from governance.models import ApiKey
 from memories.inputs import MAX_TEXT
 from memories.privacy import presend
 from memories.scope import Scope
 
-MessageId = Annotated[str, StringConstraints(pattern=r"^[^\x00]{1,160}$")]  # the reply's is longer
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
-# It cannot say what was wrong: that would put the withheld words in the prompt.
-SECOND_THOUGHTS = (
+# They cannot say what was wrong: that would put the withheld words in the prompt.
+WRITE_AGAIN = (
     "[NOTE: Your first reply was not sent, because it held a private or outdated detail, or a "
     "credential. Reply again, with no personal detail beyond what this message gives you.]"
+)
+GO_ON = (
+    "[NOTE: The rest of your reply was not sent, because it held a private or outdated detail, or "
+    "a credential. Go on from where it stops, without repeating it or mentioning this note, and "
+    "with no personal detail beyond what the conversation gives you.]"
 )
 WITHHELD = (
     "The model's reply was not sent: twice it held something that may not be said in this room, "
@@ -32,50 +37,100 @@ WITHHELD = (
 )
 
 
+def answer(headers: Mapping[str, str], key: ApiKey, body: Json) -> tuple[Generator[Json], Json]:
+    """The completion or its chunks, asked for as they are read, and the headers to send."""
+    address = Address(headers, key, Prompt.of(body))
+    if address.purpose == Purpose.BACKGROUND:
+        request_log.note(Note.BACKGROUND)
+        return upstream.ask(address.prompt.body), {}
+    exchange = Exchange(address)
+    notice = {"X-Confidante-Notice": Note.CUT.value} if CUT in address.prompt.said else {}
+    return exchange.pieces(), {"X-Confidante-Recall-Id": str(exchange.recall.id)} | notice
+
+
 class Exchange:
-    def __init__(self, request: HttpRequest, key: ApiKey) -> None:
+    def __init__(self, address: Address) -> None:
         self.asked_at = timezone.now()
-        self.actor, self.prompt = actors.of_key(key), Prompt.read(request.body)
-        self.message_id = key_scope.header(request.headers, "Message-Id", MessageId)
-        self.key, self.named = key, addressing.named_by(request, self.prompt)
+        self.key, self.prompt, self.named = address.key, address.prompt, address.named()
+        self.actor = actors.of_key(self.key)
         scope = self._scope()
-        # The client sends its own history, so the window would only repeat it.
-        self.recall = conversation.recall(self.actor, scope, self.prompt.said, with_window=False)
+        self.recording = Recording(self.actor, scope, address, self.asked_at)
+        self.recording.catch_up(scope)
+        self.recall = conversation.recall(
+            self.actor,
+            scope,
+            self.prompt.said,
+            with_window=False,  # the client sends its own history
+        )
+        self.sent: list[str] = []
+
+    def pieces(self) -> Generator[Json]:
+        """What may be sent. The model has two tries, and the turn is stored as it ends."""
+        try:
+            try:
+                yield from self._attempt(self.prompt.with_memory(self.recall))
+            except checking.UnsafeError:
+                request_log.note(Note.REWRITTEN)
+                yield from self._second_attempt()
+        except checking.UnsafeError:
+            request_log.note(Note.REPLY_WITHHELD)
+            self._store()
+            raise ProxyError(422, WITHHELD, code="reply_withheld") from None
+        except GeneratorExit:  # the reader pressed stop, having seen this much
+            self._store()
+            raise
+        self._store()
+
+    def _attempt(self, body: Json) -> Generator[Json]:
+        flows = body.get("stream") and not self._check().guards_anything
+        with closing(upstream.ask(body)) as pieces:
+            for piece in pieces if flows else checking.released(pieces, self._are_safe):
+                self.sent.append(reply.content_of(piece))
+                yield piece
+
+    def _second_attempt(self) -> Generator[Json]:
+        """Sentences that have been sent cannot be taken back, so the model goes on from them."""
+        if not self.sent:
+            yield from self._attempt(self.prompt.with_memory(self.recall, WRITE_AGAIN))
+            return
+        if self.prompt.body.get("n") not in (None, 1):
+            raise checking.UnsafeError
+        body = self.prompt.with_memory(self.recall, "" if self._spoken else WRITE_AGAIN)
+        if self._spoken:
+            so_far = {"role": "assistant", "content": self._spoken}
+            body["messages"] += [so_far, {"role": "user", "content": GO_ON}]
+        needs_space = self._spoken[-1:].strip()
+        with closing(self._attempt(body)) as pieces:
+            for piece in pieces:
+                for delta in reply.deltas_in(piece):
+                    delta.pop("role", None)  # clients join every text that they are sent
+                    if needs_space and isinstance(text := delta.get("content"), str) and text:
+                        delta["content"] = self.sent[-1] = f" {text.lstrip()}"
+                        needs_space = ""
+                yield piece
 
     @property
-    def can_flow(self) -> bool:
-        """Whether nothing is withheld here, so that a stream need not wait for the check."""
-        return not self._check().guards_anything
+    def _spoken(self) -> str:
+        return front_ends.speech(reply.storable("".join(self.sent)))
 
-    def checked(self, ask: Callable[[Json], Iterable[Json]]) -> list[Json]:
-        """The pieces of an answer that may be sent. The model has two tries."""
-        for note in ("", SECOND_THOUGHTS):
-            pieces = list(ask(self.prompt.with_memory(self.recall, note)))
-            reply, check = Reply(pieces), self._check()
-            if not any(check.findings(draft) for draft in reply.drafts()):
-                self.record(reply)
-                return pieces
-        self.record(Reply())
-        raise ProxyError(422, WITHHELD, code="reply_withheld")
-
-    def record(self, reply: Reply) -> None:
-        recording.record(
-            self.actor,
-            self._scope(),
-            self.prompt,
-            reply.spoken,
-            asked_at=self.asked_at,
-            recall_id=self.recall.id,
-            message_id=self.message_id,
-        )
+    def _store(self) -> None:
+        self.recording.store(self._scope(), self._spoken, self.recall.id)
 
     def _scope(self) -> Scope:
         """Read afresh each time: much can change while a model writes."""
         return key_scope.resolve(self.key, self.named)
 
+    def _are_safe(self, drafts: list[str]) -> bool:
+        check = self._check()
+        is_safe = not any(check.findings(draft) for draft in drafts)
+        connection.close()  # as in `upstream`: the model may be slow to go on
+        return is_safe
+
     def _check(self) -> presend.Check:
         check = conversation.check(self.actor, self._scope())
-        earlier = "\n".join(one.text for one in self.prompt.history if one.role == "user")
+        # Others' lines in the history say nothing of what this member has made known.
+        own = [one for one in self.prompt.history if one.role == "user"]
+        earlier = "\n".join(one.words for one in own if one.name == self.prompt.speaker)
         # Said in this room, so it may be said back; but not said since any correction.
         check.hear(earlier[-MAX_TEXT:], LONG_AGO)
         check.hear(self.prompt.said, self.asked_at)

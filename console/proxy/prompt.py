@@ -8,12 +8,16 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, StrictBool
 from pydantic_core import from_json
 
+from console.proxy import front_ends
 from memories.errors import InvalidError
-from memories.inputs import AnyText, checked
+from memories.inputs import MAX_TEXT, AnyText, checked
 from memories.recall.service import Recall
 
 Json = dict[str, Any]
 INSTRUCTING = ("system", "developer")
+OPTIONS = "confidante"  # the field for what a client cannot put in a header
+CUT = "\n[… too long to remember: the middle is left out …]\n"
+KEPT_OF_THE_END = MAX_TEXT // 4  # a question about a paste is as often after it as before
 
 
 class Part(BaseModel):
@@ -23,56 +27,97 @@ class Part(BaseModel):
 
 class ChatMessage(BaseModel):
     role: str
+    name: str | None = None
     content: str | Annotated[list[Part], Field(fail_fast=True)] | None = None
 
     @property
-    def text(self) -> str:
+    def texts(self) -> list[str]:
         if isinstance(self.content, list):
-            return "\n".join(part.text for part in self.content if part.type == "text")
-        return self.content or ""
+            return [part.text for part in self.content if part.type == "text"]
+        return [self.content or ""]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.texts)
+
+    @cached_property
+    def words(self) -> str:
+        """What its speaker said, as it would be stored."""
+        if self.role == "user":
+            return shortened("\n".join(map(front_ends.typed, self.texts)).strip())
+        return shortened(front_ends.speech(self.text))
+
+    @property
+    def is_members(self) -> bool:
+        """A picture alone is theirs. An instruction that a front end sends as the user is not."""
+        return self.role == "user" and bool(self.words or not self.text.strip())
 
 
 class Shape(BaseModel):
     messages: list[ChatMessage] = Field(min_length=1, fail_fast=True)
     stream: StrictBool | None = None
+    confidante: dict[str, str | bool | int | None] = {}
+
+
+def read_json(raw: bytes) -> Json:
+    try:
+        body = from_json(raw)
+        json.dumps(body, allow_nan=False)  # 1e999 can be read, but not sent on
+    except ValueError as error:
+        raise InvalidError("body", f"is not JSON in UTF-8 ({error})") from None
+    if not isinstance(body, dict):
+        raise InvalidError("body", "must be a JSON object")
+    return body
+
+
+def shortened(text: str) -> str:
+    if len(text) <= MAX_TEXT:
+        return text
+    return text[: MAX_TEXT - KEPT_OF_THE_END - len(CUT)] + CUT + text[-KEPT_OF_THE_END:]
 
 
 @dataclass(frozen=True)
 class Prompt:
-    body: Json
+    body: Json  # as it is to be sent on
     messages: list[ChatMessage]
+    options: Json
 
     @classmethod
-    def read(cls, raw: bytes) -> Self:
-        try:
-            body = from_json(raw)
-            json.dumps(body, allow_nan=False)  # 1e999 can be read, but not sent on
-        except ValueError as error:
-            raise InvalidError("body", f"is not JSON in UTF-8 ({error})") from None
-        if not isinstance(body, dict):
-            raise InvalidError("body", "must be a JSON object")
-        prompt = cls(body, checked(Shape, body).messages)
+    def of(cls, body: Json) -> Self:
+        shape: Shape = checked(Shape, body)
+        sent_on = {name: value for name, value in body.items() if name != OPTIONS}
+        prompt = cls(sent_on, shape.messages, shape.confidante)
         checked(AnyText, prompt.said, f"messages.{prompt.turn}.content")
         return prompt
 
     @cached_property
     def turn(self) -> int | None:
-        """The position of the last user message. What precedes it is history, resent."""
-        positions = [at for at, message in enumerate(self.messages) if message.role == "user"]
-        return max(positions, default=None)
+        """The position of the member's last message. What precedes it is history, resent."""
+        backwards = reversed(range(len(self.messages)))
+        return next((at for at in backwards if self.messages[at].is_members), None)
 
     @property
     def said(self) -> str:
-        return "" if self.turn is None else self.messages[self.turn].text
+        return "" if self.turn is None else self.messages[self.turn].words
+
+    @property
+    def speaker(self) -> str | None:
+        return None if self.turn is None else self.messages[self.turn].name
 
     @property
     def history(self) -> list[ChatMessage]:
         return [one for one in self.messages[: self.turn] if one.role not in INSTRUCTING]
 
     @property
-    def steps(self) -> int:
-        """How many replies the turn has had already, as in a round of tool calls."""
-        return sum(one.role == "assistant" for one in self.messages[self.turn :])
+    def after(self) -> list[ChatMessage]:
+        """The replies, tool results and instructions that follow the member's last message."""
+        return self.messages[0 if self.turn is None else self.turn + 1 :]
+
+    @cached_property
+    def ending(self) -> str:
+        """The text after the last reply, where a front end says what is to be written."""
+        replies = [at for at, one in enumerate(self.messages) if one.role == "assistant"]
+        return "\n".join(one.text for one in self.messages[max(replies, default=-1) + 1 :])
 
     def with_memory(self, recall: Recall, note: str = "") -> Json:
         """Whatever changes from turn to turn goes in the last user message, so caches hold."""

@@ -1,64 +1,190 @@
-"""Storing one exchange once, although the protocol gives its messages no ids."""
+"""Keeping the stored chat the same as the one that the member sees."""
 
 from datetime import datetime, timedelta
-from uuid import UUID, uuid4
+from secrets import token_hex
+from uuid import UUID
 
-from console.proxy.prompt import Prompt
+from django.db.models import QuerySet
+
+from console.proxy import chats, front_ends
+from console.proxy.addressing import Address, Purpose
+from console.proxy.chats import Place, ShownTurn, StoredTurn
+from console.proxy.prompt import CUT, Prompt, shortened
 from governance import conversation
+from governance.access import request_log
 from governance.access.actors import Actor
+from governance.access.request_log import Note
 from governance.editing import message_changes
-from memories.inputs import MAX_TEXT, IncomingMessage
+from memories.inputs import IncomingMessage
+from memories.language.masking import MASK
 from memories.ledger.writer import locked
+from memories.models import Message
 from memories.scope import Scope
 from memories.vocabulary import Role
 
-RETRIED_WITHIN = timedelta(minutes=15)
-TOOLS_ANSWER_WITHIN = timedelta(days=1)
+# A turn's id is OURS, its chat and a random part. It holds no digest of the words, which would
+# outlive their erasure. A reply's id is its turn's, REPLY and a number.
+OURS, REPLY = "proxy.", ":reply-"
+MESSAGES_SEARCHED = 400
 
 
-def record(
-    actor: Actor,
-    scope: Scope,
-    prompt: Prompt,
-    reply: str,
-    *,
-    asked_at: datetime,
-    recall_id: UUID,
-    message_id: str | None,
-) -> None:
-    """Of several answers to the same request, the last stands: it is the one that was shown."""
-    if prompt.turn is None or scope.stores_nothing:
-        return
-    with locked(scope.member):  # a retry may overtake the request that it repeats
-        turn_id = message_id or _turn_id(scope, prompt, asked_at)
-        reply_id, reply = f"{turn_id}:reply-{prompt.steps + 1}", reply[:MAX_TEXT]
-        said = IncomingMessage(id=turn_id, role=Role.USER, text=prompt.said, sent_at=asked_at)
-        # Dated from the request, so that an erasure made while the model wrote covers it too.
+class Recording:
+    """One request's part in a chat. Making it changes nothing."""
+
+    def __init__(self, actor: Actor, scope: Scope, address: Address, asked_at: datetime) -> None:
+        self.actor, self.address, self.prompt = actor, address, address.prompt
+        self.asked_at = asked_at
+        self.answers = [one.words for one in self.prompt.after if one.role == "assistant"]
+        self.place = self._locate(scope)
+        self.unstored_because = self._unstored_because()
+
+    @property
+    def in_request(self) -> set[str]:
+        """The texts that the model gets anyway, both as they were sent and as they are stored."""
+        turns = [*self.place.shown, *filter(None, [self.place.turn])]
+        talk = [one for one in self.prompt.messages if one.role in ("user", "assistant")]
+        stored = {text for turn in turns for text in (turn.said, *turn.replies.values())}
+        return stored | {one.words.strip() for one in talk}
+
+    def catch_up(self, scope: Scope) -> None:
+        """Take out what the member has discarded, so that this turn's recall cannot bring it."""
+        if self.unstored_because or scope.stores_nothing:
+            return
+        place, discarded = self.place, self._discarded(self.place.turn)
+        self._discard(scope, [*discarded, *(id for turn in place.abandoned for id in turn.ids)])
+        for message_id, text in place.edits.items():
+            message_changes.edit(self.actor, scope.guild, message_id, text, scope.member)
+        for happened, code in [
+            (discarded, Note.REGENERATED),
+            (place.abandoned, Note.REWOUND),
+            (place.edits, Note.EDITED),
+            (place.is_branch, Note.BRANCHED),
+        ]:
+            if happened:
+                request_log.note(code)
+
+    def store(self, scope: Scope, reply: str, recall_id: UUID) -> None:
+        """Of several answers to the same request, the last stands: it is the one that was shown."""
+        if self.unstored_because:
+            return request_log.note(self.unstored_because)
+        with locked(scope.member):  # a retry may overtake the request that it repeats
+            place = self._locate(scope)
+            if place.turn and place.abandoned:  # and the chat may have gone on without this one
+                return None
+            self._discard(scope, self._discarded(place.turn))
+            if place.turn and reply and (continued := self._continued(place.turn)):
+                whole = self._joined(place.turn.replies[continued], reply)
+                message_changes.edit(self.actor, scope.guild, continued, whole, scope.member)
+                return request_log.note(Note.CONTINUED)
+            if self.address.purpose == Purpose.CONTINUATION and self.answers and reply:
+                reply = self._joined("", reply)  # the member reworded it before going on
+            conversation.record(self.actor, scope, self._messages(place, reply, recall_id))
+        if CUT in self.prompt.said or CUT in shortened(reply):
+            request_log.note(Note.CUT)
+        return None
+
+    def _messages(self, place: Place, reply: str, recall_id: UUID) -> list[IncomingMessage]:
+        made_up = f"{OURS}{place.chat or token_hex(8)}.{token_hex(8)}"
+        turn = place.turn or StoredTurn(self.address.message_id or made_up, "", "", self.asked_at)
+        said = IncomingMessage(
+            id=turn.id, role=Role.USER, text=self.prompt.said, sent_at=self.asked_at
+        )
         answered = IncomingMessage(
-            id=reply_id,
+            id=f"{turn.id}{REPLY}{len(turn.replies) + 1}",
             role=Role.PERSONA,
-            text=reply,
-            sent_at=asked_at + timedelta(microseconds=1),
+            text=shortened(reply.strip()),
+            # Dated from the request, so that an erasure made while the model wrote covers it too.
+            sent_at=self.asked_at + timedelta(microseconds=1),
             recall_id=str(recall_id),
         )
-        tally = conversation.record(actor, scope, [said, answered] if reply else [said])
-        if reply and tally.duplicates == 2:
-            message_changes.edit(actor, scope.guild, reply_id, reply, scope.member)
+        return [said, answered] if answered.text else [said]
+
+    def _unstored_because(self) -> Note | None:
+        purpose, turn, last = self.address.purpose, self.place.turn, self.prompt.messages[-1]
+        if not self.address.stores:
+            return Note.RECALL_ONLY
+        if purpose == Purpose.IMPERSONATION:
+            return Note.IMPERSONATION
+        if self.prompt.turn is None:
+            return Note.NO_MESSAGE
+        if purpose == Purpose.CONTINUATION:
+            return None if turn else Note.NO_MESSAGE  # it was never stored, or has been erased
+        # An instruction in words that we do not know, after a turn that has had its answer.
+        is_aside = turn and self._shown(turn) and last.role not in ("assistant", "tool")
+        speaks_next = front_ends.NEXT_SPEAKER.search(self.prompt.ending)
+        return Note.ASIDE if is_aside and not (speaks_next or self._has_used_tools) else None
+
+    @property
+    def _has_used_tools(self) -> bool:
+        return any(one.role == "tool" for one in self.prompt.after[-2:])
+
+    def _shown(self, turn: StoredTurn) -> list[str]:
+        """The ids of the turn's replies that the request holds."""
+        return [
+            reply_id
+            for reply_id, text in turn.replies.items()
+            if any(chats.is_same_reply(text, answer) for answer in self.answers)
+        ]
+
+    def _discarded(self, turn: StoredTurn | None) -> list[str]:
+        return [id for id in turn.ids[1:] if id not in self._shown(turn)] if turn else []
+
+    def _continued(self, turn: StoredTurn) -> str | None:
+        """The reply that the model was asked to go on with."""
+        ends_in_reply = self.prompt.messages[-1].role == "assistant"
+        if not (ends_in_reply or self.address.purpose == Purpose.CONTINUATION):
+            return None
+        shown = self._shown(turn)
+        is_last = shown and chats.is_same_reply(turn.replies[shown[-1]], self.answers[-1])
+        return shown[-1] if is_last else None
+
+    def _joined(self, stored: str, more: str) -> str:
+        """The reply as it now reads. It starts as it is stored, unless the member changed that."""
+        shown = self.answers[-1]
+        if more.strip().startswith(shown.strip()):  # some servers repeat what they were given
+            more = more.strip().removeprefix(shown.strip())
+        elif shown[-1:].isspace() or self.address.purpose == Purpose.CONTINUATION:
+            more = more if more[:1].isspace() else f" {more}"
+        is_current = MASK in stored or (stored and shown.strip().endswith(stored))
+        return shortened((stored if is_current else shown.strip()) + more.rstrip())
+
+    def _discard(self, scope: Scope, ids: list[str]) -> None:
+        for message_id in ids:
+            message_changes.delete(self.actor, scope.guild, message_id, scope.member)
+
+    def _locate(self, scope: Scope) -> Place:
+        if scope.stores_nothing:
+            return Place()
+        here = scope.member.messages.filter(room=scope.room, persona=scope.persona)
+        if named := self.address.message_id:  # whoever names messages also edits and deletes them
+            turns = _turns(here.filter(external_id__startswith=named))
+            return Place(turn=next((turn for turn in turns if turn.id == named), None))
+        stored = _turns(here.filter(external_id__startswith=OURS))
+        history = _history(self.prompt)
+        return chats.locate(history, self.prompt.said, stored, self.asked_at, self.address.chat_id)
 
 
-def _turn_id(scope: Scope, prompt: Prompt, asked_at: datetime) -> str:
-    """The same words at the same place in a conversation, lately, are the same turn.
+def _history(prompt: Prompt) -> list[ShownTurn]:
+    """The turns of whoever spoke last. Other speakers' are stored under their own names."""
+    turns, is_theirs = [ShownTurn(None)], True
+    for message in prompt.history[-MESSAGES_SEARCHED:]:
+        if message.is_members:
+            is_theirs = message.name == prompt.speaker
+            turns += [ShownTurn(message.words)] * is_theirs
+        elif message.role == "assistant" and is_theirs:
+            turns[-1].reply = shortened(f"{turns[-1].reply}\n{message.words}".strip())
+    return turns if turns[0].reply else turns[1:]
 
-    The id holds that place and no digest of the words, which would outlive their erasure.
-    """
-    place = f"proxy-{sum(len(message.text) for message in prompt.history)}-"
-    same_turn = scope.member.messages.filter(
-        room=scope.room,
-        persona=scope.persona,
-        role=Role.USER,
-        sent_at__gte=asked_at - (TOOLS_ANSWER_WITHIN if prompt.steps else RETRIED_WITHIN),
-        external_id__startswith=place,
-        text__body=prompt.said,
-    )
-    latest = same_turn.order_by("sent_at").values_list("external_id", flat=True).last()
-    return latest or place + uuid4().hex
+
+def _turns(messages: QuerySet[Message]) -> list[StoredTurn]:
+    """The latest, oldest first, without those that have been erased."""
+    latest = messages.order_by("-sent_at", "-pk")[:MESSAGES_SEARCHED]
+    rows = latest.values_list("external_id", "role", "text__body", "text__salt", "sent_at")
+    turns: dict[str, StoredTurn] = {}
+    for message_id, role, text, salt, sent_at in list(rows)[::-1]:
+        if role == Role.USER and salt:
+            chat = message_id.removeprefix(OURS).partition(".")[0]
+            turns[message_id] = StoredTurn(message_id, chat, text, sent_at)
+        elif turn := turns.get(message_id.rpartition(REPLY)[0]):
+            turn.replies[message_id] = text
+    return list(turns.values())

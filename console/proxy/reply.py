@@ -1,41 +1,46 @@
 """The words in a model's answer, whether it came whole or in chunks."""
 
-import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from console.proxy.prompt import Json
 
-Path = tuple[str, ...]
+Path = tuple[str, ...]  # a choice's number, then the way to one text of it
 # Servers add fields of their own, such as reasoning, so all but these count as words.
 WORDLESS = frozenset({"id", "type", "role", "data", "signature", "thought_signature", "format"})
-ESCAPED_SPACE = re.compile(r"\\[nrt]")
+ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 
 
-class Reply:
-    def __init__(self, pieces: Iterable[Json] = ()) -> None:
-        self._fields: dict[Path, list[str]] = defaultdict(list)
-        for piece in pieces:
-            self.add(piece)
+def texts_in(piece: Json) -> Iterator[tuple[Path, str]]:
+    """Of a completion, or one chunk of it."""
+    for path, text in _strings(piece.get("choices"), ()):
+        if text and path[1:2] in (("message",), ("delta",)) and WORDLESS.isdisjoint(path):
+            yield path[:1] + path[2:], text
 
-    def add(self, piece: Json) -> None:
-        """A completion, or the next chunk of one."""
-        for path, text in _strings(piece.get("choices"), ()):
-            if path[1:2] in (("message",), ("delta",)) and WORDLESS.isdisjoint(path):
-                self._fields[path[:1] + path[2:]].append(text)
 
-    @property
-    def spoken(self) -> str:
-        """What the first choice says to the member."""
-        fields = self._fields.items()
-        return _storable("".join("".join(t) for path, t in fields if path[:2] == ("0", "content")))
+def deltas_in(piece: Json) -> list[Json]:
+    """Each choice's message, or what the chunk adds to it."""
+    choices = [one for one in piece.get("choices") or [] if isinstance(one, dict)]
+    found = [choice.get("delta") or choice.get("message") for choice in choices]
+    return [delta for delta in found if isinstance(delta, dict)]
 
-    def drafts(self) -> Iterator[str]:
-        """Each text of each choice, with the arguments of tool calls as their tool reads them."""
-        for path, texts in self._fields.items():
-            text = "".join(texts)
-            yield _storable(_decoded(text) if path[-1] in ("arguments", "content") else text)
+
+def content_of(piece: Json) -> str:
+    """What the first choice writes to the member. A part of another kind may be its thinking."""
+    return "".join(
+        text
+        for path, text in texts_in(piece)
+        if path[:2] == ("0", "content") and path[3:] in ((), ("text",))
+    )
+
+
+def unescaped(text: str) -> str:
+    """JSON's escapes would hide words: an accent, or whatever follows a line break."""
+    return ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
+
+
+def storable(text: str) -> str:
+    return text.replace("\x00", "").encode(errors="replace").decode()
 
 
 def _strings(value: object, path: Path) -> Iterator[tuple[Path, str]]:
@@ -48,15 +53,3 @@ def _strings(value: object, path: Path) -> Iterator[tuple[Path, str]]:
         for position, inner in enumerate(value):
             index = inner.get("index", position) if isinstance(inner, dict) else position
             yield from _strings(inner, (*path, str(index)))
-
-
-def _decoded(text: str) -> str:
-    """JSON's escapes would hide words: an accent, or whatever follows a line break."""
-    try:
-        return ESCAPED_SPACE.sub(" ", json.dumps(json.loads(text), ensure_ascii=False))
-    except (ValueError, RecursionError):
-        return text
-
-
-def _storable(text: str) -> str:
-    return text.replace("\x00", "").encode(errors="replace").decode()

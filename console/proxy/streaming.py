@@ -1,52 +1,50 @@
 """Server-sent events, as OpenAI's clients read them."""
 
 import json
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from itertools import chain
 
-from console.proxy import errors, upstream
-from console.proxy.exchange import Exchange
-from console.proxy.prompt import Json
-from console.proxy.reply import Reply
+from django.http import StreamingHttpResponse
 
-DONE = b"data: [DONE]\n\n"
+from console.proxy import errors
+from console.proxy.prompt import Json
+
+Format = Callable[[Iterable[Json]], Iterator[bytes]]
 HEADERS = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}  # or nginx would hold it
 
 
-def events(chunks: Iterable[Json]) -> list[bytes]:
-    return [*map(_event, chunks), DONE]
+def response(
+    chunks: Generator[Json], as_events: Format, held: ExitStack, headers: Json
+) -> StreamingHttpResponse:
+    """What `held` holds is let go when the response is closed."""
+    held.enter_context(closing(chunks))
+    first = next(chunks)  # until now, a failure can still have a status of its own
+    return StreamingHttpResponse(
+        Relay(as_events(chain([first], chunks)), held.pop_all().close),
+        content_type="text/event-stream",
+        headers=headers | HEADERS,
+    )
 
 
 class Relay:
-    """Passes chunks on as they come. Django closes it, even if it was never read."""
+    """Django closes it even if it was never read, which a generator would not notice."""
 
-    def __init__(self, exchange: Exchange, held: ExitStack) -> None:
-        body = exchange.prompt.with_memory(exchange.recall)
-        chunks = held.enter_context(closing(upstream.stream(body)))
-        first = next(chunks)  # until now, a failure can still have a status of its own
-        self._events = held.enter_context(closing(_relayed(exchange, chain([first], chunks))))
-        self.close = held.pop_all().close
+    def __init__(self, events: Iterator[bytes], close: Callable[[], None]) -> None:
+        self.events, self.close = events, close
 
     def __iter__(self) -> Iterator[bytes]:
-        return self._events
+        return self.events
 
 
-def _relayed(exchange: Exchange, chunks: Iterable[Json]) -> Generator[bytes]:
-    reply = Reply()
+def chat_events(chunks: Iterable[Json]) -> Iterator[bytes]:
     try:
-        for chunk in chunks:
-            reply.add(chunk)
-            yield _event(chunk)
-        exchange.record(reply)
-    except GeneratorExit:  # the reader pressed stop, having seen this much
-        exchange.record(reply)
-        raise
+        yield from map(event, chunks)
     except errors.FAILURES as failure:
-        yield _event(errors.described(failure))
+        yield event(errors.described(failure))
     else:
-        yield DONE
+        yield b"data: [DONE]\n\n"
 
 
-def _event(data: Json) -> bytes:
+def event(data: Json) -> bytes:
     return f"data: {json.dumps(data)}\n\n".encode()

@@ -4,14 +4,16 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from console.api.auth import KeyAuth
 from console.api.errors import NO_KEY
-from console.proxy import errors, streaming, upstream
+from console.proxy import errors, exchange, streaming, upstream
 from console.proxy.errors import ProxyError
-from console.proxy.exchange import Exchange
+from console.proxy.prompt import Json, read_json
+from console.proxy.responses.answer import Answer
+from console.proxy.responses.request import as_chat
 from governance.models import ApiKey
 
 View = Callable[..., HttpResponseBase]
@@ -39,20 +41,14 @@ def endpoint(method: str) -> Callable[[View], View]:
 
 @endpoint("POST")
 def complete_chat(request: HttpRequest, key: ApiKey) -> HttpResponseBase:
-    with ExitStack() as held:
-        held.enter_context(upstream.slot())
-        exchange = Exchange(request, key)
-        headers = {"X-Confidante-Recall-Id": str(exchange.recall.id)}
-        if not exchange.prompt.body.get("stream"):
-            [completion] = exchange.checked(lambda body: [upstream.complete(body)])
-            return JsonResponse(completion, headers=headers)
-        return StreamingHttpResponse(
-            streaming.Relay(exchange, held)
-            if exchange.can_flow
-            else streaming.events(exchange.checked(upstream.stream)),
-            content_type="text/event-stream",
-            headers=headers | streaming.HEADERS,
-        )
+    return _answer(request, key, _body(request), dict, streaming.chat_events)
+
+
+@endpoint("POST")
+def create_response(request: HttpRequest, key: ApiKey) -> HttpResponseBase:
+    body = _body(request)
+    answer = Answer(body)
+    return _answer(request, key, as_chat(body), answer.whole, answer.streamed)
 
 
 @endpoint("GET")
@@ -74,4 +70,25 @@ def get_model(request: HttpRequest, key: ApiKey, model: str) -> JsonResponse:
 @csrf_exempt
 @login_not_required
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    return errors.response(ProxyError(404, "path: only /v1/chat/completions and /v1/models exist"))
+    routes = "/v1/chat/completions, /v1/responses and /v1/models"
+    return errors.response(ProxyError(404, f"path: the proxy has only {routes}"))
+
+
+def _body(request: HttpRequest) -> Json:
+    return read_json(request.read())  # `request.body` has a lower limit than these routes
+
+
+def _answer(
+    request: HttpRequest,
+    key: ApiKey,
+    body: Json,
+    whole: Callable[[Json], Json],
+    streamed: streaming.Format,
+) -> HttpResponseBase:
+    with ExitStack() as held:
+        held.enter_context(upstream.slot())
+        pieces, headers = exchange.answer(request.headers, key, body)
+        if body.get("stream"):
+            return streaming.response(pieces, streamed, held, headers)
+        [completion] = pieces
+        return JsonResponse(whole(completion), headers=headers)

@@ -29,6 +29,7 @@ class RequestLog(models.Model):
             "impersonation",
             "The model drafted words for the member: none are kept.",
         )
+        ASIDE = "aside", "It ended in an instruction about a turn that already had its reply."
         RECALL_ONLY = "recall_only", "It asked to recall without storing."
         NO_MESSAGE = "no_message", "It held no message of the member’s."
         CUT = "cut", "A message was too long to remember whole, so its middle was left out."

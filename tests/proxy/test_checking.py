@@ -1,11 +1,15 @@
 import json
 import threading
+from itertools import cycle
 
 import openai
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from console.proxy import checking
 from memories.models import Message
-from tests.proxy.upstream import ask, assistant, chunk, event, streamed, text_of, tool_call
+from tests.proxy.upstream import ask, assistant, chunk, event, streamed, text_of, tool_call, user
 from tests.support.model_server import completion
 from tests.support.service import eventually
 
@@ -87,10 +91,57 @@ def test_a_corrected_fact_is_caught_even_if_the_history_still_states_it(dm, bot,
     ],
     ids=["text", "second choice", "tool call"],
 )
-def test_where_something_is_withheld_a_stream_is_checked_whole(secretive, upstream, pieces):
+def test_a_stream_is_checked_across_its_chunks(secretive, upstream, pieces):
     upstream.answer(streamed(*pieces), streamed("How are ", "you?"))
     assert text_of(ask(secretive, "good morning all", stream=True)) == "How are you?"
     assert replies() == ["How are you?"]
+
+
+def test_where_something_is_withheld_a_stream_comes_a_sentence_at_a_time(secretive, upstream):
+    seen, waits = threading.Event(), []
+    upstream.answer(streamed("Good ", "morning.", lambda: waits.append(seen.wait(30)), " Tea?"))
+    chunks = []
+    for one in ask(secretive, "good morning all", stream=True):
+        chunks.append(one)
+        if text_of(chunks) == "Good morning.":
+            seen.set()
+    assert waits == [True]
+    assert replies() == [text_of(chunks)] == ["Good morning. Tea?"]
+
+
+def test_after_a_sentence_fails_the_model_goes_on_from_those_that_were_sent(secretive, upstream):
+    upstream.answer(streamed("Good morning.", " How is your dog ", "Fleur?"), streamed("Tea?"))
+    with secretive.chat.completions.stream(model="m", messages=[user("good morning all")]) as s:
+        message = s.get_final_completion().choices[0].message
+    assert (message.role, message.content) == ("assistant", "Good morning. Tea?")
+    assert upstream.requests[1]["messages"][-2] == assistant("Good morning.")
+    assert "Fleur" not in json.dumps(upstream.requests)
+    assert replies() == ["Good morning. Tea?"]
+
+
+def test_a_stream_that_fails_twice_after_it_began_ends_in_an_error(secretive, upstream):
+    upstream.answer(streamed("Good morning. ", LEAK), streamed(LEAK))
+    chunks = []
+    with pytest.raises(openai.APIError, match="was not sent"):
+        chunks.extend(ask(secretive, "good morning all", stream=True))
+    assert text_of(chunks) == "Good morning. "
+    assert replies() == ["Good morning."]
+
+
+@given(st.lists(st.integers(1, 12), min_size=1), st.sampled_from(["content", "reasoning"]))
+def test_however_a_stream_is_cut_only_whole_checked_sentences_are_released(sizes, field):
+    safe = "It costs 3.50 now. 你好。Well…\n"
+    text, chunks = f"{safe}Fleur is your dog! Bye.", []
+    for size in cycle(sizes):
+        chunks.append({"choices": [{"delta": {field: text[:size]}}]})
+        if not (text := text[size:]):
+            break
+    sent = []
+    with pytest.raises(checking.UnsafeError):
+        sent.extend(checking.released(chunks, lambda drafts: "your dog" not in str(drafts)))
+    assert safe.startswith("".join(one["choices"][0]["delta"][field] for one in sent))
+    assert sent
+    assert list(checking.released(chunks, lambda _: True)) == chunks
 
 
 def test_where_nothing_is_withheld_a_stream_flows_as_it_is_written(dm, upstream):

@@ -5,7 +5,6 @@ import openai
 import pytest
 from django.test import Client
 
-from memories.inputs import MAX_TEXT
 from memories.models import Message
 from tests.proxy.upstream import ask, event, streamed, text_of, user
 from tests.support.model_server import Raw
@@ -83,6 +82,16 @@ def test_an_endpoint_that_is_silent_absent_or_unset_is_named_as_the_cause(dm, up
     over.set()
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_endpoint_that_trickles_is_given_up_on(dm, upstream, settings, stream):
+    over = threading.Event()
+    settings.MODEL_TIMEOUT = 0.2
+    upstream.answer(Raw(body=(b"\n" for _ in iter(lambda: over.wait(0.02), True))))
+    with pytest.raises(openai.InternalServerError, match="in time"):
+        ask(dm, "hello there", stream=stream)
+    over.set()
+
+
 def test_models_are_the_endpoints(dm, upstream):
     upstream.usual = Raw(body={"object": "list", "data": [{"id": "lab/small", "object": "model"}]})
     assert [model.id for model in dm.models.list()] == ["lab/small"]
@@ -119,7 +128,8 @@ def saying(content, **more):
         (saying("hi", messages=["hi"]), {}, "messages.0"),
         (saying(7), {}, "messages.0.content"),
         (saying("nul \x00"), {}, "messages.0.content"),
-        (saying("a" * (MAX_TEXT + 1)), {}, "messages.0.content"),
+        (saying("hi", confidante=["sam"]), {}, "confidante"),
+        (saying("hi"), {"X-Confidante-Store": "perhaps"}, "X-Confidante-Store"),
         (saying("hi", stream="yes"), {}, "stream"),
         (saying("hi", user=["sam"]), {}, "user"),
         (saying("hi"), {"X-Confidante-Room-Kind": "attic"}, "X-Confidante-Room-Kind"),

@@ -2,14 +2,10 @@ import openai
 import pytest
 
 from memories.models import Member, Message
-from tests.proxy.upstream import ask, assistant, user
+from tests.proxy.upstream import ask, assistant, last_sent, user
 
 SYSTEM = {"role": "system", "content": "You are Miku."}
 PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
-
-
-def last_sent(upstream):
-    return upstream.requests[-1]["messages"][-1]["content"]
 
 
 def test_what_was_said_in_one_chat_is_in_the_prompt_of_the_next(dm, bot, upstream):
@@ -51,6 +47,13 @@ def test_content_parts_keep_their_order_and_only_their_text_is_stored(dm, bot, u
     ask(dm, user(parts))
     assert last_sent(upstream) == [*parts, {"type": "text", "text": "[CONTEXT: Zorp is a moon.]"}]
     assert Message.objects.get(role="user").text.body == "Is this Zorp?"
+
+
+def test_photos_pass_although_they_are_past_the_apis_limit(dm, upstream):
+    photo = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 5_000_000}}
+    ask(dm, user([{"type": "text", "text": "my garden in May"}, photo]))
+    assert last_sent(upstream)[-1] == photo
+    assert Message.objects.get(role="user").text.body == "my garden in May"
 
 
 def test_with_nothing_to_add_the_request_and_the_answer_pass_as_they_are(dm, upstream):

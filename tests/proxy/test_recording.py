@@ -2,16 +2,22 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 
 from memories.inputs import MAX_TEXT
 from memories.models import Message, RecallLog, Text
-from tests.proxy.upstream import ask, assistant, tool_call, user
+from tests.proxy.upstream import (
+    ask,
+    assistant,
+    last_sent,
+    stored,
+    streamed,
+    text_of,
+    tool_call,
+    user,
+)
 from tests.support.model_server import completion
-
-
-def stored():
-    return list(Message.objects.order_by("sent_at").values_list("text__body", flat=True))
 
 
 def test_neither_history_nor_what_was_injected_is_stored(dm, bot):
@@ -89,3 +95,59 @@ def test_a_long_or_unstorable_reply_is_sent_whole_and_stored_as_far_as_it_can_be
     assert ask(dm, "go on at length").choices[0].message.content == reply
     assert stored()[1].startswith("nul  half ? word")
     assert len(stored()[1]) == MAX_TEXT
+
+
+def test_a_long_paste_is_sent_whole_and_stored_without_its_middle(dm, upstream):
+    paste = f"Read this: {'lorem ipsum ' * 2000}Is it any good?"
+    answer = dm.chat.completions.with_raw_response.create(model="m", messages=[user(paste)])
+    assert answer.headers["X-Confidante-Notice"] == "cut"
+    assert last_sent(upstream) == paste
+    ask(dm, paste)
+    [said, _] = stored()
+    assert (said[:10], said[-15:], len(said)) == ("Read this:", "Is it any good?", MAX_TEXT)
+    assert "too long to remember" in said
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        completion("<think>maybe a spy</think>\n\nHello"),
+        completion("maybe a spy\n</think>Hello"),
+        completion("Hello<thinking>maybe a spy"),
+        completion("Hello", reasoning_content="maybe a spy"),
+        completion("Hello", reasoning="maybe a spy"),
+        completion(
+            [
+                {"type": "thinking", "thinking": [{"type": "text", "text": "maybe a spy"}]},
+                {"type": "text", "text": "Hello"},
+            ]
+        ),
+    ],
+    ids=["tags", "opened by the template", "unclosed", "reasoning_content", "reasoning", "parts"],
+)
+def test_thinking_is_passed_on_and_only_speech_is_stored(dm, upstream, answer):
+    upstream.answer(answer)
+    sent = dm.chat.completions.with_raw_response.create(model="m", messages=[user("good day")])
+    assert "maybe a spy" in sent.text
+    assert stored() == ["good day", "Hello"]
+
+
+def test_thinking_is_left_out_wherever_a_stream_cuts_its_tags(dm, upstream):
+    upstream.answer(streamed("<thi", "nk>maybe a spy</th", "ink>Hello"))
+    assert text_of(ask(dm, "good day", stream=True)) == "<think>maybe a spy</think>Hello"
+    assert stored() == ["good day", "Hello"]
+
+
+def test_a_header_recalls_without_storing_or_removing(dm, upstream):
+    ask(dm, "I have a dog named Fleur")
+    for said in ("what is my dog called?", "I have a dog named Fleur"):
+        ask(dm, said, extra_headers={"X-Confidante-Store": "false"})
+    assert "Fleur" in upstream.requests[1]["messages"][-1]["content"]
+    assert stored() == ["I have a dog named Fleur", "Lovely to hear."]
+
+
+def test_a_named_message_asked_again_has_one_reply(dm, upstream):
+    upstream.answer("First thoughts.", "Second thoughts.", "Other thoughts.")
+    for message_id in ("m-1", "m-1", "m-10"):
+        ask(dm, "tell me more", extra_headers={"X-Confidante-Message-Id": message_id})
+    assert stored() == ["tell me more", "Second thoughts.", "tell me more", "Other thoughts."]

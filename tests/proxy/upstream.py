@@ -4,6 +4,7 @@ import json
 
 import openai
 
+from memories.models import Message
 from tests.support.model_server import Raw
 
 
@@ -23,6 +24,19 @@ def assistant(content):
 def ask(proxy, *messages, **options):
     listed = [user(one) if isinstance(one, str) else one for one in messages]
     return proxy.chat.completions.create(model="small", messages=listed, **options)
+
+
+def system(content):
+    return {"role": "system", "content": content}
+
+
+def last_sent(upstream):
+    return upstream.requests[-1]["messages"][-1]["content"]
+
+
+def stored():
+    kept = Message.objects.exclude(text__salt="").order_by("sent_at")
+    return list(kept.values_list("text__body", flat=True))
 
 
 def text_of(stream):
