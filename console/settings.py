@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 from celery.schedules import crontab
+from limits import parse as parse_limit
 
 from console.runtime import keyfile
 from memories.inputs import MAX_BODY_BYTES
@@ -62,6 +63,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "corsheaders",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.discord",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "ninja",
     "template_partials",
@@ -82,6 +89,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
@@ -111,8 +119,6 @@ UPLOADS = DATA_DIR / "uploads"
 UPLOADS.mkdir(exist_ok=True)
 FILE_UPLOAD_TEMP_DIR = UPLOADS
 
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
-LOGIN_REDIRECT_URL = "start"
 CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -131,8 +137,59 @@ CONTENT_SECURITY_POLICY = {
 WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
 WEB_THREADS = env.int("WEB_THREADS", 32)
 API_RATE_LIMIT = env.str("API_RATE_LIMIT", "60000/minute")
-SIGN_IN_RATE_LIMIT = env.str("SIGN_IN_RATE_LIMIT", "20/minute")
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
+
+# Signing in
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = ACCOUNT_SIGNUP_REDIRECT_URL = "start"
+ACCOUNT_ADAPTER = "console.pages.accounts.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
+ACCOUNT_SESSION_REMEMBER = True
+MFA_ADAPTER = "console.pages.accounts.adapters.SecondFactorAdapter"
+MFA_TOTP_ISSUER = "Confidante"
+MFA_TOTP_TOLERANCE = 1
+
+SIGN_IN_RATE_LIMIT = env.str("SIGN_IN_RATE_LIMIT", "20/minute")
+_attempts = parse_limit(SIGN_IN_RATE_LIMIT)
+# By account, not address: behind a proxy, everyone has the same address.
+ACCOUNT_RATE_LIMITS = {
+    "login": None,
+    "login_failed": f"{_attempts.amount}/{_attempts.get_expiry()}s/key",
+    "second_factor": "20/h/key",
+}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "governance_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+SOCIALACCOUNT_ADAPTER = "console.pages.accounts.providers.ProviderAdapter"
+SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
+if env.str("OIDC_ISSUER", ""):
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "SCOPE": ["openid", "profile"],
+        "OAUTH_PKCE_ENABLED": True,
+        "APP": {
+            "provider_id": "staff",
+            "name": env.str("OIDC_NAME", "") or "single sign-on",
+            "client_id": env.str("OIDC_CLIENT_ID"),
+            "secret": env.str("OIDC_CLIENT_SECRET", ""),
+            "settings": {"server_url": env.str("OIDC_ISSUER").rstrip("/")},
+        },
+    }
+if env.str("DISCORD_CLIENT_ID", ""):
+    SOCIALACCOUNT_PROVIDERS["discord"] = {
+        "SCOPE": ["identify"],
+        "APP": {
+            "client_id": env.str("DISCORD_CLIENT_ID"),
+            "secret": env.str("DISCORD_CLIENT_SECRET"),
+        },
+    }
 
 # Database
 

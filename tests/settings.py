@@ -14,6 +14,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ.update(
     dict.fromkeys(["ERASURE_JOURNAL", "LEDGER_KEY", "PUBLIC_URL", "CELERY_BROKER_URL"], "")
     | dict.fromkeys(["PROXY_BASE_URL", "PROXY_API_KEY", "METRICS_TOKEN"], "")
+    | dict.fromkeys(["OIDC_ISSUER", "DISCORD_CLIENT_ID"], "")
     | dict.fromkeys(
         ["OPENAI_BASE_URL", "OPENAI_API_KEY", "EXTRACTION_MODEL", "EMBEDDING_MODEL"], ""
     )

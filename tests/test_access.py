@@ -38,8 +38,16 @@ def table(*groups):
 
 
 PAGES = table(
-    (ANYONE, "sign_in sign_out link"),
-    (ACCOUNTS, "start guilds account"),
+    (ANYONE, "account_login account_logout link mfa_authenticate own_guilds"),
+    # No provider is set up.
+    (set(), "provider_sign_in openid_connect_callback connect_provider"),
+    (set(), "own_sign_in discord_callback"),
+    (ACCOUNTS, "start guilds account account_change_password socialaccount_connections"),
+    (ACCOUNTS, "mfa_index mfa_activate_totp mfa_generate_recovery_codes"),
+    # These accounts have no password and no second factor.
+    (set(), "account_reauthenticate mfa_reauthenticate"),
+    (set(), "mfa_deactivate_totp mfa_view_recovery_codes"),
+    (OWNER, "accounts require_second_factor waive_second_factor recover_account"),
     (STAFF, "home continuity memories memory memory_timeline memory_evidence"),
     (STAFF, "members pick_member member reviews review_queue review"),
     (STAFF, "inspector replies reply receipt fragments try_fragments"),

@@ -3,6 +3,7 @@
 import re
 from http import HTTPStatus
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -58,5 +59,7 @@ def _explain(request: HttpRequest, status: int, explanation: str) -> HttpRespons
         "title": TITLES.get(status, HTTPStatus(status).phrase),
         "explanation": explanation,
         "is_for_member": request.path.startswith(("/me/", "/link/")),
+        "offers_discord": request.path.startswith("/me/")
+        and "discord" in settings.SOCIALACCOUNT_PROVIDERS,
     }
     return HttpResponse(render_to_string("error.html", context), status=status)

@@ -1,6 +1,5 @@
 """Who may open a page. Each decorator finds the actor, and turns a refusal into an answer."""
 
-import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,21 +7,20 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from console.pages import errors
-from governance.access import actors
+from console.pages import errors, visits
+from governance.access import accounts, actors
 from governance.access.actors import Actor, Permission
-from memories.errors import ForbiddenError, NotFoundError, RefusedError
+from memories.errors import NotFoundError, RefusedError
 from memories.models import Guild, Member
 
 View = Callable[..., HttpResponseBase]
-
-SIGNED_OUT = "This page has closed. Ask the bot for a new link to open it again."
-VISIT_SECONDS = 3600  # a phone is lent and lost, and a member has no password to change
 
 
 class PageRequest(HttpRequest):
@@ -49,13 +47,26 @@ def page(view: View) -> View:
     return answer
 
 
-def staff_page(view: View) -> View:
-    """For anyone with an account. Sets `request.actor`."""
+def account_page(view: View) -> View:
+    """For anyone with an account, about that account. Sets `request.actor`."""
 
     @page
     @wraps(view)
     def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
         request.actor = actors.of_user(request.user)
+        return view(request, **arguments)
+
+    return answer
+
+
+def staff_page(view: View) -> View:
+    """For anyone with an account, and with a second factor if the owner requires one."""
+
+    @account_page
+    @wraps(view)
+    def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
+        if accounts.owes_second_factor(request.user):
+            return HttpResponseClientRefresh() if request.htmx else redirect("mfa_activate_totp")
         return view(request, **arguments)
 
     return answer
@@ -80,26 +91,18 @@ def guild_page(permission: Permission = Permission.READ) -> Callable[[View], Vie
     return decorate
 
 
-def admit_member(request: HttpRequest, member: Member) -> None:
-    request.session.cycle_key()
-    request.session["visit"] = {"member": member.pk, "until": time.time() + VISIT_SECONDS}
-
-
 def dismiss_member(request: HttpRequest) -> None:
-    request.session.pop("visit", None)
+    visits.end(request)
 
 
 def member_page(view: View) -> View:
-    """For a member who came by their link. Sets `request.member`, `.actor` and `.guild`."""
+    """For a member on a visit. Sets `request.member`, `.actor` and `.guild`."""
 
     @login_not_required
     @page
     @wraps(view)
     def answer(request: PageRequest, **arguments: Any) -> HttpResponseBase:
-        visit = request.session.get("visit")
-        if visit is None or visit["until"] < time.time():
-            raise ForbiddenError(SIGNED_OUT)
-        member = Member.objects.select_related("guild", "name").get(pk=visit["member"])
+        member = visits.member_of(request)
         request.member, request.guild = member, member.guild
         request.actor = actors.of_member(member)
         return view(request, **arguments)

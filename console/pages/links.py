@@ -1,14 +1,19 @@
 """Where a single-use link leads. Only the button on its page uses it up, never a preview."""
 
+from allauth.account.utils import perform_login
+from allauth.socialaccount.providers.base import AuthProcess
 from django import forms
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from console.pages.guards import PageRequest, admit_member, page
+from console.pages import visits
+from console.pages.accounts import providers
+from console.pages.guards import PageRequest, page
 from console.pages.responses import posted, show
 from governance import demo
 from governance.access import actors, links, staff
@@ -29,6 +34,9 @@ class OwnerForm(UserCreationForm):
 @page
 def follow(request: PageRequest, token: str) -> HttpResponse:
     link = links.peek(token)
+    if link.purpose == Link.Purpose.INVITE and "provider" in request.POST:
+        state = {"next_url": request.path, "invitation": token}
+        return providers.leave_for(request, providers.STAFF, AuthProcess.LOGIN, **state)
     return STEPS[link.purpose](request, link)
 
 
@@ -38,21 +46,24 @@ def _create_owner(request: PageRequest, link: Link) -> HttpResponse:
         return show(request, "accounts/first_owner.html", form=form)
     owner = form.save(commit=False)
     staff.create_owner(link, owner)
-    auth.login(request, owner)
-    if form.cleaned_data["demo"]:
-        return redirect("home", demo.load(actors.of_user(owner)).pk)
-    return redirect("start")
+    guild = demo.load(actors.of_user(owner)) if form.cleaned_data["demo"] else None
+    return perform_login(request, owner, redirect_url=guild and reverse("home", args=[guild.pk]))
 
 
 def _join_staff(request: PageRequest, link: Link) -> HttpResponse:
-    has_account = request.user.is_authenticated
-    form = forms.Form(posted(request)) if has_account else UserCreationForm(posted(request))
+    home = reverse("home", args=[link.guild_id])
+    if request.user.is_authenticated:
+        staff.check_may_join(link, request.user)
+        if request.method != "POST":
+            return show(request, "accounts/invitation.html", link=link)
+        staff.accept_invitation(link, request.user)
+        return redirect(home)
+    form = UserCreationForm(posted(request))
     if not form.is_valid():
         return show(request, "accounts/invitation.html", form=form, link=link)
-    user = form.save(commit=False) if isinstance(form, UserCreationForm) else request.user
+    user = form.save(commit=False)
     staff.accept_invitation(link, user)
-    auth.login(request, user)
-    return redirect("home", link.guild_id)
+    return perform_login(request, user, redirect_url=home)
 
 
 def _recover_account(request: PageRequest, link: Link) -> HttpResponse:
@@ -61,8 +72,8 @@ def _recover_account(request: PageRequest, link: Link) -> HttpResponse:
     if not form.is_valid():
         return show(request, "accounts/recovery.html", form=form, link=link)
     links.use(link)
-    auth.login(request, form.save())
-    return redirect("start")
+    auth.logout(request)  # of whichever account this browser had
+    return perform_login(request, form.save())
 
 
 def _open_own_page(request: PageRequest, link: Link) -> HttpResponse:
@@ -70,7 +81,7 @@ def _open_own_page(request: PageRequest, link: Link) -> HttpResponse:
     if request.method != "POST":
         return show(request, "portal/door.html")
     links.use(link)
-    admit_member(request, link.member)
+    visits.begin(request, link.member)
     return redirect("own_facts")
 
 

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from console.pages import accounts, guilds, home, links
+from console.pages import guilds, home, links
 from console.pages.members import controls, profiles
 from console.pages.memories import actions, bulk, detail, search
 
@@ -40,9 +40,7 @@ one_guild: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("", guilds.start, name="start"),
-    path("sign-in/", accounts.sign_in, name="sign_in"),
-    path("sign-out/", accounts.sign_out, name="sign_out"),
-    path("account/", accounts.account, name="account"),
+    path("", include("console.pages.accounts.urls")),
     path("link/<str:token>/", links.follow, name="link"),
     path("guilds/", guilds.choose, name="guilds"),
     path("guilds/demo/", guilds.load_demo, name="load_demo"),

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.forms import BoundField
 from django.forms.utils import flatatt
 from django.template.defaultfilters import date
@@ -17,7 +18,7 @@ from django.utils.timesince import timesince, timeuntil
 
 from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
-from governance.access import permissions
+from governance.access import accounts, permissions
 from governance.access.actors import Permission
 from governance.queries.overview import Capped
 from memories.language import masking
@@ -27,6 +28,7 @@ from memories.vocabulary import GOVERNED, LIVE, Privacy, RoomKind, Status
 
 register = template.Library()
 register.filter("readable", masking.readable)
+register.filter(accounts.owes_second_factor)
 
 
 @register.simple_tag
@@ -40,6 +42,13 @@ def icon(name: str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def guild_url(context: Any, name: str, *arguments: Any) -> str:
     return reverse(name, args=[context.request.guild.pk, *arguments])
+
+
+@register.simple_tag
+def staff_provider() -> str:
+    """The name of the OpenID Connect provider, if there is one."""
+    provider = settings.SOCIALACCOUNT_PROVIDERS.get("openid_connect")
+    return provider["APP"]["name"] if provider else ""
 
 
 @register.filter

@@ -57,9 +57,15 @@ def withdraw_invitation(actor: Actor, guild: Guild, link_id: int) -> None:
 
 
 def for_recovery(actor: Actor, user: User) -> str:
+    """It ends the account's earlier ones, and ends with the password that it would replace."""
     actor.require_everywhere()
+    end_recovery(user)
     audit.record(actor, "account.link_issued", None, user=user.pk)
     return _issue(Purpose.LOGIN, user=user)
+
+
+def end_recovery(user: User) -> None:
+    Link.objects.filter(purpose=Purpose.LOGIN, user=user).delete()
 
 
 def for_member(actor: Actor, member: Member) -> str:

@@ -22,13 +22,26 @@ def create_owner(link: Link, user: User) -> None:
     audit.record(actors.of_user(user), "owner.created", None)
 
 
+def check_may_join(link: Link, user: User) -> None:
+    """An invitation never changes a role: it might take away what someone has."""
+    held = Membership.objects.filter(user_id=user.pk, guild=link.guild).first()
+    if held or user.is_superuser:
+        role = held.get_role_display().lower() if held else "owner"
+        raise ConflictError(
+            f"You are on this guild’s staff already, as {role}, and stay so. An administrator can "
+            "change a role under Keys and people. The invitation is still unused."
+        )
+
+
 @transaction.atomic
 def accept_invitation(link: Link, user: User) -> None:
     """`user` may be new, or signed in already."""
     links.use(link)
-    user.save()
+    if user.pk is None:
+        user.save()
+    check_may_join(link, user)
     granted = {"role": link.role, "sees_private": link.sees_private}
-    Membership.objects.update_or_create(user=user, guild=link.guild, defaults=granted)
+    Membership.objects.create(user=user, guild=link.guild, **granted)
     audit.record(actors.of_user(user), "staff.joined", link.guild, **granted)
 
 

@@ -33,6 +33,24 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   complain(isSentence ? xhr.responseText : `That did not work (error ${xhr.status}).`);
 });
 
+// A member's page says whose it is with each request, since another tab may open another's.
+
+function naming(address) {
+  const url = new URL(address, location);
+  if (url.origin === location.origin && url.pathname.startsWith("/me/")) {
+    url.searchParams.set("visit", document.body.dataset.visit);
+  }
+  return url.href;
+}
+
+if (document.body.dataset.visit) {
+  for (const type of ["click", "auxclick", "contextmenu"]) {
+    on(type, "a[href]", (link) => (link.href = naming(link.href)));
+  }
+  on("submit", "form[method=post]", (form) => form.setAttribute("action", naming(form.getAttribute("action") ?? "")));
+  document.addEventListener("htmx:configRequest", ({ detail }) => (detail.path = naming(detail.path)));
+}
+
 // The dialog: a link with `data-dialog` opens its page there.
 
 on("click", "a[data-dialog]", (link, event) => {

@@ -53,6 +53,7 @@ class Household:
             "membership_id": Membership.objects.create(
                 guild=guild, user=colleague, role="auditor"
             ).pk,
+            "user_id": colleague.pk,
             "token": links.for_invitation(system, guild, role="auditor").split("/")[-2],
             "link_id": Link.objects.get().pk,
         }

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from html.parser import HTMLParser
 
 from django.contrib.auth.models import User
 from django.db import connection
@@ -38,10 +39,48 @@ class Visitor(Client):
         headers = {"HX-Request": "true"} if htmx else {}
         return self.post(self.url(name, *arguments), form, headers=headers)
 
+    def open_form(self, name, /, *arguments, **query):
+        address = self.url(name, *arguments)
+        return Tab(self, self.get(address, query))
+
     def queries(self, name, /, *arguments, **query):
         with CaptureQueriesContext(connection) as captured:
             self.read(name, *arguments, **query)
         return len(captured)
+
+
+class Tab(HTMLParser):
+    """A page that stays open. `send` posts its fields as a browser would, with any changes."""
+
+    def __init__(self, visitor, response):
+        super().__init__()
+        self.visitor, self.words, self.fields = visitor, words_of(response), {}
+        self.status, self._open = response.status_code, None
+        self.address = response.wsgi_request.get_full_path()
+        self.feed(response.text)
+
+    def send(self, **changes):
+        """The tab as it is afterwards, which is empty if it was sent elsewhere."""
+        return Tab(self.visitor, self.visitor.post(self.address, self.fields | changes))
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag in ("select", "textarea"):
+            self._open = (tag, given.get("name"))
+        elif tag == "option" and ("selected" in given or self._open[1] not in self.fields):
+            self.fields[self._open[1]] = given["value"]
+        elif tag == "input" and "name" in given and "disabled" not in given:
+            is_choice = given.get("type") in ("checkbox", "radio")
+            if "checked" in given or not is_choice:
+                self.fields[given["name"]] = given.get("value", "on" if is_choice else "")
+
+    def handle_data(self, data):
+        if self._open and self._open[0] == "textarea":
+            self.fields[self._open[1]] = data.removeprefix("\n")
+
+    def handle_endtag(self, tag):
+        if tag in ("select", "textarea"):
+            self._open = None
 
 
 def on_staff(guild, role, *, sees_private=False):

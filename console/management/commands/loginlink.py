@@ -5,7 +5,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from console.management import base
-from governance.access import actors, links
+from console.runtime import address
+from governance.access import accounts, actors, links
 
 
 class Command(base.Command):
@@ -13,11 +14,19 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", nargs="?", help="the owner, unless given")
+        parser.add_argument(
+            "--remove-second-factor",
+            action="store_true",
+            help="for someone who has lost both their app and their recovery codes",
+        )
 
-    def handle(self, *, username: str | None, **_: Any) -> None:
+    def handle(self, *, username: str | None, remove_second_factor: bool, **_: Any) -> None:
+        address.follow_the_server()
         wanted = {"username": username} if username else {"is_superuser": True}
         if user := User.objects.filter(**wanted).order_by("pk").first():
-            self.stdout.write(links.for_recovery(actors.system(), user))
+            self.stdout.write(
+                accounts.recover(actors.system(), user, remove_second_factor=remove_second_factor)
+            )
         elif link := not username and links.for_first_owner():
             self.stdout.write(link)
         else:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from console.management import base
-from console.runtime import database
+from console.runtime import address, database
 from console.runtime.supervisor import ChildKeepsDyingError, Supervisor
 from governance.access import links
 from memories.ledger.key_check import require_the_ledgers_key
@@ -28,8 +28,7 @@ class Command(base.Command):
         _check_free(host, port)
         require_the_ledgers_key()
         local = EVERY_ADDRESS.get(host, host)
-        if not os.environ.get("PUBLIC_URL"):
-            settings.PUBLIC_URL = f"http://{f'[{local}]' if ':' in local else local}:{port}"
+        address.listen_at(local, port)
         owner_link = links.for_first_owner()
         database.disconnect()
 

@@ -2,8 +2,10 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.utils import timezone
 
+from console.runtime import address
 from governance.access import actors, links
 from governance.models import Link, Membership
 from tests.support.visitor import Visitor, words_of
@@ -66,6 +68,31 @@ def test_an_invitation_can_be_accepted_with_an_existing_account(guild, outsider)
     assert outsider.get(outsider.url("home")).status_code == 200
 
 
+def test_an_invitation_takes_no_role_away_and_stays_usable(guild, administrator, owner):
+    link = links.for_invitation(SYSTEM, guild, role="reviewer")
+    for answer in (administrator.get(link), administrator.post(link), owner.post(link)):
+        assert "staff already" in words_of(answer)
+    assert Membership.objects.get().role == "administrator"
+    assert Visitor().post(link, NEW_ACCOUNT).status_code == 302
+
+
+def test_a_recovery_link_ends_with_a_newer_one_or_a_new_password(owner):
+    first, second = (links.for_recovery(SYSTEM, owner.user) for _ in range(2))
+    Visitor(user=owner.user)  # signing in changes no password
+    assert [Visitor().get(link).status_code for link in (first, second)] == [404, 200]
+    owner.user.set_password(PASSWORD)
+    owner.user.save()
+    assert Visitor().get(second).status_code == 404
+
+
+def test_the_command_prints_the_address_that_was_served(owner, settings, tmp_path, capsys):
+    settings.DATA_DIR, settings.PUBLIC_URL = tmp_path, (usual := settings.PUBLIC_URL)
+    address.listen_at("127.0.0.1", 9000)
+    settings.PUBLIC_URL = usual  # as in the command's own process
+    call_command("loginlink")
+    assert capsys.readouterr().out.startswith("http://127.0.0.1:9000/link/")
+
+
 def test_recovery_sets_a_password_and_ends_other_sessions(owner):
     link, visitor = links.for_recovery(SYSTEM, owner.user), Visitor()
     visitor.post(link, {"new_password1": PASSWORD, "new_password2": PASSWORD})
@@ -81,3 +108,14 @@ def test_a_members_link_opens_their_page_once_and_no_staff_page(bot, guild):
     assert "Lives in Leeds" in words_of(member.post(link, follow=True))
     assert member.get(f"/g/{guild.pk}/").url.startswith("/sign-in/")
     assert Visitor().post(link).status_code == 404
+
+
+def test_a_tab_does_not_act_on_the_member_that_a_later_tab_opened(bot):
+    elsewhere, browser = bot.but(guild="another"), Visitor()
+    for one in (bot, elsewhere):
+        one.say("I live in Leeds")
+    browser.post(links.for_member(SYSTEM, bot.member))
+    first_tab = browser.open_form("own_erase")
+    browser.post(links.for_member(SYSTEM, elsewhere.member))
+    assert "out of date" in first_tab.send().words
+    assert "Lives in Leeds" in browser.read("own_facts")

@@ -1,0 +1,1 @@
+"""Signing in, with django-allauth, and the pages about accounts."""

@@ -1,0 +1,65 @@
+"""Accounts, across all guilds: their second factors, and letting someone back in."""
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from governance import audit
+from governance.access import actors, links
+from governance.access.actors import Actor
+from governance.models import SignInRules
+from memories.models import Member
+
+
+def requires_second_factor() -> bool:
+    return SignInRules.objects.filter(requires_second_factor=True).exists()
+
+
+def has_second_factor(user: User) -> bool:
+    return _apps().filter(user=user).exists()
+
+
+def owes_second_factor(user: User) -> bool:
+    """Until they add one, they can open only their own account."""
+    return requires_second_factor() and not has_second_factor(user)
+
+
+@transaction.atomic
+def require_second_factor(actor: Actor, *, required: bool) -> None:
+    actor.require_everywhere()
+    if required != requires_second_factor():
+        SignInRules.objects.update_or_create(pk=1, defaults={"requires_second_factor": required})
+        audit.record(actor, f"second_factor.{'required' if required else 'waived'}", None)
+
+
+def everyone(actor: Actor) -> QuerySet[User]:
+    actor.require_everywhere()
+    return (
+        User.objects.annotate(has_second_factor=Exists(_apps().filter(user=OuterRef("pk"))))
+        .prefetch_related("memberships__guild", "socialaccount_set")
+        .order_by("-is_superuser", "username")
+    )
+
+
+@transaction.atomic
+def recover(actor: Actor, user: User, *, remove_second_factor: bool = False) -> str:
+    """A link that sets a new password. A second factor that stays is asked for after it."""
+    link = links.for_recovery(actor, user)
+    if remove_second_factor and Authenticator.objects.filter(user=user).delete()[0]:
+        audit.record(actor, "account.second_factor_reset", None, user=user.pk)
+    return link
+
+
+def members_with_id(external_id: str) -> QuerySet[Member]:
+    """One person in each guild that knows them by this id."""
+    members = Member.objects.filter(guild__in=actors.system().guilds(), key=external_id)
+    return members.filter(guild__is_demo=False).select_related("guild").order_by("guild_id")
+
+
+def record_member_sign_in(member: Member) -> None:
+    audit.record(actors.of_member(member), "member.signed_in", member.guild)
+
+
+def _apps() -> QuerySet[Authenticator]:
+    return Authenticator.objects.filter(type=Authenticator.Type.TOTP)
