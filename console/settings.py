@@ -44,7 +44,7 @@ if _public.scheme == "https":
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = env.int("HSTS_SECONDS", 365 * 24 * 3600)
     # Probes and bots on the same host or private network reach these without the proxy.
-    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/)?v1/"]
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/v1/|v[123]/|mcp/?$)"]
 
 # The doors take a key and no cookie. The console's pages are never shared with another origin.
 CORS_ALLOWED_ORIGINS = [one.strip(" /") for one in env.list("CORS_ALLOWED_ORIGINS", default=[])]
