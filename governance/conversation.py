@@ -5,16 +5,31 @@ from typing import Any
 
 from governance.access import third_party
 from governance.access.actors import Actor, Permission
-from memories.ingest import intake
-from memories.inputs import IncomingMessage
+from memories.errors import InvalidError
+from memories.ingest import intake, room_talk
+from memories.inputs import IncomingMessage, RoomMessage, RoomTalkRef
 from memories.privacy import presend
 from memories.recall import service
-from memories.scope import Scope
+from memories.scope import Scope, guild_for, persona_for, room_for
+from memories.vocabulary import Role
 
 
 def record(actor: Actor, scope: Scope, messages: Sequence[IncomingMessage]) -> intake.IntakeCounts:
     actor.require(Permission.CONVERSE, scope.member)
     return intake.accept(scope, messages, actor=actor.id)
+
+
+def record_room(
+    actor: Actor, where: RoomTalkRef, messages: Sequence[RoomMessage]
+) -> intake.IntakeCounts:
+    """A room's talk, by any number of speakers."""
+    actor.require(Permission.CONVERSE, where.guild)
+    for place, message in enumerate(messages):
+        if message.role == Role.USER and not message.user:
+            raise InvalidError(f"messages.{place}.user", "a member's message needs its speaker")
+    guild = guild_for(where.guild)
+    persona = persona_for(guild, where.persona, where.persona_name)
+    return room_talk.accept(guild, persona, room_for(guild, where.room), messages, actor=actor.id)
 
 
 def recall(actor: Actor, scope: Scope, text: str, **options: Any) -> service.Recall:

@@ -136,6 +136,29 @@ class IncomingMessage(Annotations):
     text: AnyText
     sent_at: Moment | None = None
     recall_id: Label | None = None
+    reply_to: ExternalId | None = None
+    addressed: bool = Field(True, description="Whether it was said to the persona.")
+
+
+class RoomMessage(IncomingMessage):
+    role: AnyRole = Role.USER
+    addressed: bool = Field(False, description="Whether it was said to the persona.")
+    user: ExternalId | None = Field(
+        None, description="Its speaker; or for a persona's message, whom it answers, if known."
+    )
+    user_name: Label | None = None
+
+    @field_validator("role", "addressed", mode="before")
+    @classmethod
+    def null_is_the_default(cls, sent: Any, about: ValidationInfo) -> Any:
+        return cls.model_fields[about.field_name or ""].default if sent is None else sent
+
+
+class RoomTalkRef(BaseModel):
+    guild: ExternalId
+    persona: ExternalId
+    room: RoomRef
+    persona_name: Label | None = None
 
 
 _adapter = cache(TypeAdapter)

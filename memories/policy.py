@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Reach = Literal["always", "where_said", "never"]
+Community = Literal["off", "room", "guild"]
 ClosenessName = Literal["stranger", "acquaintance", "friend", "close"]
 
 # One model serves every guild, so its limits cannot differ between them.
@@ -70,6 +71,10 @@ class Policy(BaseModel):
     share_episodes: bool = setting(
         False, "Exposure", "Personas share messages", "Shared history is never shared."
     )
+    community_memory: Community = setting(
+        "off", "Exposure", "Community memory",
+        "Whether members recall what others said in the same room, or in any public room.",
+    )  # fmt: skip
     private_in_dm: Reach = setting(
         "always", "Exposure", "Private memories in DMs", "When a DM may hear them."
     )
@@ -95,6 +100,10 @@ class Policy(BaseModel):
     include_all_shared_history: bool = setting(
         False, "Recall", "Always give shared history", "All of it, as far as the budget goes."
     )
+    community_messages: int = setting(
+        200_000, "Recall", "Community reach",
+        "How many of a room's latest messages other members can recall.", ge=10, le=2_000_000,
+    )  # fmt: skip
     cooldown_minutes: int = setting(
         360, "Recall", "Cool-down",
         "Minutes for which a joke or detail that the persona used ranks lower.", ge=0, le=43_200,

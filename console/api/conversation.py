@@ -10,14 +10,23 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from console.api import resolve
+from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
-from console.api.requests import AboutAnyone, AboutMember, InGuild, InScope, Whole
+from console.api.requests import AboutAnyone, AboutMember, Asked, InGuild, InScope, Whole
 from console.api.responses import Count, Forgotten, MemoryInBrief
 from governance import conversation
 from governance.access.actors import Permission
 from governance.editing import feedback, message_changes
 from governance.operations import processing
-from memories.inputs import MAX_MESSAGES, AnyText, ExternalId, IncomingMessage, Label
+from memories.inputs import (
+    MAX_MESSAGES,
+    AnyText,
+    ExternalId,
+    IncomingMessage,
+    Label,
+    RoomMessage,
+    RoomTalkRef,
+)
 
 router = Router(tags=["conversation"])
 
@@ -39,6 +48,17 @@ def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
     """Store messages. They can be recalled at once; facts are extracted in the background."""
     actor, scope = resolve.scope(request, body)
     tally = conversation.record(actor, scope, body.messages)
+    return Status(202, asdict(tally))
+
+
+class RoomMessagesIn(RoomTalkRef, Asked):
+    messages: list[RoomMessage] = Field(max_length=MAX_MESSAGES)
+
+
+@router.post("/rooms/messages", response={202: Tally, **PROBLEMS})
+def post_room_messages(request: HttpRequest, body: RoomMessagesIn) -> Any:
+    """Store a room's talk, by any number of speakers, whether or not it was said to the bot."""
+    tally = conversation.record_room(actor_of(request, asker=body.actor), body, body.messages)
     return Status(202, asdict(tally))
 
 
