@@ -8,9 +8,11 @@ class MemoriesConfig(AppConfig):
     name = "memories"
 
     def ready(self) -> None:
-        post_migrate.connect(self.protect_ledger, sender=self)
+        post_migrate.connect(self.lay_triggers, sender=self)
 
-    def protect_ledger(self, **_: Any) -> None:
+    def lay_triggers(self, **_: Any) -> None:
         from memories.ledger import guards
+        from memories.rooms import changes
 
         guards.make_append_only(self.get_model("Event"))
+        changes.lay_trigger()

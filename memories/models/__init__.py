@@ -1,10 +1,12 @@
 from memories.models.conversation import Message
 from memories.models.memory import Event, Evidence, Memory, SearchEntry
 from memories.models.oversight import Incident, RecallLog, Review, Run, Tombstone
+from memories.models.rooms import Echo, RoomName
 from memories.models.tenancy import Guild, Installation, Member, Persona, Relationship, Room
 from memories.models.text import Text
 
 __all__ = [
+    "Echo",
     "Event",
     "Evidence",
     "Guild",
@@ -18,6 +20,7 @@ __all__ = [
     "Relationship",
     "Review",
     "Room",
+    "RoomName",
     "Run",
     "SearchEntry",
     "Text",

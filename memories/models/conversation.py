@@ -26,6 +26,8 @@ class Message(models.Model):
     text = models.ForeignKey("Text", models.PROTECT, related_name="+", db_index=False)
     room_kind = models.CharField(max_length=16, choices=RoomKind)  # as it was at the time
     fiction = models.BooleanField(default=False)
+    addressed = models.BooleanField(default=True)  # to the persona, and not merely overheard
+    reply_to = models.CharField(max_length=MAX_ID, blank=True, default="")  # an external id
     sent_at = models.DateTimeField()
     utc_offset = models.SmallIntegerField(default=0)  # the sender's, in minutes
     received_at = models.DateTimeField()
@@ -42,6 +44,7 @@ class Message(models.Model):
         ]
         indexes = [
             models.Index(fields=["member", "room", "sent_at"], name="message_conversation"),
+            models.Index(fields=["room", "sent_at"], name="message_room"),
             models.Index(fields=["stage", "member"], name="message_stage"),
             models.Index(
                 fields=["recall_id"],

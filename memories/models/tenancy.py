@@ -66,6 +66,7 @@ class Member(models.Model):
     key = models.CharField(max_length=MAX_ID)
     name = models.ForeignKey("Text", models.PROTECT, null=True, related_name="+", db_index=False)
     paused = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False)  # their words stay out of others' recall
     created_at = models.DateTimeField(default=timezone.now)
     last_message_at = models.DateTimeField(null=True)
     needs_consolidation = models.BooleanField(default=False)
@@ -77,11 +78,13 @@ class Member(models.Model):
     epoch = models.BigIntegerField(default=new_epoch)
     revision = models.PositiveBigIntegerField(default=0)
     fragment_revision = models.PositiveBigIntegerField(default=0)
+    stamp = models.BigIntegerField(default=0)  # set by the database: see `rooms.changes`
 
     has_open_ledger = False  # while it has, this object is ahead of its row
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["guild", "key"], name="one_member_per_id")]
+        indexes = [models.Index(fields=["guild", "stamp"], name="member_stamp")]
 
     @property
     def is_guild_owner(self) -> bool:
