@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memories import dispatch, sql
+from memories import annotations, dispatch, sql
 from memories.extraction import conversation
 from memories.inputs import IncomingMessage, as_uuid
 from memories.language import masking, triage
@@ -122,7 +122,7 @@ def _unburied(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
 
 def _store(ledger: LedgerWriter, scope: Scope, arrivals: list[Arrival]) -> int:
     member, now = scope.member, timezone.now()
-    texts = sql.insert_numbered([Text(member_id=member.pk, body=one.text) for one in arrivals])
+    texts = sql.insert_numbered([_text(scope, one) for one in arrivals])
     messages = sql.insert_numbered(
         [_message(ledger, scope, one, text, now) for one, text in zip(arrivals, texts, strict=True)]
     )
@@ -155,6 +155,12 @@ def _store(ledger: LedgerWriter, scope: Scope, arrivals: list[Arrival]) -> int:
     _note_activity(scope, episodes, messages[-1].sent_at)
     dispatch.enqueue("memories.tasks.write_back", member.pk)
     return len(episodes)
+
+
+def _text(scope: Scope, arrival: Arrival) -> Text:
+    sent = Text(body=arrival.incoming.text, details=annotations.to_details(arrival.incoming))
+    details = annotations.surviving(sent, arrival.text)
+    return Text(member_id=scope.member.pk, body=arrival.text, details=details)
 
 
 def _message(

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from memories import sql
+from memories import annotations, sql
 from memories.batching import batched
 from memories.ledger import chain, projections
 from memories.ledger.replay import encode, fold
@@ -101,7 +101,8 @@ class LedgerWriter:
 
     def rewrite(self, message: Message, body: str, action: Action, **fields: Any) -> None:
         """Give a message, and its episode if it has one, new text in place of the old."""
-        former, message.text = message.text_id, self.write_text(body)
+        details = annotations.surviving(message.text, body)
+        former, message.text = message.text_id, self.write_text(body, **details)
         message.save(update_fields=["text"])
         if hasattr(message, "episode"):
             self.change(message.episode, action, text=message.text, **fields)
