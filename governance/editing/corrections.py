@@ -7,6 +7,7 @@ from django.utils import timezone
 from governance import audit
 from governance.access import lookup, permissions
 from governance.access.actors import Actor
+from memories import annotations
 from memories.errors import ConflictError, InvalidError
 from memories.extraction import interpretation
 from memories.inputs import AnyText, Statement, checked
@@ -56,6 +57,7 @@ def replace(
             "value": meaning.value,
             "entities": [*meaning.entities],
         }
+    details = details | annotations.to_details(annotations.of(old))
     is_held = not trusted and reads_as_instruction(text)
     successor = succeed(
         ledger,
