@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
+import regex
+
+from memories.language import clock
 from memories.language.calendar_words import COUNT, COUNTS, MONTHS, SEASON_STARTS, WEEKDAYS
 from memories.language.date_phrases import Phrase, phrases
+from memories.language.lists import read_lines
 from memories.language.periods import Lean
 
 END_OF_DAY = time(23, 59, 59)
@@ -24,6 +28,15 @@ SHORTHAND = re.compile(
     re.VERBOSE,
 )
 SOON = re.compile(rf"\bin (?P<count>{COUNT}) (?P<unit>hour|hr|minute|min)s?\b")
+DAYS_ABROAD = {
+    word: day
+    for day, _, words in (line.partition(": ") for line in read_lines("days_abroad"))
+    for word in words.split(", ")
+}
+DAY_ABROAD = regex.compile(
+    r"(?<![\p{Latin}\p{Cyrillic}]|\b(?:la|esta|heute|guten) )\L<days>(?![\p{Latin}\p{Cyrillic}])",
+    days=DAYS_ABROAD,
+)
 DATE_WORDS = frozenset(
     {
         *MONTHS,
@@ -51,16 +64,22 @@ def date_said(text: str, sent_at: datetime) -> date | None:
 
 
 def due_said(text: str, sent_at: datetime) -> datetime | None:
-    """The end of the first coming period named, in the sender's offset."""
-    if soon := SOON.search(text.lower()):
+    """The first coming time named, on the sender's clock. With no hour, the end of its period."""
+    text = DAY_ABROAD.sub(lambda day: f" {DAYS_ABROAD[day[0]]} ", text.lower())
+    if soon := SOON.search(text):
         count = COUNTS.get(soon["count"]) or int(soon["count"])
+        minutes = count * (60 if soon["unit"][0] == "h" else 1)
         with suppress(OverflowError):
-            return sent_at + timedelta(minutes=count * (60 if soon["unit"][0] == "h" else 1))
-    today = sent_at.date()
-    for (_, last), _ in _phrases(text, today, Lean.FUTURE):
-        if last >= today:
-            return datetime.combine(last, END_OF_DAY, sent_at.tzinfo)
-    return None
+            # By way of UTC, since the clocks may change meanwhile.
+            return (sent_at.astimezone(UTC) + timedelta(minutes=minutes)).astimezone(sent_at.tzinfo)
+    today, hours = sent_at.date(), clock.times_meant(text)
+    coming = (period for period, _ in _phrases(text, today, Lean.FUTURE) if period.last >= today)
+    if period := next(coming, None):
+        days, hours = [period.last], [*hours * (period.first == period.last), END_OF_DAY]
+    else:
+        days = [today, today + timedelta(days=today < date.max)]
+    moments = (datetime.combine(day, hour, sent_at.tzinfo) for day in days for hour in hours)
+    return next((moment for moment in moments if moment >= sent_at), None)
 
 
 def periods_named(text: str, now: datetime) -> list[tuple[date, date]]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from memories.extraction.rules.wording import FLAGS
+from memories.language.quoting import without_pasted
 from memories.vocabulary import Role
 from memories.writeback.proposals import Turn
 
 NOT_SPEECH = re.compile(
     r"""
-      (?P<code> ``` (?s:.*?) (?: ``` | \Z ) | `[^`\n]{1,300}` )
-    | (?P<block_quote> ^>>>\ (?s:.*) | ^>.* )
+      (?P<code> `[^`\n]{1,300}` )
     | (?P<emphasis> \*\* [^*\n]{1,60} \*\* | (?<=\w\ ) \*\w{1,20}\* (?=\ (?-i:[a-z])) )
     | (?P<action> \* [^*\s] [^*]{0,1000} \* | (?<!\w) _ [^_\n]{1,300} _ (?!\w) | ^/me\ .* )
     | (?P<quotation> (?<!\d) ["“] [^"“”]{0,2000} (?: ["”] | \Z ) | « [^«»]{1,1000} »
@@ -66,7 +66,7 @@ MOVE_IN_A_GAME = re.compile(
 
 def speech_in(text: str) -> str:
     """`text` with all else masked, at the same length so that offsets hold."""
-    return NOT_SPEECH.sub(_masked, text)
+    return NOT_SPEECH.sub(_masked, without_pasted(text))
 
 
 def _masked(match: re.Match[str]) -> str:

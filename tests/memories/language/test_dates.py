@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -97,3 +98,29 @@ def test_a_period_is_an_inclusive_range(text, first, last):
 )
 def test_words_that_only_look_like_dates_name_no_period(text):
     assert periods_named(text, WEDNESDAY) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("call mum tomorrow at 5", "03-29 17:00 +0200"),
+        ("tomorrow morning at 6", "03-29 06:00 +0200"),
+        ("at 9", "03-28 21:00 +0100"),
+        ("at 9am", "03-29 09:00 +0200"),
+        ("tomorrow at 9", "03-29 09:00 +0200"),
+        ("on monday at half past five", "03-30 17:30 +0200"),
+        ("friday 18:45", "04-03 18:45 +0200"),
+        ("at noon", "03-28 12:00 +0100"),
+        ("in 24 hours", "03-29 11:00 +0200"),
+        ("buy 2 tickets tomorrow", "03-29 23:59 +0200"),
+        ("mañana a las 5", "03-29 17:00 +0200"),
+        ("el lunes a las 6 de la mañana", "03-30 06:00 +0200"),
+        ("demain à 17h30", "03-29 17:30 +0200"),
+        ("um 8 am Montag", "03-30 08:00 +0200"),
+        ("明天下午三点半", "03-29 15:30 +0200"),
+        ("내일 5시에", "03-29 17:00 +0200"),
+    ],
+)
+def test_an_hour_is_kept_on_the_senders_clock_though_it_changes_overnight(text, due):
+    saturday = datetime(2026, 3, 28, 10, tzinfo=ZoneInfo("Europe/Berlin"))
+    assert f"{due_said(text, saturday):%m-%d %H:%M %z}" == due
