@@ -1,6 +1,6 @@
 """The last requests of each key. Whatever serves a request adds what it did to the open entry."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import groupby
@@ -11,9 +11,10 @@ from django.db.models.functions import RowNumber
 from governance.models import ApiKey, RequestLog
 from memories.buffers import WriteBuffer
 from memories.ingest.intake import IntakeCounts
-from memories.models import Member, Persona
+from memories.models import Member, Persona, Room
+from memories.recall.service import Recall
 from memories.scope import Scope
-from memories.vocabulary import RoomKind
+from memories.vocabulary import RoomKind, RoomMode
 
 Note = RequestLog.Note
 KEPT_PER_KEY = 30
@@ -42,30 +43,36 @@ def note_key(key: ApiKey) -> None:
         note(Note.KEY_UNUSABLE)
 
 
-def note_recall(scope: Scope, given: int, withheld: Mapping[str, int]) -> None:
-    if entry := note_scope(scope):
-        entry.recalled = (entry.recalled or 0) + given
-        entry.withheld = {str(reason): count for reason, count in withheld.items()}
-
-
-def note_intake(scope: Scope, counts: IntakeCounts) -> None:
-    if entry := note_scope(scope):
-        entry.stored = (entry.stored or 0) + counts.accepted
-    if counts.duplicates and not counts.accepted:
-        note(Note.DUPLICATE)
-    if counts.dropped and not counts.accepted and not scope.stores_nothing:
-        note(Note.DROPPED)
-
-
-def note_scope(scope: Scope) -> RequestLog | None:
+def note_scope(scope: Scope) -> None:
+    note_room(scope.persona, scope.room)
     if entry := _open.get():
-        entry.guild_id, entry.member_id = scope.guild.pk, scope.member.pk
-        entry.persona_id, entry.room_id = scope.persona.pk, scope.room.pk
-    if scope.stores_nothing:
-        note(Note.PAUSED if scope.member.paused else Note.ROOM_OFF)
-    elif scope.room.kind == RoomKind.UNKNOWN:
+        entry.member_id = scope.member.pk
+    if scope.member.paused:
+        note(Note.PAUSED)
+
+
+def note_room(persona: Persona, room: Room) -> None:
+    if entry := _open.get():
+        entry.guild_id, entry.persona_id, entry.room_id = room.guild_id, persona.pk, room.pk
+    if room.mode == RoomMode.OFF:
+        note(Note.ROOM_OFF)
+    elif room.kind == RoomKind.UNKNOWN:
         note(Note.UNKNOWN_ROOM)
-    return entry
+
+
+def note_recall(recall: Recall) -> Recall:
+    if entry := _open.get():
+        entry.recalled = (entry.recalled or 0) + len(recall.items) + len(recall.fired)
+        entry.withheld = {str(reason): count for reason, count in recall.withheld.items()}
+    return recall
+
+
+def note_intake(counts: IntakeCounts) -> IntakeCounts:
+    if entry := _open.get():
+        entry.stored = (entry.stored or 0) + counts.accepted
+        if not counts.accepted and {Note.PAUSED, Note.ROOM_OFF}.isdisjoint(entry.notes):
+            note(Note.DROPPED if counts.dropped else Note.DUPLICATE)
+    return counts
 
 
 def forget(member: Member, persona: Persona | None = None) -> None:
