@@ -81,6 +81,8 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "console.runtime.metrics.measure",
+    "console.runtime.health.answer_for_any_host",
+    "console.pages.outages.OutageMiddleware",
     "console.runtime.middleware.refuse_large_bodies",
     "console.runtime.request_logging.log_requests",
     "csp.middleware.CSPMiddleware",
@@ -105,6 +107,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "console.pages.outages.disk_notice",
             ]
         },
     }
@@ -210,6 +213,7 @@ if "sqlite" in _database["ENGINE"]:
         "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
     }
 else:
+    _database["ENGINE"] = "console.runtime.postgresql"
     _database["CONN_HEALTH_CHECKS"] = True
     _pool = {"min_size": 1, "max_size": env.int("DATABASE_POOL_SIZE", 12), "timeout": 30}
     _database["OPTIONS"] = {"pool": _pool, **_database.get("OPTIONS", {})}

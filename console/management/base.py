@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError
 
-from console.runtime import checks, database
+from console.runtime import checks, database, disk
 from memories.errors import NotFoundError, RefusedError
 from memories.models import Guild, Member
 from memories.scope import guild_for
@@ -24,6 +24,10 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except RefusedError as refusal:
             raise CommandError(str(refusal)) from None
+        except (OperationalError, OSError) as error:
+            if disk.caused(error):
+                raise CommandError(disk.FULL) from None
+            raise
 
 
 def migrate() -> None:

@@ -1,6 +1,7 @@
 """What a person sees when a page cannot be given: a page, or for htmx a sentence for a toast."""
 
 import re
+import sys
 from http import HTTPStatus
 
 from django.conf import settings
@@ -8,6 +9,8 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from console.runtime import outages
+from console.runtime.problems import headers_for
 from memories.errors import RefusedError
 
 FIELD_PREFIX = re.compile(r"^(?:id|status|state|kind|revision|guild|room|user|key|recall_id): ")
@@ -39,7 +42,16 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _explain(request, 404, "There is nothing at this address.")
 
 
+def unavailable(request: HttpRequest, outage: BaseException) -> HttpResponse:
+    response = _explain(request, 503, outages.explain(outage))
+    for name, value in headers_for(503).items():
+        response[name] = value
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    if (error := sys.exception()) and outages.is_outage(error):  # raised by a middleware
+        return unavailable(request, error)
     return _explain(request, 500, "The fault is ours, and is in the server's log. Try again.")
 
 

@@ -6,13 +6,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import path
+from django.urls import path, resolve
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from console.celery import app
-from console.runtime import metrics
+from console.runtime import disk, metrics
+from console.runtime.middleware import Handler
 from console.runtime.problems import problem
 
 PATIENCE_SECONDS = 2
@@ -30,6 +31,11 @@ def ready(request: HttpRequest) -> JsonResponse:
     if not _database_answers():
         fault = {"status": "unavailable", "detail": "The database does not answer."}
         return JsonResponse(fault, status=503)
+    if disk.is_full():
+        if connection.vendor == "sqlite":
+            return JsonResponse({"status": "unavailable", "detail": disk.FULL}, status=503)
+        detail = "The disk is full: messages are stored, but erasures and uploads fail."
+        return JsonResponse({"status": "degraded", "detail": detail})
     if not _broker_answers():
         return JsonResponse({"status": "degraded", "detail": "The broker does not answer."})
     return JsonResponse({"status": "ok"})
@@ -72,3 +78,19 @@ urlpatterns = [
     path("readyz", ready, name="readyz"),
     path("metrics", measurements, name="metrics"),
 ]
+
+
+def answer_for_any_host(get_response: Handler) -> Handler:
+    """A probe or a scrape names a replica by its address, which ALLOWED_HOSTS cannot list.
+
+    That is safe here: these routes build no link, and set and read no cookie.
+    """
+    paths = {f"/{route.pattern}" for route in urlpatterns}
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path_info not in paths:
+            return get_response(request)
+        request.resolver_match = resolve(request.path_info)
+        return request.resolver_match.func(request)
+
+    return middleware

@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from console.runtime import disk
 from console.runtime.middleware import Handler
 from governance.erasure import service as erasure
 from memories.ledger import reembedding
@@ -52,6 +53,7 @@ class Work:
 
     def collect(self) -> Iterator[Metric]:
         yield _gauge("database_up", "Whether the database answers.", self.database_is_up)
+        yield from _disk()
         if self.database_is_up:
             yield from _backlog()
             yield from _model_calls()
@@ -65,6 +67,14 @@ def report(*, database_is_up: bool) -> bytes:
         registry.register(_counted_here)
     registry.register(Work(database_is_up=database_is_up))
     return generate_latest(registry)
+
+
+def _disk() -> Iterator[Metric]:
+    yield _gauge("disk_full", "Whether writes fail for want of room.", disk.is_full())
+    free = GaugeMetricFamily("confidante_disk_free_bytes", "Room left.", labels=["folder"])
+    for name, folder in disk.folders().items():
+        free.add_metric([name], disk.free_bytes(folder))
+    yield free
 
 
 def _backlog() -> Iterator[Metric]:

@@ -27,6 +27,13 @@ def test_it_is_ready_when_database_and_broker_answer(client, database):
     assert client.get("/readyz").json() == {"status": "ok"}
 
 
+def test_a_replica_answers_probes_and_scrapes_by_its_address_and_nothing_else(client, scrape):
+    headers = {"Host": "172.18.0.5:8000", "Authorization": "Bearer for-prometheus"}
+    for path, status in {"/healthz": 200, "/readyz": 200, "/metrics": 200, "/guilds/": 400}.items():
+        assert client.get(path, headers=headers).status_code == status
+    assert client.get("/metrics", headers={"Host": headers["Host"]}).status_code == 401
+
+
 def test_metrics_are_off_without_a_token_and_need_that_token(client, settings, operator):
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
     settings.METRICS_TOKEN = "for-prometheus"

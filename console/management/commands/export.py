@@ -9,14 +9,17 @@ from django.core.management import CommandError
 
 from console.management import base
 from governance.access import actors
-from governance.transfer.exporting import service
+from governance.transfer.exporting import audit_log, service
 
 
 class Command(base.Command):
-    help = "Export a guild, or one member of it, private text included."
+    help = (
+        "Export a guild, or one member of it, private text included. Keys, staff and the audit "
+        "log are left out: the format `audit` is the log, and `backup` holds all three."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("format", type=str.lower, choices=get_args(service.Format))
+        parser.add_argument("format", type=str.lower, choices=[*get_args(service.Format), "audit"])
         parser.add_argument(
             "path",
             type=Path,
@@ -32,10 +35,18 @@ class Command(base.Command):
         if user == "":
             raise CommandError("--user: must not be empty")
         member = next(base.chosen_members(key, user)) if user else None
+        if member and format == "audit":
+            raise CommandError("--user: the audit log is a whole guild's")
+
+        def content() -> Iterator[bytes]:
+            if format == "audit":
+                return audit_log.download(actors.system(), guild).content
+            return service.download(actors.system(), guild, member, format).content
+
         if path is None:
             if format == "markdown" and member is None:
                 raise CommandError("path: a guild's Markdown is a folder, so name one")
-            for piece in service.download(actors.system(), guild, member, format).content:
+            for piece in content():
                 self.stdout.write(piece.decode(), ending="")
             return
         path = Path(path)
@@ -47,10 +58,12 @@ class Command(base.Command):
                 for file in service.folder(actors.system(), guild, member):
                     _save(path / file.name, file.content)
             else:
-                _save(path, service.download(actors.system(), guild, member, format).content)
+                _save(path, content())
         except OSError as error:
             raise CommandError(f"path: cannot be written ({error.strerror})") from None
         self.stdout.write(f"Exported to {path}. Later erasures cannot reach this copy.")
+        if member is None and format != "audit":
+            self.stdout.write("It leaves out keys, staff and the audit log (`export audit`).")
 
 
 def _is_empty_folder(path: Path) -> bool:

@@ -14,6 +14,9 @@ from gunicorn.glogging import Logger
 from console.management.base import check_database
 from console.runtime import logs, supervisor
 
+# For files that every request touches. On a disk that is slow, and on a full one it is a SIGBUS.
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
 
 class SharedLog(Logger):
     """Gunicorn's own handler would print addresses and exceptions' messages in full."""
@@ -60,7 +63,9 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         logs.capture_everything()
         supervisor.leave_with_supervisor()
-        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="metrics-")
+        counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(
+            prefix="metrics-", dir=os.environ.get("TMPDIR") or IN_MEMORY
+        )
         self.check()
         check_database()
         options = {
@@ -70,8 +75,7 @@ class Command(BaseCommand):
             "threads": settings.WEB_THREADS,
             "preload_app": True,  # the processes share one copy of the code and embedding model
             "keepalive": 75,
-            # Its heartbeat touches a file at every request, which is slow on a disk.
-            "worker_tmp_dir": "/dev/shm" if os.access("/dev/shm", os.W_OK) else None,
+            "worker_tmp_dir": IN_MEMORY,
             "timeout": 120,
             "graceful_timeout": 6,  # a connection that a browser opens in advance is held for 5
             "logger_class": SharedLog,

@@ -8,11 +8,13 @@ import fcntl
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+from console.runtime import disk
 from console.runtime.sqlite.features import DatabaseFeatures
 
 WRITES = ("INSERT", "UPDATE", "DELETE")
@@ -39,6 +41,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
+        disk.require_room(Path(self.settings_dict["NAME"]).parent)
         if not _threads.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
             raise OperationalError("database is locked")
         try:
