@@ -16,7 +16,11 @@ class KeyAuth(HttpBearer):
         return key
 
 
+def key_of(request: HttpRequest) -> ApiKey:
+    return request.auth  # type: ignore[attr-defined]
+
+
 def actor_of(request: HttpRequest, user: str | None = None, asker: str | None = None) -> Actor:
     """The key acts for the member `user`, unless `asker` is someone else."""
-    actor = actors.of_key(request.auth)  # type: ignore[attr-defined]
+    actor = actors.of_key(key_of(request))
     return actor.on_behalf_of(asker) if asker and asker != user else actor

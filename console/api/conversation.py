@@ -9,7 +9,7 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from console.api import resolve
+from console.api import ignored, resolve
 from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
 from console.api.requests import AboutAnyone, AboutMember, Asked, InGuild, InScope, Whole
@@ -18,6 +18,7 @@ from governance import conversation
 from governance.access.actors import Permission
 from governance.editing import feedback, message_changes
 from governance.operations import processing
+from governance.queries import filtering
 from memories.inputs import (
     MAX_MESSAGES,
     AnyText,
@@ -106,7 +107,7 @@ def process(request: HttpRequest, body: ProcessIn) -> Any:
     return Status(200 if done else 202, Processed(done=done, failed=processing.failures(member)))
 
 
-class RecallIn(InScope):
+class RecallIn(filtering.Filter, InScope):
     text: AnyText
     limit: Whole | None = Field(None, ge=1, le=1000)
     budget_tokens: Whole | None = Field(None, ge=1, le=10_000_000)
@@ -149,9 +150,11 @@ def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
         limit=body.limit,
         budget_tokens=body.budget_tokens,
         explain=body.explain,
+        only=filtering.recallable(actor, scope, body),
     )
     # Validating our own reply would take as long as finding it.
-    return HttpResponse(to_json(result.as_json()), content_type="application/json")
+    reply = ignored.with_warnings(request, result.as_json())
+    return HttpResponse(to_json(reply), content_type="application/json")
 
 
 class VerifyIn(InScope):

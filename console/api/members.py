@@ -1,6 +1,8 @@
-"""One member as a whole."""
+"""A guild's members, each as a whole."""
 
 from dataclasses import asdict
+from datetime import datetime
+from typing import ClassVar
 
 from django.http import HttpRequest
 from ninja import Query, Router
@@ -8,14 +10,14 @@ from pydantic import BaseModel, Field
 
 from console.api import resolve
 from console.api.errors import PROBLEMS
-from console.api.requests import AboutMember, Fraction, Irreversible
+from console.api.requests import AboutMember, Filters, Fraction, InGuild, Irreversible
 from console.api.responses import Forgotten
 from governance.access import links, lookup
 from governance.editing import relationships
 from governance.erasure import pausing
 from governance.erasure import service as erasure
-from governance.queries import statistics
-from memories.inputs import AnyText, ExternalId
+from governance.queries import roster, statistics
+from memories.inputs import AnyText, ExternalId, Label
 from memories.models import Relationship
 from memories.policy import ClosenessName
 from memories.scope import persona_for
@@ -24,11 +26,49 @@ from memories.vocabulary import Closeness
 router = Router(tags=["members"])
 
 
+class MemberListing(Filters, InGuild):
+    q: Label = Field("", description="Part of a name, or a whole id.")
+
+
+class MemberOut(BaseModel):
+    user: str
+    name: str
+    paused: bool
+    memories: int = Field(description="Active ones, messages aside.")
+    last_message_at: datetime | None
+
+
+class Members(BaseModel):
+    items: list[MemberOut]
+    count: int
+
+
+@router.get("/members", response={200: Members, **PROBLEMS})
+def list_members(request: HttpRequest, query: Query[MemberListing]) -> Members:
+    """Those of whom anything is held, or who are paused. Whoever spoke last comes first."""
+    found = roster.remembered(*resolve.guild(request, query), query.q)
+    page = list(query.page(found))
+    learned = roster.memories_learned(page)
+    items = [
+        MemberOut(
+            user=member.key,
+            name=member.display_name,
+            paused=member.paused,
+            memories=learned[member.pk],
+            last_message_at=member.last_message_at,
+        )
+        for member in page
+    ]
+    return Members(items=items, count=found.count())
+
+
 class MaybeWithPersona(AboutMember):
     persona: ExternalId | None = None
 
 
 class MemberErasure(Irreversible, MaybeWithPersona):
+    NEVER_FROM_KEY: ClassVar = frozenset({"user"})
+
     reason: AnyText = ""
     pause: bool = False
 

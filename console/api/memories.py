@@ -1,25 +1,42 @@
 """Listing, adding, inspecting, correcting and forgetting memories."""
 
-import re
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 
+from django.db import transaction
 from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, field_validator
 
 from console.api import provenance, resolve
 from console.api.errors import PROBLEMS
-from console.api.requests import AboutAnyone, Filters, Fraction, InScope, Irreversible
+from console.api.requests import (
+    AboutAnyone,
+    FilterInQuery,
+    Filters,
+    Fraction,
+    InScope,
+    Irreversible,
+    with_plus,
+)
 from console.api.responses import Forgotten, MemoryOut
 from governance.access import lookup
 from governance.access.actors import Actor, Permission
-from governance.editing import adjustments, corrections, entry, hiding
+from governance.editing import adjustments, annotating, corrections, hiding
 from governance.erasure import service as erasure
-from governance.queries import browsing, replies
+from governance.queries import browsing, filtering, replies
 from memories import vocabulary
-from memories.inputs import MAX_ID, AnyText, ExternalId, Label, Moment, Statement
+from memories.inputs import (
+    Annotations,
+    AnyText,
+    ExternalId,
+    Label,
+    Metadata,
+    Moment,
+    Statement,
+    Tags,
+)
 from memories.models import Memory
 from memories.policy import ClosenessName
 from memories.vocabulary import Closeness, Kind, Layer, Privacy
@@ -29,7 +46,7 @@ router = Router(tags=["memories"])
 StatusOrAll = StrEnum("StatusOrAll", [*vocabulary.Status.values, "all"])  # type: ignore[misc]
 
 
-class Listing(Filters, AboutAnyone):
+class Listing(Filters, FilterInQuery, AboutAnyone):
     persona: ExternalId | None = None
     layer: Layer | None = None
     kind: Kind | None = None
@@ -39,11 +56,7 @@ class Listing(Filters, AboutAnyone):
     q: Label = ""
     as_of: Moment | None = Field(None, description="What was believed at this time.")
 
-    @field_validator("as_of", mode="before")
-    @classmethod
-    def plus_was_not_escaped(cls, sent: str) -> str:
-        """In an address, the + of +02:00 arrives as a space."""
-        return re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", sent[:MAX_ID])
+    _as_of = field_validator("as_of", mode="before")(with_plus)
 
 
 class Memories(BaseModel):
@@ -68,35 +81,40 @@ def list_memories(request: HttpRequest, query: Query[Listing]) -> Memories:
         as_of=query.as_of,
     )
     found = found if query.episodes else found.filter(message=None)
-    items = [MemoryOut.of(one, actor, guild) for one in query.page(browsing.for_display(found))]
-    return Memories(items=items, count=found.count())
+    if query.narrows:
+        ids = [one.pk for one in filtering.matching(actor, guild, found, query)]
+        page, count = found.filter(pk__in=query.page(ids)), len(ids)
+    else:
+        page, count = query.page(found), found.count()
+    items = [MemoryOut.of(one, actor, guild) for one in browsing.for_display(page)]
+    return Memories(items=items, count=count)
 
 
-class NewMemory(InScope):
+class NewMemory(Annotations, InScope):
     kind: Kind
     text: Statement
     slot: Label | None = None
     importance: Fraction = 0.5
     privacy: Privacy | None = Field(None, description="By the kind of room, unless given.")
     due_at: Moment | None = None
+    expires_at: Moment | None = Field(None, description="From then on it is not recalled.")
 
 
 @router.post("/memories", response={201: MemoryOut, **PROBLEMS})
 def add_memory(request: HttpRequest, body: NewMemory) -> Any:
     """A repeat gives the memory that it repeats."""
     actor, scope = resolve.scope(request, body, Permission.EDIT)
-    memory = entry.add(
+    memory = annotating.add(
         actor,
-        scope.member,
+        scope,
+        body,
         kind=body.kind,
         text=body.text,
-        persona=scope.persona,
-        room=scope.room,
         slot=body.slot or "",
         importance=body.importance,
         privacy=body.privacy,
         due_at=body.due_at,
-        member_name=scope.user_name,
+        expires_at=body.expires_at,
     )
     return Status(201, MemoryOut.of(memory, actor, scope.guild))
 
@@ -189,15 +207,21 @@ class Adjustment(Reasoned):
     min_trust: Fraction | None = None
     importance: Fraction | None = None
     protected: bool | None = None
+    metadata: Metadata | None = Field(None, description="In place of what it has.")
+    tags: Tags | None = Field(None, description="In place of those it has.")
+    expires_at: Moment | Literal["never"] | None = None
 
 
 @router.post("/memories/{id}/adjust", response={200: MemoryOut, **PROBLEMS})
 def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut:
-    """Change where it may be said, its importance, or whether it can be pruned."""
+    """Change where it may be said, its importance, its notes, or how long it is kept."""
     actor, memory = resolve.memory(request, body, id)
     closeness = Closeness[body.min_closeness.upper()] if body.min_closeness else None
     changes = body.model_dump(include={"privacy", "min_trust", "importance", "protected", "reason"})
-    adjustments.adjust(actor, memory, min_closeness=closeness, **changes)
+    with transaction.atomic():
+        adjustments.adjust(actor, memory, min_closeness=closeness, **changes)
+        if notes := body.model_dump(include={"metadata", "tags", "expires_at"}, exclude_none=True):
+            annotating.annotate(actor, memory, **notes)
     return MemoryOut.of(memory, actor, memory.guild)
 
 

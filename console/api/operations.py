@@ -1,6 +1,6 @@
 """Configuring, retrying, undoing and proving. All but reading a receipt need an operator key."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from django.http import HttpRequest
 from ninja import Query, Router
@@ -124,7 +124,7 @@ def retry_extraction(request: HttpRequest, body: AboutAnyone) -> Count:
 
 
 class Destructive(Irreversible, InGuild):
-    pass
+    NEVER_FROM_KEY: ClassVar = frozenset({"guild"})
 
 
 @router.post("/batches/{id}/undo", response={200: dict[str, int], **PROBLEMS})

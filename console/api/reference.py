@@ -8,6 +8,8 @@ from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 
+from console.api.requests import LEFT_TO_KEY
+
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 JSON = "application/json"
 
@@ -23,13 +25,22 @@ class DocumentedAPI(NinjaAPI):
         for methods in document["paths"].values():
             for operation in methods.values():
                 _illustrate(operation)
+                _add_warnings(operation, document["components"]["schemas"])
         return document
+
+
+def _add_warnings(operation: dict[str, Any], schemas: dict[str, Any]) -> None:
+    warnings = {"type": "array", "items": {"type": "string"}, "description": WORDS["warnings"]}
+    for status, response in operation["responses"].items():
+        if int(status) < 300 and (schema := response["content"].get(JSON, {}).get("schema")):
+            described = schemas.get(schema.get("$ref", "").rpartition("/")[2], schema)
+            described.setdefault("properties", {})["warnings"] = warnings
 
 
 def _illustrate(operation: dict[str, Any]) -> None:
     name = operation["operationId"]
     for parameter in operation["parameters"]:
-        if parameter["name"] in ("guild", "user") or parameter["required"]:
+        if parameter["name"] in ("guild", "user") or _is_needed(parameter):
             parameter["example"] = WORDS["scope"].get(parameter["name"], WORDS["memory"]["id"])
     if name in WORDS["requests"]:
         operation["requestBody"]["content"][JSON]["example"] = _filled(WORDS["requests"][name])
@@ -38,6 +49,10 @@ def _illustrate(operation: dict[str, Any]) -> None:
             response["content"][JSON]["example"] = {"detail": problem}
         elif name in WORDS["replies"]:
             response["content"][JSON]["example"] = _filled(WORDS["replies"][name])
+
+
+def _is_needed(parameter: dict[str, Any]) -> bool:
+    return parameter["required"] or parameter.get("description") == LEFT_TO_KEY
 
 
 def _filled(example: Any) -> Any:

@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from governance.access.actors import Actor
 from governance.models import Erasure
 from governance.queries import browsing
+from memories import annotations
+from memories.inputs import Annotations
 from memories.language.masking import readable
 from memories.models import Guild, Memory
 from memories.vocabulary import Closeness
@@ -29,6 +31,8 @@ class MemoryInBrief(BaseModel):
     message_ids: list[str]
     created_at: datetime
     speaker: str
+    metadata: dict[str, Any]
+    tags: list[str]
 
 
 class MemoryOut(MemoryInBrief):
@@ -38,6 +42,7 @@ class MemoryOut(MemoryInBrief):
     occurred_on: date | None
     due_at: datetime | None
     closed_at: datetime | None
+    expires_at: datetime | None
     superseded_by: str | None
     protected: bool
     fiction: bool
@@ -51,6 +56,7 @@ class MemoryOut(MemoryInBrief):
         copied = {name: getattr(memory, name) for name in COPIED}
         return cls(
             **copied,
+            **(annotations.of(memory) if is_legible else Annotations()).model_dump(),
             id=str(memory.pk),
             text=readable(memory.body) if is_legible else PRIVATE_TEXT,
             slot=memory.slot or None if is_legible else None,
@@ -67,6 +73,7 @@ class MemoryOut(MemoryInBrief):
 
 COPIED = (
     *("layer", "kind", "privacy", "importance", "confidence", "created_at", "speaker", "origin"),
+    "expires_at",
     *("stated_at", "occurred_on", "due_at", "closed_at", "protected", "fiction", "min_trust"),
 )
 

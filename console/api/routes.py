@@ -15,6 +15,7 @@ from console.api import (
     conversation,
     errors,
     fragments,
+    ignored,
     members,
     memories,
     operations,
@@ -32,18 +33,20 @@ class Renderer(JSONRenderer):
     """Django's own cuts times to milliseconds, so `as_of=created_at` would miss the memory."""
 
     def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
-        return to_json(data)
+        return to_json(ignored.with_warnings(request, data))
 
 
 api = DocumentedAPI(
     title="Confidante",
     version="1",
     auth=KeyAuth(),
+    parser=ignored.KeepingParser(),
     renderer=Renderer(),
     docs=Swagger({"defaultModelsExpandDepth": 0, "tryItOutEnabled": True, "validatorUrl": None}),
     urls_namespace="api",
 )
 errors.handle_with(api)
+api.add_decorator(ignored.noting)
 for module in (conversation, memories, members, transfer, fragments, reviews, operations):
     api.add_router("", module.router)
 

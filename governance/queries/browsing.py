@@ -1,8 +1,10 @@
 """Listing and searching memories, narrowed to what the actor may see before anything else."""
 
 from datetime import datetime
+from typing import Any
 
-from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery, prefetch_related_objects
+from django.utils import timezone
 
 from governance.access.actors import Actor, Permission
 from memories.language.terms import term_ids, terms
@@ -50,7 +52,7 @@ def memories(
         found = found.filter(created_at__lte=as_of)
         found = found.annotate(status_then=Subquery(then.values("status")[:1]))
     if status:
-        found = found.filter(**{"status_then" if as_of else "status": status})
+        found = found.filter(Q(status_then=status) if as_of else _having(status))
     if search.strip():
         among_few = parts_of_words or member is not None
         found = _matching(actor, guild, found, search.strip(), among_few=among_few)
@@ -59,8 +61,18 @@ def memories(
 
 def for_display(found: QuerySet[Memory]) -> QuerySet[Memory]:
     """With all that a row shows, in a fixed number of queries."""
-    cited = Prefetch("evidence", Evidence.objects.select_related("message").order_by("pk"))
-    return found.prefetch_related("text", "persona", "room", "message", "member__name", cited)
+    return found.prefetch_related(*_shown())
+
+
+def displayed(page: list[Memory]) -> list[Memory]:
+    """As `for_display`, for memories that have been read already."""
+    prefetch_related_objects(page, *_shown())
+    return page
+
+
+def _shown() -> list[Any]:
+    cited = Prefetch("evidence", Evidence.objects.select_related("message__text").order_by("pk"))
+    return ["text", "persona", "room", "message", "member__name", cited]
 
 
 def message_ids(memory: Memory) -> list[str]:
@@ -68,6 +80,14 @@ def message_ids(memory: Memory) -> list[str]:
         return [memory.message.external_id]
     messages = [evidence.message for evidence in memory.evidence.all()]
     return [one.external_id for one in messages if one.member_id == memory.member_id]
+
+
+def _having(status: str) -> Q:
+    """A memory is expired from its time, and not only once the sweep has recorded it."""
+    is_due = Q(status=Status.ACTIVE, expires_at__lte=timezone.now())
+    if status == Status.EXPIRED:
+        return Q(status=status) | is_due
+    return Q(status=status) & ~is_due if status == Status.ACTIVE else Q(status=status)
 
 
 def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) -> QuerySet[Memory]:

@@ -2,7 +2,7 @@
 
 import re
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from governance.access.actors import Actor, Permission
@@ -20,6 +20,12 @@ def members(actor: Actor, guild: Guild, search: str = "") -> QuerySet[Member]:
         # A pattern, since SQLite's `icontains` ignores case only in ASCII.
         found = found.filter(Q(name__body__iregex=re.escape(bare)) | Q(key__in=[search, bare]))
     return found.order_by(F("last_message_at").desc(nulls_last=True), "-pk")
+
+
+def remembered(actor: Actor, guild: Guild, search: str = "") -> QuerySet[Member]:
+    """Without those who were erased, or only ever asked about. A pause is something held."""
+    held = Memory.objects.surviving().filter(member=OuterRef("pk"))
+    return members(actor, guild, search).filter(Exists(held) | Q(paused=True))
 
 
 def find(actor: Actor, guild: Guild, member_id: int) -> Member:

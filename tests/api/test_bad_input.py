@@ -57,7 +57,7 @@ def test_an_id_of_any_shape_is_merely_unknown(world):
     ("field", "values"),
     [
         ("id", ["", "x" * (MAX_ID + 1), 1.5, True, None]),
-        ("role", ["assistant", "User", None]),
+        ("role", ["narrator", "User", None]),
         ("text", [7, None, ["hello"]]),
         ("sent_at", ["2024-02-30", "2024-03-01T25:00", "2024-03-01T10:00+25:00", "0001-01-01"]),
         ("sent_at", ["yesterday", "2024", "", 1709251200, True, "9999-12-31T23:59:59-23:00"]),
