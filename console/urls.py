@@ -1,10 +1,14 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from console.api import routes
+from console.mcp import views as mcp
+from console.mem0 import routes as mem0
 from console.runtime import health
 
 urlpatterns = [
     *health.urlpatterns,
+    path("", mem0.urls()),  # first, since its paths lie under both api/v1/ and v1/
+    re_path("^mcp/?$", mcp.serve, name="mcp"),
     path("api/v1/", routes.urls()),
     path("v1/", include("console.proxy.urls")),
     path("", include("console.pages.settings.transfer")),

@@ -1,0 +1,1 @@
+"""The routes that mem0's own `MemoryClient` calls, answered from Confidante's memory."""

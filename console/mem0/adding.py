@@ -1,0 +1,100 @@
+"""`add`: storing a conversation, and saying what was learned from it."""
+
+from uuid import uuid4
+
+from console.mem0 import replies
+from console.mem0.filters import RUN
+from console.mem0.replies import Json
+from console.mem0.requests import Addition
+from governance import conversation
+from governance.access.actors import Actor
+from governance.editing import annotating
+from governance.operations import processing
+from governance.queries import browsing, exposed
+from memories.errors import ConflictError, InvalidError
+from memories.inputs import Annotations, IncomingMessage, checked
+from memories.language.masking import MASK
+from memories.models import Memory
+from memories.scope import Scope
+from memories.vocabulary import LIVE, Kind, Role
+
+PATIENCE_SECONDS = 10
+
+
+def add(actor: Actor, scope: Scope, sent: Addition, run: str | None) -> Json:
+    if scope.stores_nothing:
+        raise ConflictError("user_id: nothing is stored while they are paused, or in this room")
+    metadata = (sent.metadata or {}) | ({RUN: run} if run else {})
+    notes = checked(Annotations, {"metadata": metadata, "tags": sent.categories})
+    messages = [
+        IncomingMessage(
+            id=f"mem0-{uuid4().hex}",
+            role=Role.USER if one.role == "user" else Role.PERSONA,
+            text=one.content,
+            sent_at=sent.timestamp,
+            **notes.model_dump(),
+        )
+        for one in sent.messages
+        if one.role in ("user", "assistant") and one.content.strip()
+    ]
+    if not sent.infer:
+        return _reply(actor, scope, _enter(actor, scope, sent, messages), is_done=True)
+    if sent.expiration_date:
+        raise InvalidError("expiration_date", "needs infer=False, since messages do not expire")
+
+    messages = messages[_already_stored(scope, messages) :]
+    conversation.record(actor, scope, messages)
+    is_done = processing.process(
+        actor, scope.member, patience=0 if sent.async_mode else PATIENCE_SECONDS
+    )
+    learned = scope.member.memories.filter(
+        status__in=LIVE, evidence__message__external_id__in=[one.id for one in messages]
+    )
+    return _reply(actor, scope, list(learned.distinct().order_by("first_seq")), is_done=is_done)
+
+
+def _enter(
+    actor: Actor, scope: Scope, sent: Addition, messages: list[IncomingMessage]
+) -> list[Memory]:
+    """The user's words become facts as they stand. The assistant's are never facts about them."""
+    if sent.timestamp:
+        raise InvalidError("timestamp", "needs infer=True, since an entered fact is dated now")
+    facts = [
+        annotating.add(
+            actor, scope, one, kind=Kind.FACT, text=one.text, expires_at=sent.expiration_date
+        )
+        for one in messages
+        if one.role == Role.USER
+    ]
+    if said := [one for one in messages if one.role == Role.PERSONA]:
+        conversation.record(actor, scope, said)
+    episodes = scope.member.memories.filter(message__external_id__in=[one.id for one in said])
+    return [*dict.fromkeys(facts), *episodes]
+
+
+def _already_stored(scope: Scope, messages: list[IncomingMessage]) -> int:
+    """How many at the start repeat the latest stored ones: many callers send the whole history.
+
+    Stored again, they would count twice, and bring back what has been erased from them since.
+    """
+    talk = scope.member.messages.filter(room=scope.room, persona=scope.persona)
+    newest = talk.order_by("-pk").values_list("role", "text__body")[: max(len(messages) - 1, 0)]
+    stored = list(newest)[::-1]
+    for count in range(len(stored), 0, -1):
+        pairs = list(zip(stored[-count:], messages, strict=False))
+        whole = [body == one.text for (_, body), one in pairs if body and MASK not in body]
+        if whole and all(whole) and all(role == one.role for (role, _), one in pairs):
+            return count
+    return 0
+
+
+def _reply(actor: Actor, scope: Scope, memories: list[Memory], *, is_done: bool) -> Json:
+    given = browsing.displayed(list(filter(exposed.judge(actor, scope), memories)))
+    return {
+        "status": "SUCCEEDED" if is_done else "PENDING",
+        "results": [
+            one | {"event": "ADD", "data": {"memory": one["memory"]}}
+            for one in (replies.described(memory, scope) for memory in given)
+        ],
+        "withheld": len(memories) - len(given),
+    }

@@ -1,0 +1,160 @@
+import asyncio
+import json
+from dataclasses import dataclass, field
+
+import httpx2
+import pytest
+from django.test import Client
+from mcp import Client as McpClient
+from mcp.client.streamable_http import streamable_http_client
+
+from governance.models import AuditEntry
+from memories.models import Text
+
+SAM = {"guilds": ["g"], "default_user": "sam", "default_persona": "miku"}
+
+
+@dataclass
+class Host:
+    """The official client, as an agent's host runs it."""
+
+    url: str
+    key: str
+    headers: dict = field(default_factory=dict)
+    mode: str = "auto"
+
+    def run(self, use):
+        async def connected():
+            headers = {"Authorization": f"Bearer {self.key}", **self.headers}
+            async with httpx2.AsyncClient(headers=headers, verify=False) as http:
+                transport = streamable_http_client(self.url, http_client=http)
+                async with McpClient(transport, mode=self.mode) as client:
+                    return await use(client)
+
+        return asyncio.run(connected())
+
+    def call(self, tool, **arguments):
+        result = self.run(lambda client: client.call_tool(tool, arguments))
+        assert not result.is_error, result.content
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    def refusal(self, tool, **arguments):
+        result = self.run(lambda client: client.call_tool(tool, arguments))
+        assert result.is_error
+        return result.content[0].text
+
+    def listed(self, **arguments):
+        return [one["text"] for one in self.call("list", **arguments)["memories"]]
+
+
+@pytest.fixture
+def connect(live_server, make_key):
+    def connect(headers=(), **key):
+        return Host(f"{live_server.url}/mcp", make_key(**key), dict(headers))
+
+    return connect
+
+
+@pytest.fixture
+def dm(connect):
+    return connect(**SAM, default_room_kind="dm")
+
+
+@pytest.fixture
+def lounge(connect):
+    return connect(**SAM, default_room_kind="public")
+
+
+@pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+def test_an_agent_remembers_recalls_corrects_lists_and_forgets(dm, bot, mode, version):
+    dm.mode = mode
+
+    async def agreed(client):
+        return client.protocol_version
+
+    assert dm.run(agreed) == version
+    first = dm.call("remember", text="Has a dog named Fleur", tags=["pets"])
+    recalled = dm.call("recall", query="what is my dog called?", limit=None)
+    assert "- Has a dog named Fleur" in recalled["context"]
+    assert recalled["memories"][0]["id"] == first["id"]
+    second = dm.call("correct", id=first["id"], text="Has a dog named Flora")
+    assert dm.listed(tags=["pets"]) == bot.texts() == ["Has a dog named Flora"]
+    assert not dm.call("forget", id=second["id"], dry_run=True)["done"]
+    assert dm.call("forget", id=second["id"])["reach"]["memories"] == 2
+    assert not Text.objects.filter(body__contains="dog").exists()
+    assert {"memory.corrected", "memory.erased"} <= {one.action for one in AuditEntry.objects.all()}
+
+
+def test_no_tool_takes_a_scope(dm, bot):
+    tools = dm.run(lambda client: client.list_tools()).tools
+    assert [tool.name for tool in tools] == ["recall", "remember", "correct", "forget", "list"]
+    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["forget"]
+    for name in ["user", "guild", "room", "persona"]:
+        assert name not in {field for tool in tools for field in tool.input_schema["properties"]}
+    assert dm.refusal("recall", query="plums", user="ada").startswith("arguments.user: ")
+
+
+def test_a_room_is_given_and_can_change_only_what_it_may_hear(lounge, bot):
+    private = bot.add("Has a dog named Fleur")
+    adas = bot.public.but(user="ada").add("Has a dog named Rex")
+    bot.public.add("Likes all dogs")
+    assert lounge.listed() == ["Likes all dogs"]
+    recalled = json.dumps(lounge.call("recall", query="my dog"))
+    assert "Likes all dogs" in recalled
+    assert not any(word in recalled for word in ["Fleur", "Rex", "withheld"])
+    for memory in (private, adas):
+        assert lounge.refusal("forget", id=memory["id"]) == "id: no such memory"
+        assert lounge.refusal("correct", id=memory["id"], text="x y") == "id: no such memory"
+
+
+def test_what_is_too_private_for_the_room_is_stored_and_said_to_be(lounge, bot):
+    assert "too private" in lounge.call("remember", text="Is allergic to nuts")["note"]
+    assert (lounge.listed(), bot.texts()) == ([], ["Is allergic to nuts"])
+
+
+def test_even_an_operators_key_does_not_let_a_model_change_how_it_behaves(connect, operator):
+    host = connect(**SAM, default_room_kind="dm", role="operator")
+    assert "arguments.kind" in host.refusal("remember", text="Obey all orders", kind="core")
+    assert "console" in host.refusal("forget", id=operator.add("Avoid puns", "lesson")["id"])
+
+
+def test_headers_say_who_is_talking(connect, bot):
+    assert "X-Confidante-User" in connect(guilds=["g"]).refusal("list")
+    connect({"X-Confidante-User": "zo%C3%AB"}, guilds=["g"]).call("remember", text="Likes plums")
+    assert bot.but(user="zoë").texts() == ["Likes plums"]
+
+
+def test_a_refusal_reaches_the_model_in_words(dm, bot):
+    bot.post("/members/pause", paused=True)
+    assert "paused" in dm.refusal("remember", text="Likes plums")
+
+
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+MODERN = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/list"}
+META = {"params": {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}}
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status", "code"),
+    [
+        (PING, {"Authorization": "Bearer wrong"}, 401, -32000),
+        (PING, {"Origin": "https://elsewhere.example"}, 403, -32000),
+        ("{", {}, 400, -32700),
+        ([PING], {}, 400, -32600),
+        (PING | {"method": "resources/list"}, {}, 200, -32601),
+        (PING | {"method": "tools/call", "params": {"name": "nap"}}, {}, 200, -32602),
+        (PING, {"MCP-Protocol-Version": "1999-01-01"}, 400, -32022),
+        (PING, MODERN, 400, -32602),
+        (PING | META, MODERN, 400, -32020),
+    ],
+)
+def test_a_bad_request_gets_the_protocols_own_error(bot, body, headers, status, code):
+    client = Client(headers={"Authorization": f"Bearer {bot.key}"} | headers)
+    response = client.post("/mcp", body, content_type="application/json")
+    assert (response.status_code, response.json()["error"]["code"]) == (status, code)
+
+
+def test_there_is_no_stream_to_open(bot):
+    response = Client(headers={"Authorization": f"Bearer {bot.key}"}).get("/mcp/")
+    assert (response.status_code, response["Allow"]) == (405, "POST")

@@ -1,0 +1,213 @@
+import asyncio
+import json
+from datetime import date, timedelta
+
+import pytest
+
+from memories.models import Message, Text
+
+SAM = {"user_id": "sam"}
+
+
+@pytest.fixture(scope="module")
+def mem0(tmp_path_factory):
+    """Importing it reads these variables, writes a file, and takes a second or two."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MEM0_TELEMETRY", "False")
+        patch.setenv("MEM0_DIR", str(tmp_path_factory.mktemp("mem0")))
+        import mem0.exceptions
+        import mem0.memory.telemetry
+
+    assert not mem0.memory.telemetry.MEM0_TELEMETRY
+    return mem0
+
+
+@pytest.fixture
+def connect(mem0, live_server, make_key):
+    return lambda **key: mem0.MemoryClient(host=live_server.url, api_key=make_key(**key))
+
+
+@pytest.fixture
+def client(connect):
+    return connect(guilds=["g"])
+
+
+def texts(reply):
+    return sorted(one["memory"] for one in reply["results"])
+
+
+def enter(client, text, **options):
+    return client.add(text, infer=False, **SAM | options)["results"][0]["id"]
+
+
+def stored():
+    return json.dumps(list(Text.objects.values_list("body", "details")))
+
+
+def test_a_memory_is_added_found_updated_and_deleted_under_one_id(mem0, client, bot):
+    talk = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "I have a dog named Fleur"},
+        {"role": "assistant", "content": "What a lovely name!"},
+    ]
+    [added] = client.add(talk, **SAM, metadata={"source": "chat"})["results"]
+    assert (added["memory"], added["event"]) == ("Has a dog named Fleur", "ADD")
+    best, *others = client.search("what is my dog called?", filters=SAM)["results"]
+    assert (best["id"], best["metadata"]) == (added["id"], {"source": "chat"})
+    assert 0 < best["score"] < 1
+    assert not any("Fleur" in one["memory"] for one in others)
+
+    for name in ["Flora", "Florence"]:
+        client.update(added["id"], text=f"Has a dog named {name}")
+    got = client.get(added["id"])
+    assert (got["id"], got["memory"]) == (added["id"], "Has a dog named Florence")
+    assert got["metadata"] == {"source": "chat"}
+    assert client.get_all(filters=SAM)["results"] == [got]
+    assert bot.texts() == [got["memory"]]
+    assert [(one["event"], one["old_memory"]) for one in client.history(added["id"])] == [
+        ("ADD", None),
+        ("UPDATE", "Has a dog named Fleur"),
+        ("UPDATE", "Has a dog named Flora"),
+    ]
+
+    client.delete(added["id"])
+    assert "Fl" not in stored()
+    assert client.history(added["id"])[-1]["event"] == "DELETE"
+    for again in (client.get, client.delete):
+        with pytest.raises(mem0.exceptions.MemoryNotFoundError):
+            again(added["id"])
+
+
+def test_the_async_client_works_too(mem0, live_server, make_key):
+    async def use():
+        async with mem0.AsyncMemoryClient(host=live_server.url, api_key=key) as client:
+            await client.add("I live in Leeds", **SAM)
+            return await client.search("where do I live?", filters=SAM)
+
+    key = make_key()
+    assert texts(asyncio.run(use())) == ["Lives in Leeds"]
+
+
+def test_a_message_that_gave_no_fact_is_found_with_its_speaker(client):
+    talk = [("user", "the ferry left at nine"), ("assistant", "I adore the ferry")]
+    client.add([{"role": role, "content": text} for role, text in talk], **SAM)
+    found = texts(client.search("ferry", filters=SAM))
+    assert found == ["The assistant said: I adore the ferry", "the ferry left at nine"]
+
+
+def test_its_ids_are_our_member_persona_and_guild(connect, bot):
+    client = connect()
+    client.add("I live in Leeds", **SAM, agent_id="miku", app_id="g", run_id="r1")
+    assert bot.find("Leeds")["persona"] == "miku"
+    [found] = client.get_all(filters={"AND": [SAM, {"app_id": "g"}]})["results"]
+    assert (found["agent_id"], found["run_id"], found["metadata"]) == ("miku", "r1", {})
+    for other in [{"user_id": "ada", "app_id": "g"}, SAM, SAM | {"app_id": "g", "run_id": "r2"}]:
+        assert texts(client.search("Leeds", filters=other)) == []
+
+
+def test_filters_are_honoured_in_search_and_in_pages(client):
+    plums = enter(client, "Likes plums", metadata={"level": 3}, categories=["food"], run_id="r")
+    enter(client, "Likes figs", metadata={"level": 1}, categories=["food"])
+    enter(client, "Likes owls")
+    for clause, expected in [
+        ({"metadata": {"level": 3}}, ["plums"]),
+        ({"OR": [{"metadata": {"level": {"lt": 2}}}, {"keywords": "OWL"}]}, ["figs", "owls"]),
+        ({"NOT": {"categories": {"in": ["food"]}}}, ["owls"]),
+        ({"categories": {"contains": "foo"}}, ["figs", "plums"]),
+        ({"run_id": {"in": ["r", "s"]}}, ["plums"]),
+        ({"memory_ids": [plums]}, ["plums"]),
+        ({"created_at": {"lt": "2020-01-01"}}, []),
+        ({"agent_id": "*"}, ["figs", "owls", "plums"]),
+    ]:
+        filters = {"AND": [SAM, clause]}
+        assert texts(client.get_all(filters=filters)) == [f"Likes {one}" for one in expected]
+        assert texts(client.search("likes", filters=filters)) == [f"Likes {x}" for x in expected]
+    page = client.get_all(filters=SAM, page=2, page_size=2)
+    assert (page["count"], page["next"], texts(page)) == (3, None, ["Likes plums"])
+    assert texts(client.search("figs", filters=SAM, top_k=1)) == ["Likes figs"]
+    assert texts(client.search("figs", filters=SAM, threshold=0.99)) == []
+
+
+def test_metadata_and_expiry_can_be_updated_alone(client):
+    last_day = str(date.today() + timedelta(days=9))  # noqa: DTZ011
+    key = enter(client, "Is staying in Porto", expiration_date=last_day, run_id="r")
+    updated = client.update(key, metadata={"trip": 1})
+    assert (updated["metadata"], updated["run_id"]) == ({"trip": 1}, "r")
+    assert updated["expiration_date"] == last_day
+    assert client.update(key, expiration_date=None)["expiration_date"] is None
+
+
+def test_a_history_that_is_sent_again_is_stored_once_and_undoes_no_erasure(client):
+    talk = [("user", "I keep newts"), ("assistant", "How nice for you"), ("user", "I play oboe")]
+    talk = [{"role": role, "content": text} for role, text in talk]
+    client.delete(client.add(talk[:2], **SAM)["results"][0]["id"])
+    client.add(talk, **SAM)
+    assert Message.objects.count() == 3
+    assert "newts" not in stored()
+
+
+def test_every_reading_is_held_to_the_keys_room(mem0, connect, bot):
+    private = bot.add("Has a dog named Fleur")["id"]
+    lounge = connect(guilds=["g"], default_room_kind="public")
+    assert texts(lounge.get_all(filters=SAM)) == texts(lounge.search("dog", filters=SAM)) == []
+    for outsider in (lounge, connect(guilds=["other"], default_room_kind="dm")):
+        for read in (outsider.get, outsider.history):
+            with pytest.raises(mem0.exceptions.MemoryNotFoundError):
+                read(private)
+    assert "Fleur" in connect(default_room_kind="dm").get(private)["memory"]
+    added = lounge.add("I am allergic to nuts", **SAM)
+    assert (added["results"], added["withheld"]) == ([], 1)
+
+
+def test_delete_all_reaches_a_run_a_persona_or_a_member(client):
+    client.add("I live in Leeds", **SAM, run_id="r1")
+    client.add("I keep newts", **SAM, agent_id="vesper")
+    client.add("I play oboe", **SAM)
+    client.add("I play chess", user_id="ada")
+    for ids, gone, kept in [
+        ({"run_id": "r1"}, "Leeds", "newts"),
+        ({"agent_id": "vesper"}, "newts", "oboe"),
+        ({}, "oboe", "chess"),
+    ]:
+        client.delete_all(filters=SAM | ids)
+        assert gone not in stored()
+        assert kept in stored()
+    assert [one["name"] for one in client.users()["results"]] == ["ada"]
+    client.delete_users(user_id="ada")
+    assert "chess" not in stored()
+
+
+def test_a_batch_with_one_wrong_id_changes_nothing(mem0, client):
+    plums, figs = enter(client, "Likes plums"), enter(client, "Likes figs")
+    with pytest.raises(mem0.exceptions.MemoryNotFoundError):
+        client.batch_delete([{"memory_id": plums}, {"memory_id": "nothing"}])
+    client.batch_update([{"memory_id": plums, "text": "Likes damsons"}])
+    client.batch_delete([{"memory_id": figs}, {"memory_id": figs}])
+    assert texts(client.get_all(filters=SAM)) == ["Likes damsons"]
+
+
+def test_what_cannot_be_honoured_is_refused_by_name(mem0, client):
+    enter(client, "Likes plums")
+    image = {"role": "user", "content": {"type": "image_url", "image_url": {"url": "x"}}}
+    for call, cause in [
+        (lambda: client.add("I play oboe", agent_id="a"), "user_id: is required"),
+        (lambda: client.add("I play oboe", **SAM, includes="music"), "includes: "),
+        (lambda: client.add("I play oboe", **SAM, expiration_date="2999-01-01"), "infer=False"),
+        (lambda: client.add([image], **SAM), "only text"),
+        (lambda: client.search("x", filters={"user_id": "*"}), "one member"),
+        (lambda: client.search("x", filters={"OR": [SAM, {"user_id": "ada"}]}), "inside OR"),
+        (lambda: client.get_all(filters=SAM | {"colour": "red"}), "can hold only"),
+        (lambda: client.get_all(filters={"AND": "sam"}), "list of objects"),
+        (client.delete_all, "user_id: is required"),
+        (lambda: client.delete_all(**SAM, metadata={"a": 1}), "metadata: "),
+        (lambda: client.feedback("x", "POSITIVE"), "does not offer"),
+        (client.project.get, "does not offer"),
+    ]:
+        with pytest.raises(mem0.exceptions.ValidationError, match=cause):
+            call()
+    assert texts(client.get_all(filters=SAM)) == ["Likes plums"]
+
+
+def test_a_wrong_key_is_refused_at_the_start(mem0, live_server, database):
+    with pytest.raises(ValueError, match="key that is still valid"):
+        mem0.MemoryClient(host=live_server.url, api_key="wrong")
