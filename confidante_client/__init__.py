@@ -1,0 +1,42 @@
+"""A typed client for Confidante's JSON API. It imports nothing of the server's."""
+
+from confidante_client.chat import SECOND_THOUGHTS, AsyncChat, Chat
+from confidante_client.client import AsyncConfidante, Confidante
+from confidante_client.errors import (
+    ConfidanteError,
+    IgnoredFieldWarning,
+    RefusedError,
+    ReplyWithheldError,
+    UnavailableError,
+)
+from confidante_client.models import (
+    Memory,
+    Message,
+    Recall,
+    Receipt,
+    Room,
+    RoomKind,
+    Scope,
+    Verdict,
+)
+
+__all__ = [
+    "SECOND_THOUGHTS",
+    "AsyncChat",
+    "AsyncConfidante",
+    "Chat",
+    "Confidante",
+    "ConfidanteError",
+    "IgnoredFieldWarning",
+    "Memory",
+    "Message",
+    "Recall",
+    "Receipt",
+    "RefusedError",
+    "ReplyWithheldError",
+    "Room",
+    "RoomKind",
+    "Scope",
+    "UnavailableError",
+    "Verdict",
+]

@@ -1,0 +1,169 @@
+"""One member's conversation with one persona, in one room."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, Unpack
+from urllib.parse import quote
+
+from confidante_client import models
+from confidante_client.calls import Call, Sends, SendsAsync, T, operation
+from confidante_client.errors import ReplyWithheldError
+from confidante_client.models import Id, Json, Memory, Message, Page, Prompt, Receipt, Scope
+
+# A second draft is not told what the first gave away, which would only repeat it.
+SECOND_THOUGHTS = "[NOTE: Reply with no personal detail beyond what this message gives you.]"
+WITHHELD = "Both drafts said what should not be said in this room."
+
+
+class BaseChat:
+    scope: Scope
+
+    @operation
+    def recall(self, text: str, **options: Unpack[models.RecallOptions]) -> Call[models.Recall]:
+        """What is worth remembering, and safe to say, in this room."""
+        return Call("POST", "/recall", {**self.scope, "text": text, **options}, models.Recall)
+
+    @operation
+    def verify(self, draft: str) -> Call[models.Verdict]:
+        """Check a reply before it is sent."""
+        return Call("POST", "/verify", {**self.scope, "draft": draft}, models.Verdict)
+
+    @operation
+    def record(self, *messages: str | Message) -> Call[models.Tally]:
+        """Store messages. A string is the member's own."""
+        sent = [_as_message(one).model_dump(exclude_none=True) for one in messages]
+        return Call("POST", "/messages", {**self.scope, "messages": sent}, models.Tally)
+
+    @operation
+    def process(self) -> Call[models.Processed]:
+        """Wait, for up to 30 seconds, until facts are extracted from what has been recorded."""
+        return Call("POST", "/process", self._member(), models.Processed)
+
+    @operation
+    def edit_message(self, message_id: Id, text: str) -> Call[models.Count]:
+        return Call("POST", "/messages/edit", self._member(id=message_id, text=text), models.Count)
+
+    @operation
+    def delete_message(self, message_id: Id) -> Call[models.Count]:
+        return Call("POST", "/messages/delete", self._member(id=message_id), models.Count)
+
+    @operation
+    def remember(
+        self, text: str, kind: str = "fact", **options: Unpack[models.EntryOptions]
+    ) -> Call[Memory]:
+        """Add a memory directly. A repeat gives the memory that it repeats."""
+        body = {**self.scope, "text": text, "kind": kind, **options}
+        return Call("POST", "/memories", body, Memory)
+
+    @operation
+    def memories(self, **options: Unpack[models.ListOptions]) -> Call[Page[Memory]]:
+        """For people, never for a prompt: it holds what this room may not hear."""
+        return Call("GET", "/memories", self._member(**options), Page[Memory])
+
+    @operation
+    def memory(self, memory_id: str) -> Call[Memory]:
+        return Call("GET", _path(memory_id), self._member(), Memory)
+
+    @operation
+    def correct(self, memory_id: str, text: str, *, reason: str = "") -> Call[Memory]:
+        """Gives its successor, which has a new id."""
+        body = self._member(text=text, reason=reason)
+        return Call("POST", _path(memory_id, "correct"), body, Memory, is_repeatable=False)
+
+    @operation
+    def adjust(self, memory_id: str, **changes: Unpack[models.Changes]) -> Call[Memory]:
+        return Call("POST", _path(memory_id, "adjust"), self._member(**changes), Memory)
+
+    @operation
+    def forget(
+        self,
+        memory_id: str,
+        mode: Literal["hide", "erase", "block"] = "erase",
+        *,
+        reason: str = "",
+        dry_run: bool = False,
+    ) -> Call[Receipt]:
+        body = self._member(mode=mode, reason=reason, dry_run=dry_run)
+        return Call("POST", _path(memory_id, "forget"), body, Receipt, is_repeatable=dry_run)
+
+    @operation
+    def erase_member(
+        self, *, persona: Id | None = None, pause: bool = False, dry_run: bool = False
+    ) -> Call[Receipt]:
+        """Everything of theirs, whichever persona this chat has; or only their history with one."""
+        body = self._member(persona=persona, pause=pause, dry_run=dry_run)
+        return Call("POST", "/members/erase", body, Receipt, is_repeatable=dry_run)
+
+    @operation
+    def pause(self, paused: bool = True) -> Call[models.Paused]:
+        return Call("POST", "/members/pause", self._member(paused=paused), models.Paused)
+
+    @operation
+    def stats(self, *, persona: Id | None = None) -> Call[models.Stats]:
+        return Call("GET", "/members/stats", self._member(persona=persona), models.Stats)
+
+    @operation
+    def link(self) -> Call[models.Link]:
+        """A sign-in to their own page. Send it to them alone."""
+        return Call("POST", "/members/link", self._member(), models.Link)
+
+    @operation
+    def export(self, format: Literal["confidante", "markdown"] = "confidante") -> Call[bytes]:
+        return Call("GET", "/members/export", self._member(format=format), bytes)
+
+    def _member(self, **fields: Any) -> Json:
+        whose = {
+            name: one for name, one in self.scope.items() if name in ("guild", "user", "actor")
+        }
+        return whose | fields
+
+
+class Chat(BaseChat):
+    def __init__(self, client: Sends, scope: Scope) -> None:
+        self._client, self.scope = client, scope
+
+    def send(self, call: Call[T]) -> T:
+        return self._client.send(call)
+
+    def turn(self, said: str | Message, write: Callable[[Prompt], str], *, system: str = "") -> str:
+        """Recall, have `write` draft a reply, check it, and record both sides."""
+        message = _as_message(said)
+        recall = self.recall(message.text)
+        self.record(message)
+        for note in ("", SECOND_THOUGHTS):
+            draft = write(recall.prompt(message.text, system=system, note=note))
+            if self.verify(draft).ok:
+                self.record(Message(text=draft, role="persona", recall_id=recall.recall_id))
+                return draft
+        raise ReplyWithheldError(WITHHELD)
+
+
+class AsyncChat(BaseChat):
+    def __init__(self, client: SendsAsync, scope: Scope) -> None:
+        self._client, self.scope = client, scope
+
+    async def send(self, call: Call[T]) -> T:
+        return await self._client.send(call)
+
+    async def turn(
+        self, said: str | Message, write: Callable[[Prompt], Awaitable[str]], *, system: str = ""
+    ) -> str:
+        """Recall, have `write` draft a reply, check it, and record both sides."""
+        message = _as_message(said)
+        recall = await self.recall(message.text)
+        await self.record(message)
+        for note in ("", SECOND_THOUGHTS):
+            draft = await write(recall.prompt(message.text, system=system, note=note))
+            if (await self.verify(draft)).ok:
+                await self.record(Message(text=draft, role="persona", recall_id=recall.recall_id))
+                return draft
+        raise ReplyWithheldError(WITHHELD)
+
+
+def _as_message(said: str | Message) -> Message:
+    return Message(text=said) if isinstance(said, str) else said
+
+
+def _path(memory_id: str, *action: str) -> str:
+    """An id may be whatever a member typed, and must not lead to another route."""
+    escaped = quote(quote(memory_id, safe="").replace(".", "%2E")) or "%20"
+    return "/".join(["/memories", escaped, *action])
