@@ -1,20 +1,25 @@
 """One turn: recall, ask the model, check the draft, send it, and remember both sides."""
 
 import asyncio
+import logging
 import textwrap
-from typing import Any
+from collections.abc import Awaitable
+from functools import partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import discord
 import openai
 from discord.ext import commands
 
+from confidante_client import SECOND_THOUGHTS, AsyncChat, ConfidanteError, Message, Recall, Scope
 from examples.discord_bot import rooms
 from examples.discord_bot.base import MemoryBot
-from examples.discord_bot.confidante import Json
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 LONGEST_MESSAGE = 2000
-SECOND_THOUGHTS = "[NOTE: Reply with no personal detail beyond what this message gives you.]"
 LOST_FOR_WORDS = "Sorry, I can't answer that just now."
 
 
@@ -31,22 +36,15 @@ class Chat(commands.Cog):
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
-        """Only what is said to the bot is answered, or stored."""
-        is_for_us = message.guild is None or self.bot.user in message.mentions
+        """What is not said to the bot is stored only where it has said that it listens."""
         is_said = message.content and not message.author.bot and not message.is_system()
-        if not is_for_us or not is_said or (await self.bot.get_context(message)).valid:
+        if not is_said or (await self.bot.get_context(message)).valid:
             return
-        scope, text = self._scope(message), self._text(message)
-        async with self._lock(message.id):
-            recall = await self.bot.memory.consult("/recall", scope | {"text": text})
-            await self._store(scope, message, "user")
-        async with message.channel.typing():
-            draft = await self._checked_draft(scope, recall, text)
-        if not draft:
-            await message.channel.send(LOST_FOR_WORDS)
-        for part in textwrap.wrap(draft, LONGEST_MESSAGE, replace_whitespace=False):
-            sent = await message.channel.send(part)
-            await self._store(scope, sent, "persona", recall_id=recall.get("recall_id"))
+        if self._is_for_us(message):
+            await self._answer(message)
+        elif message.channel.id in self.bot.listening.channels:
+            async with self._lock(message.id):
+                await self._overhear(message)
 
     # The raw events come even for messages that are no longer in discord.py's cache.
     @commands.Cog.listener()
@@ -64,36 +62,64 @@ class Chat(commands.Cog):
         for message_id in event.message_ids:
             await self._pass_on("delete", event.guild_id, message_id)
 
-    async def _checked_draft(self, scope: Json, recall: Json, text: str) -> str:
+    def _is_for_us(self, message: discord.Message) -> bool:
+        if message.guild is None or self.bot.user in message.mentions:
+            return True
+        # Discord offers the bot's own role beside the bot, under the same name.
+        if message.guild.self_role in message.role_mentions:
+            return True
+        # A reply mentions nobody if its author turned the ping off.
+        answered = message.reference.resolved if message.reference else None
+        return isinstance(answered, discord.Message) and answered.author == self.bot.user
+
+    async def _answer(self, message: discord.Message) -> None:
+        chat, said = self.bot.quick_memory.chat(**self._scope(message)), self._said(message)
+        async with self._lock(message.id):
+            recall = await _if_it_answers(chat.recall(said.text)) or Recall.empty()
+            await self.bot.outbox.put(partial(chat.record, said))
+        async with message.channel.typing():
+            draft = await self._checked_draft(chat, recall, said.text)
+        if not draft:
+            await message.channel.send(LOST_FOR_WORDS)
+        for part in textwrap.wrap(draft, LONGEST_MESSAGE, replace_whitespace=False):
+            reply = self._said(await message.channel.send(part))
+            reply.role, reply.reply_to, reply.recall_id = "persona", message.id, recall.recall_id
+            await self.bot.outbox.put(partial(chat.record, reply))
+
+    async def _overhear(self, message: discord.Message) -> None:
+        scope, said = self._scope(message), self._said(message)
+        said.user, said.user_name = scope["user"], scope["user_name"]
+        record = partial(self.bot.quick_memory.record_room, said, room=scope["room"])
+        await self.bot.outbox.put(partial(record, guild=scope["guild"], persona=scope["persona"]))
+
+    async def _checked_draft(self, chat: AsyncChat, recall: Recall, text: str) -> str:
         """Empty if the model fails, or twice says what it should not."""
+        system = f"You are {chat.scope['persona']}, chatting on Discord."
         for note in ("", SECOND_THOUGHTS):
             try:
                 completion = await self.model.chat.completions.create(
-                    model=self.bot.settings.model, messages=_prompt(scope, recall, text, note)
+                    model=self.bot.settings.model,
+                    messages=recall.prompt(text, system=system, note=note),
                 )
             except openai.OpenAIError:
                 break
             draft = (completion.choices[0].message.content or "").strip()
-            verdict = await self.bot.memory.consult("/verify", scope | {"draft": draft})
-            if verdict.get("ok", True):  # unchecked, it still holds only what recall allowed
+            verdict = await _if_it_answers(chat.verify(draft))
+            if not verdict or verdict.ok:  # unchecked, it still holds only what recall allowed
                 return draft
         return ""
 
-    async def _store(self, scope: Json, message: discord.Message, role: str, **more: Any) -> None:
-        said = {"id": message.id, "role": role, "text": self._text(message)}
-        when = {"sent_at": message.created_at.isoformat()}
-        await self.bot.memory.tell("/messages", scope | {"messages": [said | when | more]})
-
     async def _pass_on(self, verb: str, guild_id: int | None, message_id: int, **more: str) -> None:
-        where = {"guild": self.bot.guild_key(guild_id), "id": message_id}
+        change = {"guild": self.bot.guild_key(guild_id), "id": message_id, **more}
+        send = partial(self.bot.quick_memory.request, "POST", f"/messages/{verb}", change)
         async with self._lock(message_id):
-            await self.bot.memory.tell(f"/messages/{verb}", where | more)
+            await self.bot.outbox.put(send)
 
     def _lock(self, message_id: int) -> asyncio.Lock:
         """A moderation bot's instant deletion must not overtake the message that it deletes."""
         return self._locks.setdefault(message_id, asyncio.Lock())
 
-    def _scope(self, message: discord.Message) -> Json:
+    def _scope(self, message: discord.Message) -> Scope:
         about = self.bot.about(message.author, message.guild)
         return about | {
             "user_name": message.author.display_name,
@@ -101,23 +127,28 @@ class Chat(commands.Cog):
             "room": rooms.describe(message.channel, self.bot.settings.everyone_roles),
         }
 
+    def _said(self, message: discord.Message) -> Message:
+        return Message(
+            id=message.id,
+            text=self._text(message),
+            sent_at=message.created_at,
+            reply_to=message.reference.message_id if message.reference else None,
+        )
+
     def _text(self, message: discord.Message) -> str:
         """With names in place of mentions, and without the mention that called the bot."""
         text = message.clean_content
-        if message.guild:
-            text = text.replace(f"@{message.guild.me.display_name}", "", 1).strip() or text
+        if guild := message.guild:
+            role = guild.self_role
+            called = role.name if role and role in message.role_mentions else guild.me.display_name
+            text = text.replace(f"@{called}", "", 1).strip() or text
         return text
 
 
-def _prompt(scope: Json, recall: Json, text: str, note: str) -> list[Any]:
-    """What changes from turn to turn comes last, so that the model's prompt cache holds."""
-    system = [f"You are {scope['persona']}, chatting on Discord.", recall.get("identity")]
-    turn = [recall.get("context"), text, recall.get("fragments"), note]
-    return [
-        {"role": "system", "content": "\n\n".join(filter(None, system))},
-        *(
-            {"role": "user" if said["role"] == "user" else "assistant", "content": said["text"]}
-            for said in recall.get("window", [])
-        ),
-        {"role": "user", "content": "\n\n".join(filter(None, turn))},
-    ]
+async def _if_it_answers(request: Awaitable[T]) -> T | None:
+    """The chat goes on without Confidante."""
+    try:
+        return await request
+    except ConfidanteError as error:
+        logger.warning("Going on without memory: %s", error)
+        return None

@@ -7,9 +7,9 @@ import discord
 from discord import Interaction, app_commands
 from discord.ext import commands
 
+from confidante_client import AsyncChat, RefusedError, UnavailableError
 from examples.discord_bot import answers
 from examples.discord_bot.base import MemoryBot, Person
-from examples.discord_bot.confidante import Confidante, ConfidanteError, Json
 
 Context = commands.Context[MemoryBot]
 Answer = Callable[..., Awaitable[str]]
@@ -50,6 +50,11 @@ class Commands(commands.Cog):
     @app_commands.command(description="Choose whom you talk to")
     async def persona(self, call: Interaction, name: str) -> None:
         await self._slash(call, None, self._switch, name)
+
+    @app_commands.command(description="Also remember this channel's talk that is not said to me")
+    @app_commands.guild_only()
+    async def listen(self, call: Interaction, on: bool) -> None:
+        await self._slash(call, None, self._listen, call, on)
 
     @config.command(name="set", description="Change a setting of this server")
     async def set_(self, call: Interaction, name: str, value: str) -> None:
@@ -96,28 +101,38 @@ class Commands(commands.Cog):
         if user and user.id != asker.id and not _is_administrator(asker):
             return "Only an administrator can ask about someone else."
         # With `actor`, Confidante audits a request about another and hides their private text.
-        about = self.bot.about(user or asker, guild) | {"actor": asker.id}
+        about = self.bot.about(user or asker, guild)
+        about["actor"] = asker.id
+        await self.bot.outbox.catch_up()  # or an erasure could overtake what it should erase
         try:
-            return await answer(self.bot.memory, about, *given)
-        except ConfidanteError as error:
-            return str(error)
+            return await answer(self.bot.memory.chat(**about), *given)
+        except UnavailableError:
+            return "My memory is out of reach just now. Please try again shortly."
+        except RefusedError as refusal:
+            return str(refusal)
 
-    async def _clear(self, memory: Confidante, about: Json, confirm: bool) -> str:
-        return await answers.erase(memory, about | {"persona": self.bot.persona_of(about)}, confirm)
+    async def _clear(self, member: AsyncChat, confirm: bool) -> str:
+        return await answers.erase(member, confirm, self.bot.persona_of(member.scope))
 
-    async def _switch(self, _: Confidante, about: Json, name: str) -> str:
+    async def _switch(self, member: AsyncChat, name: str) -> str:
         for persona in self.bot.settings.personas:
             if persona.casefold() == name.casefold():
-                self.bot.chosen_personas[about["guild"], about["user"]] = persona
+                self.bot.chosen_personas[member.scope["guild"], member.scope["user"]] = persona
                 return f"You are now talking to {persona}."
         return f"Choose one of: {', '.join(self.bot.settings.personas)}."
 
-    async def _configure(self, _: Confidante, about: Json, asker: Person, *setting: str) -> str:
+    async def _configure(self, member: AsyncChat, asker: Person, *setting: str) -> str:
         if not _is_administrator(asker):
             return "Only an administrator can change settings."
-        if not self.bot.settings.operator_key:
+        if not self.bot.operator:
             return "This needs CONFIDANTE_OPERATOR_KEY in the bot's environment."
-        return await answers.configure(self.bot.operator, about, *setting)
+        return await answers.configure(self.bot.operator, member, *setting)
+
+    async def _listen(self, _: AsyncChat, call: Interaction, on: bool) -> str:
+        if not _is_administrator(call.user) or not call.channel_id:
+            return "Only an administrator can choose where I listen."
+        channel = self.bot.get_partial_messageable(call.channel_id)
+        return await self.bot.listening.switch(channel, on)
 
 
 def _is_administrator(person: Person) -> bool:

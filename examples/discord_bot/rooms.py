@@ -4,13 +4,15 @@ from collections.abc import Collection
 
 import discord
 
+from confidante_client import Room, RoomKind
 
-def describe(channel: discord.abc.Snowflake, everyone_roles: Collection[str]) -> dict[str, object]:
+
+def describe(channel: discord.abc.Snowflake, everyone_roles: Collection[str]) -> Room:
     name = getattr(channel, "name", None)
     return {"id": channel.id, "kind": kind_of(channel, everyone_roles), "name": name}
 
 
-def kind_of(channel: object, everyone_roles: Collection[str]) -> str:
+def kind_of(channel: object, everyone_roles: Collection[str]) -> RoomKind:
     match channel:
         case discord.DMChannel():
             return "dm"

@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 
@@ -8,6 +9,7 @@ class Settings:
     discord_token: str
     home_guild: str  # the server whose memories a DM shares
     everyone_roles: list[str]  # names or ids of the roles that count as everyone
+    listening_file: Path
     personas: list[str]
     confidante_url: str
     confidante_key: str
@@ -25,8 +27,9 @@ class Settings:
             discord_token=environment["DISCORD_TOKEN"],
             home_guild=environment["DISCORD_HOME_GUILD"],
             everyone_roles=listed("DISCORD_EVERYONE_ROLES"),
+            listening_file=Path(environment.get("DISCORD_LISTENING_FILE") or "listening.json"),
             personas=listed("PERSONAS") or ["Pip"],
-            confidante_url=environment.get("CONFIDANTE_URL", "http://127.0.0.1:8000").rstrip("/"),
+            confidante_url=environment.get("CONFIDANTE_URL", "http://127.0.0.1:8000"),
             confidante_key=environment["CONFIDANTE_KEY"],
             operator_key=environment.get("CONFIDANTE_OPERATOR_KEY", ""),
             model_url=environment["OPENAI_BASE_URL"],

@@ -17,12 +17,13 @@ def chat_model():
 
 
 @pytest.fixture
-def discord(bot, operator, live_server, chat_model, monkeypatch):
+def discord(bot, operator, live_server, chat_model, monkeypatch, tmp_path):
     """The example bot, signed in to a simulated Discord and talking to a live Confidante."""
     environment = {
         "DISCORD_TOKEN": "token",
         "DISCORD_HOME_GUILD": str(GUILD),
         "DISCORD_EVERYONE_ROLES": "Verified",
+        "DISCORD_LISTENING_FILE": str(tmp_path / "listening.json"),
         "PERSONAS": "Pip, Vesper",
         "CONFIDANTE_URL": live_server.url,
         "CONFIDANTE_KEY": bot.key,

@@ -1,12 +1,14 @@
 """Discord's side: its HTTP API on loopback, and gateway events fed to discord.py's own parsers."""
 
 import asyncio
+import re
 from itertools import count
 
 import discord
 from aiohttp import web
 
 GUILD, MEMBER_ROLE, ADMIN_ROLE, STAFF_ROLE = 1000, 1001, 1002, 1003
+BOT_ROLE = 2 * 10**17  # discord.py knows a mention by the length of its id
 LOUNGE, MEMBERS_ONLY, STAFF_ROOM = 2001, 2002, 2003
 THREAD, STAFF_THREAD, PRIVATE_THREAD, ORPHAN_THREAD = 2004, 2005, 2006, 2007
 BOT, SAM, ADA, ADMIN = (10**17 + number for number in range(4))
@@ -56,6 +58,7 @@ SERVER = {
         {"id": MEMBER_ROLE, "name": "Verified", "permissions": 0},
         {"id": ADMIN_ROLE, "name": "Admin", "permissions": discord.Permissions.administrator.flag},
         {"id": STAFF_ROLE, "name": "Staff", "permissions": 0},
+        {"id": BOT_ROLE, "name": "Companion app", "permissions": 0, "tags": {"bot_id": BOT}},
     ],
     "members": [member(BOT)],
     "channels": [
@@ -76,7 +79,7 @@ class Discord:
     """`sent` holds the body of each message that the bot sent, with its `channel` and `id`."""
 
     def __init__(self, run):
-        self.run, self.sent, self.commands, self.closed_dms = run, [], [], set()
+        self.run, self.sent, self.commands, self.closed_channels = run, [], [], set()
         self.serial = count()
 
     async def start(self):
@@ -113,7 +116,14 @@ class Discord:
     def mention(self, text, by=SAM, where=LOUNGE):
         return self.say(f"<@{BOT}> {text}", by, where)
 
-    def slash(self, command, by=SAM, **options):
+    def reply(self, text, to, by=SAM):
+        """With the ping turned off."""
+        reference = {"message_id": to["id"], "channel_id": to["channel_id"], "guild_id": GUILD}
+        self.last = self.message(text, by, to["channel_id"]) | {"type": 19}
+        self.last |= {"message_reference": reference, "referenced_message": to}
+        return self.event("MESSAGE_CREATE", self.last)
+
+    def slash(self, command, /, by=SAM, **options):
         """The text of its one answer, which only the caller may see."""
         name, *subcommand = command.split()
         kinds = {str: STRING, int: INTEGER, bool: BOOLEAN}
@@ -128,7 +138,7 @@ class Discord:
         data = {"id": 1, "name": name, "type": 1, "options": given, "resolved": everyone}
         where = {"guild_id": GUILD, "channel": {"id": LOUNGE, "type": 0}, "member": member(by)}
         about = {"id": self._new_id(), "application_id": BOT, "type": 2, "token": "t", "version": 1}
-        [answer] = self.event(
+        *_, answer = self.event(
             "INTERACTION_CREATE", about | where | {"data": data, "attachment_size_limit": 1}
         )
         assert answer["flags"] & EPHEMERAL
@@ -146,6 +156,7 @@ class Discord:
             "author": user(by),
             "content": text,
             "type": 0,
+            "mention_roles": re.findall(r"<@&(\d+)>", text),
             "mentions": [user(one) | {"member": member(one)} for one in NAMES if str(one) in text],
         }
 
@@ -171,18 +182,18 @@ class Discord:
             case ["channels", channel_id, "messages"]:
                 return self._send(int(channel_id), body)
             case ["webhooks", _, _]:
-                return self._send(LOUNGE, body)
+                return self._send(None, body)
             case ["channels", _, "typing"]:
                 return web.Response(status=204)
         return _json({"code": 0, "message": "Not found"}, 404)
 
     def _send(self, channel_id, body):
-        if channel_id in self.closed_dms:
+        if channel_id in self.closed_channels:
             return _json({"code": 50007, "message": "Cannot send messages to this user"}, 403)
         if not 0 < len(body["content"]) <= 2000:
             return _json({"code": 50035, "message": "Invalid Form Body"}, 400)
-        message = self.message(body["content"], BOT, channel_id)
-        self.sent.append(body | {"channel": channel_id, "id": message["id"]})
+        message = self.message(body["content"], BOT, channel_id or LOUNGE)
+        self.sent.append(body | {"channel": channel_id, "id": message["id"], "message": message})
         return _json(message)
 
 

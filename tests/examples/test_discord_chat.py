@@ -61,6 +61,19 @@ def test_only_what_a_person_says_to_the_bot_is_answered_or_stored(discord, caplo
     assert stored()[0] == "have you met @Ada?"
 
 
+def test_a_mention_of_its_own_role_is_answered(discord):
+    assert discord.say(f"<@&{server.STAFF_ROLE}> hello there", where=LOUNGE) == []
+    assert discord.say(f"<@&{server.BOT_ROLE}> I live in Leeds", where=LOUNGE)
+    assert stored()[0] == "I live in Leeds"
+
+
+def test_a_reply_to_its_own_message_is_answered_without_a_ping(discord):
+    [answer] = discord.mention("hello there")
+    assert discord.reply("and hello to you", to=discord.last, by=ADA) == []
+    assert discord.reply("tell me more", to=answer["message"], by=ADA)
+    assert stored()[2] == "tell me more"
+
+
 def test_edits_and_deletions_are_passed_on(discord, sam):
     [reply] = discord.mention("I live in Leek")
     edited = {"content": f"<@{BOT}> I live in Leeds", "edited_timestamp": server.LONG_AGO}
@@ -110,14 +123,17 @@ def test_a_model_that_fails_gets_an_apology(discord, chat_model):
 
 
 def test_it_keeps_chatting_while_confidante_is_down_and_catches_up_in_order(discord, live_server):
-    memory = discord.bot.memory
-    memory._url = f"http://127.0.0.1:{free_port()}"
+    def point_at(url):
+        for client in (discord.bot.memory, discord.bot.quick_memory):
+            client._http.base_url = f"{url}/api/v1"
+
+    point_at(f"http://127.0.0.1:{free_port()}")
     assert discord.say("I live in Leeds")[0]["content"] == "Lovely to hear."
     discord.say("I have a dog named Fleur")
     discord.event("MESSAGE_DELETE", {key: discord.last[key] for key in ("id", "channel_id")})
     assert "out of reach" in discord.slash("charactermemory stats")
 
-    memory._url = live_server.url
+    point_at(live_server.url)
     discord.run(discord.bot.catch_up())
     assert stored() == ["I live in Leeds", "Lovely to hear.", "Lovely to hear."]
     assert not Text.objects.filter(body__contains="Fleur").exists()

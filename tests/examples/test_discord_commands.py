@@ -12,6 +12,7 @@ def test_the_slash_commands_are_registered(discord):
         "charactermemory": ["list", "delete", "clear", "stats"],
         "config": ["set"],
         "forgetme": [],
+        "listen": [],
         "mymemory": [],
         "persona": [],
     }
@@ -97,7 +98,7 @@ def test_a_mistyped_alias_gets_its_usage_and_erases_nothing(discord, sam):
 
 def test_with_dms_closed_nothing_remembered_is_said_in_the_channel(discord, sam):
     sam.say("I have a dog named Fleur")
-    discord.closed_dms.add(dm_of(SAM))
+    discord.closed_channels.add(dm_of(SAM))
     [answer] = discord.say("~charmemlist", where=LOUNGE)
     assert answer["content"].startswith("I can't send you a DM.")
 
