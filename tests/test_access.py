@@ -53,7 +53,7 @@ PAGES = table(
     (STAFF, "inspector replies reply receipt fragments try_fragments"),
     (STAFF, "personas persona persona_part rooms runs run erasures erasure"),
     (REVIEWERS, "approve_review reject_review review_dry_run decide_reviews teach_persona revoke"),
-    (AUDITORS, "audit verify_ledger export_checkpoint check_checkpoint"),
+    (AUDITORS, "audit verify_ledger export_checkpoint check_checkpoint export_audit_log"),
     (ADMINISTRATORS, "add_memory bulk_memories correct_memory adjust_memory forget_memory"),
     (ADMINISTRATORS, "unhide_memory close_memory reopen_memory rate_receipt"),
     (ADMINISTRATORS, "pause_member resume_member relationship erase_member erase_guild"),

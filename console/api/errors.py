@@ -1,17 +1,14 @@
 """Every error is `{"detail": "field: cause"}`."""
 
-import logging
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from console.runtime import outages
 from console.runtime.problems import problem
 from memories.errors import RefusedError
-
-logger = logging.getLogger(__name__)
 
 FAULTS_NAMED = 5
 NO_KEY = "Authorization: send `Bearer KEY`, with a key that is still valid"
@@ -20,7 +17,6 @@ PLAINER = {
     "missing": "is required",
     "string_unicode": "must not contain a lone surrogate",
 }
-OUTAGE = "The database is busy or unreachable. It is safe to try again."
 
 
 class Problem(Schema):
@@ -28,18 +24,6 @@ class Problem(Schema):
 
 
 PROBLEMS = {frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
-
-
-def log_outage(error: Exception) -> None:
-    """By the driver's name for it, since its message may quote data."""
-    cause = error.__cause__ or error
-    name = getattr(cause, "sqlite_errorname", type(cause).__name__)
-    logger.error("The database failed: %s", name)
-
-
-def _unavailable(_: HttpRequest, error: Exception) -> HttpResponse:
-    log_outage(error)
-    return problem(503, OUTAGE)
 
 
 def _invalid(_: HttpRequest, error: ValidationError) -> HttpResponse:
@@ -64,5 +48,5 @@ def handle_with(api: NinjaAPI) -> None:
     api.exception_handler(HttpError)(_unreadable)
     api.exception_handler(RefusedError)(lambda _, refusal: problem(refusal.status, str(refusal)))
     api.exception_handler(AuthenticationError)(lambda *_: problem(401, NO_KEY))
-    for outage in (OperationalError, InterfaceError):
-        api.exception_handler(outage)(_unavailable)
+    for outage in outages.DATABASE_ERRORS:
+        api.exception_handler(outage)(lambda _, error: problem(503, outages.explain(error)))

@@ -59,6 +59,7 @@ in_guild = [
     path("erasures/<uuid:erasure_id>/", erasures.one, name="erasure"),
     path("audit/", audit.log, name="audit"),
     path("audit/verify/", audit.verify, name="verify_ledger"),
+    path("audit/export/", audit.export_log, name="export_audit_log"),
     path("audit/checkpoint/", audit.export_checkpoint, name="export_checkpoint"),
     path("audit/checkpoint/check/", audit.check_checkpoint, name="check_checkpoint"),
 ]

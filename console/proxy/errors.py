@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.http import JsonResponse
 
-from console.api.errors import OUTAGE, log_outage
+from console.runtime import outages
 from console.runtime.problems import headers_for
 from memories.errors import InvalidError, RefusedError
 
-FAILURES = (RefusedError, OperationalError, InterfaceError)
+FAILURES = (RefusedError, *outages.DATABASE_ERRORS)
 TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
@@ -47,5 +46,4 @@ def _as_proxy_error(failure: Exception) -> ProxyError:
             return ProxyError(400, str(failure), param=failure.field)
         case RefusedError():
             return ProxyError(failure.status, str(failure))
-    log_outage(failure)
-    return ProxyError(503, OUTAGE)
+    return ProxyError(503, outages.explain(failure))

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from django import forms
 from django.core import signing
 from django.db.models import Q
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from console.downloads import attachment
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import posted, refusals_on, show
@@ -17,6 +18,7 @@ from console.pages.review import audit_wording
 from governance.access.actors import Permission
 from governance.operations import integrity
 from governance.queries import audit_log
+from governance.transfer.exporting import audit_log as audit_export
 from memories.errors import InvalidError
 
 MOST_CHECKPOINT_BYTES = 20 * 1024 * 1024
@@ -100,6 +102,12 @@ def export_checkpoint(request: PageRequest) -> HttpResponse:
         integrity.checkpoint(request.actor, request.guild),
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
+
+
+@require_POST
+@guild_page(Permission.AUDIT)
+def export_log(request: PageRequest) -> HttpResponseBase:
+    return attachment(audit_export.download(request.actor, request.guild))
 
 
 @guild_page(Permission.AUDIT)

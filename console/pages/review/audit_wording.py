@@ -15,6 +15,7 @@ from memories.models import Member, Persona, Room
 
 DEEDS = {
     "account.link_issued": "issued a sign-in link",
+    "audit.exported": "exported the audit log",
     "backup.made": "made a backup",
     "backup.restored": "restored a backup",
     "batch.undone": "undid a run or an import",
