@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from governance.access import third_party
+from governance.access import request_log, third_party
 from governance.access.actors import Actor, Permission
 from memories.errors import InvalidError
 from memories.ingest import intake, room_talk
@@ -16,7 +16,8 @@ from memories.vocabulary import Role
 
 def record(actor: Actor, scope: Scope, messages: Sequence[IncomingMessage]) -> intake.IntakeCounts:
     actor.require(Permission.CONVERSE, scope.member)
-    return intake.accept(scope, messages, actor=actor.id)
+    request_log.note_scope(scope)
+    return request_log.note_intake(intake.accept(scope, messages, actor=actor.id))
 
 
 def record_room(
@@ -29,7 +30,9 @@ def record_room(
             raise InvalidError(f"messages.{place}.user", "a member's message needs its speaker")
     guild = guild_for(where.guild)
     persona = persona_for(guild, where.persona, where.persona_name)
-    return room_talk.accept(guild, persona, room_for(guild, where.room), messages, actor=actor.id)
+    room = room_for(guild, where.room)
+    request_log.note_room(persona, room)
+    return request_log.note_intake(room_talk.accept(guild, persona, room, messages, actor=actor.id))
 
 
 def recall(actor: Actor, scope: Scope, text: str, **options: Any) -> service.Recall:
@@ -39,7 +42,8 @@ def recall(actor: Actor, scope: Scope, text: str, **options: Any) -> service.Rec
     scope = actor.narrow(scope)
     if scope.public_only:
         options["with_window"] = False
-    return service.recall(scope, text, **options)
+    request_log.note_scope(scope)
+    return request_log.note_recall(service.recall(scope, text, **options))
 
 
 def check(actor: Actor, scope: Scope) -> presend.Check:
