@@ -39,4 +39,4 @@ def test_staff_get_their_own_guilds_entries_alone(administrator, bot):
 
 def test_a_guilds_export_says_what_it_leaves_out(command, administrator, tmp_path):
     assert "keys, staff and the audit log" in command("export", "confidante", tmp_path / "g")
-    assert "Keys, staff and the audit log" in administrator.read("")
+    assert "Keys, staff and the audit log" in administrator.read("imports")
