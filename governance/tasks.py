@@ -5,6 +5,7 @@ from django.utils import timezone
 from governance.erasure import service as erasure
 from governance.models import Link
 from governance.operations import retention
+from memories import dispatch
 from memories.models import Guild
 
 
@@ -16,7 +17,13 @@ def finish_erasures() -> None:
 
 @shared_task
 def enforce_retention() -> None:
-    for guild in Guild.objects.all():
-        retention.enforce(guild)
+    for guild_id in Guild.objects.values_list("pk", flat=True):
+        dispatch.enqueue(erase_aged.name, guild_id, guild=guild_id)
     Link.objects.filter(expires_at__lt=timezone.now()).delete()
     call_command("clearsessions")
+
+
+@shared_task
+def erase_aged(guild_id: int) -> None:
+    if retention.erase_some(Guild.objects.get(pk=guild_id)):
+        dispatch.enqueue(erase_aged.name, guild_id, guild=guild_id)

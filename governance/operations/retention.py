@@ -7,17 +7,24 @@ from django.utils import timezone
 
 from governance.erasure.scrub import scrub
 from governance.models import Import
-from memories.batching import batched
 from memories.ledger.writer import open_ledger
-from memories.models import Guild, Memory, Message, Text
+from memories.models import Guild, Message, Text
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Layer, kinds_in
 
 AGING = (Layer.WORKING, Layer.EPISODIC, Layer.SEMANTIC, Layer.PROCEDURAL)
+MEMORIES_PER_STEP = 100
+ROWS_PER_STEP = 500
 
 
-def enforce(guild: Guild) -> int:
-    """Returns how many memories and trivial messages were erased."""
+def erase_some(guild: Guild) -> int:
+    """One short step. Returns how much it erased: 0 when nothing is too old."""
+    if count := _erase_memories(guild) or _erase_trivial_messages(guild):
+        scrub()
+    return count or recall_log.discard_old(guild, ROWS_PER_STEP)
+
+
+def _erase_memories(guild: Guild) -> int:
     now, too_old = timezone.now(), Q(pk=None)
     for layer in AGING:
         if days := getattr(guild.policy, f"retention_{layer}_days"):
@@ -26,17 +33,12 @@ def enforce(guild: Guild) -> int:
             too_old |= Q(not_repeated, kind__in=kinds_in(layer), stated_at__lt=oldest)
     # Fragments are constants that someone wrote, not things that were learned.
     aged = guild.memories.surviving().filter(too_old, protected=False).exclude(kind=Kind.FRAGMENT)
-    count = 0
-    for member in guild.members.filter(pk__in=aged.values("member")):
-        for ids in batched(list(aged.filter(member=member).values_list("pk", flat=True))):
-            with open_ledger(member, "retention") as ledger:
-                ledger.erase(list(Memory.objects.surviving().filter(pk__in=ids)))
-            count += len(ids)
-    count += _erase_trivial_messages(guild)
-    recall_log.discard_old(guild)
-    if count:
-        scrub()
-    return count
+    if (first := aged.select_related("member__guild").order_by("member").first()) is None:
+        return 0
+    ids = list(aged.filter(member=first.member).values_list("pk", flat=True)[:MEMORIES_PER_STEP])
+    with open_ledger(first.member, "retention") as ledger:
+        ledger.erase(list(aged.filter(pk__in=ids)))
+    return len(ids)
 
 
 def _erase_trivial_messages(guild: Guild) -> int:
@@ -52,5 +54,6 @@ def _erase_trivial_messages(guild: Guild) -> int:
     )
     # An archive's messages arrive before their episodes, and look trivial until then.
     arriving = Import.objects.filter(state__in=Import.UNFINISHED).values("pk")
-    trivial = trivial.exclude(batch__in=arriving)
-    return Text.objects.filter(pk__in=trivial.values("text")).blank()
+    trivial = trivial.exclude(batch__in=arriving).filter(text__salt__gt="")
+    ids = list(trivial.values_list("pk", flat=True)[:ROWS_PER_STEP])
+    return Text.objects.filter(pk__in=trivial.filter(pk__in=ids).values("text")).blank()

@@ -33,6 +33,7 @@ def find(receipt_id: UUID | None) -> RecallLog | None:
     return stored.first()
 
 
-def discard_old(guild: Guild) -> int:
+def discard_old(guild: Guild, most: int) -> int:
     oldest = timezone.now() - timedelta(days=guild.policy.retention_receipt_days)
-    return guild.receipts.filter(at__lt=oldest).delete()[0]
+    ids = list(guild.receipts.filter(at__lt=oldest).values_list("pk", flat=True)[:most])
+    return guild.receipts.filter(pk__in=ids).delete()[0]

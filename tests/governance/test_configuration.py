@@ -6,9 +6,11 @@ from django.utils import timezone
 
 from governance import tasks
 from governance.models import AuditEntry
+from governance.operations import retention
 from memories.models import RecallLog
 from tests.support.bot import said
 from tests.support.stores import ledger_breaks, places_holding
+from tests.support.worker import work_off
 
 LIMIT = "character_memory_max_memories"
 
@@ -61,6 +63,7 @@ def test_by_default_only_working_memory_and_receipts_age(bot):
     bot.recall("newts")
 
     tasks.enforce_retention()
+    work_off("bulk")
 
     assert len(bot.memories()) == 2
     assert places_holding("lmaooo") == []
@@ -75,7 +78,22 @@ def test_retention_erases_its_own_layer_and_spares_the_protected_and_the_recent(
     operator.post("/settings", settings={"retention_episodic_days": 30})
 
     tasks.enforce_retention()
+    work_off("bulk")
 
     assert bot.texts("episode") == ["The kettle is broken", "The zeppelin landed"]
     assert bot.texts() == ["Keeps newts"]
     assert places_holding("quarry") == ledger_breaks() == []
+
+
+def test_retention_goes_in_bounded_steps(bot, operator, monkeypatch):
+    monkeypatch.setattr(retention, "MEMORIES_PER_STEP", 2)
+    long_ago = timezone.now() - timedelta(days=40)
+    bot.say(*(said(f"The zeppelin landed at gate {gate}", long_ago) for gate in range(5)))
+    operator.post("/settings", settings={"retention_episodic_days": 30})
+
+    assert retention.erase_some(bot.member.guild) == 2
+    assert len(bot.texts("episode")) == 3
+
+    tasks.enforce_retention()
+    work_off("bulk")
+    assert places_holding("zeppelin") == ledger_breaks() == []
