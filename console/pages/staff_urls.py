@@ -11,7 +11,7 @@ from console.pages.review import (
     replies,
     runs,
 )
-from console.pages.settings import keys, people, personas, policy, rooms
+from console.pages.settings import connect, keys, people, personas, policy, rooms
 
 in_guild = [
     path("review/", queues.queues, name="reviews"),
@@ -45,6 +45,9 @@ in_guild = [
     path("settings/", policy.of_guild, name="settings"),
     path("settings/name/", policy.rename, name="rename_guild"),
     path("settings/models/", policy.check_models, name="check_models"),
+    path("connect/", connect.connect, name="connect"),
+    path("connect/requests/", connect.last_requests, name="last_requests"),
+    path("connect/<slug:slug>/", connect.connect, name="connect_client"),
     path("access/", people.access, name="access"),
     path("access/keys/new/", keys.add_for_guild, name="new_key"),
     path("access/invitations/new/", people.invite, name="invite"),

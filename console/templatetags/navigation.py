@@ -25,6 +25,7 @@ SECTIONS = {
         ("personas", "Personas", "mask", ANYONE),
         ("rooms", "Rooms and policy", "hash", ANYONE),
         ("settings", "Settings", "sliders", Permission.ADMINISTER),
+        ("connect", "Connect", "code", Permission.ADMINISTER),
         ("access", "Keys and people", "key", Permission.ADMINISTER),
         ("imports", "Import and export", "transfer", Permission.ADMINISTER),
     ],
