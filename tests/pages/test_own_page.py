@@ -1,6 +1,6 @@
 import pytest
 
-from console.pages import guards
+from console.pages import visits
 from governance.access import actors
 from governance.operations import configuration
 from memories.models import Review
@@ -144,5 +144,5 @@ def test_they_erase_everything_and_get_a_receipt(sam):
 def test_the_page_closes_when_they_leave_or_its_time_is_up(bot, sam, monkeypatch):
     sam.submit("own_leave")
     assert "Ask the bot for a new link" in words_of(sam.get("/me/"))
-    monkeypatch.setattr(guards, "VISIT_SECONDS", -1)
+    monkeypatch.setattr(visits, "SECONDS", -1)
     assert as_member(bot.member).get("/me/").status_code == 403

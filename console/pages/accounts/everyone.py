@@ -7,13 +7,14 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, staff_page
 from console.pages.paging import page_of
 from console.pages.responses import done, posted, show
 from governance.access import accounts
 
 
-class RecoveryForm(forms.Form):
+class RecoveryForm(Form):
     remove_second_factor = forms.BooleanField(
         label="Also remove their second factor",
         help_text="For someone who has lost both their app and their recovery codes.",

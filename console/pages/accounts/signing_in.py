@@ -22,6 +22,10 @@ class PasswordForm(account_forms.LoginForm):
         super().__init__(*args, **options)
         self.fields["login"].widget.attrs |= {"autofocus": True, "autocapitalize": "none"}
 
+    def add_prefix(self, field_name: str) -> str:
+        """The name under which scripts and password managers know the field."""
+        return "username" if field_name == "login" else field_name
+
     def clean_login(self) -> str:
         """As it was stored, so that another spelling has no attempts of its own."""
         return User.normalize_username(super().clean_login())

@@ -16,7 +16,7 @@ NEW_PASSWORD = {"new_password1": "a short run uphill", "new_password2": "a short
 
 def signed_in(name="owner"):
     visitor = Visitor()
-    visitor.submit("account_login", login=name, password=PASSWORD)
+    visitor.submit("account_login", username=name, password=PASSWORD)
     return visitor
 
 
