@@ -1,4 +1,4 @@
-"""Choosing a guild, loading the demo, and erasing a guild."""
+"""Choosing or creating a guild, loading the demo, and erasing a guild."""
 
 from typing import Any
 
@@ -8,17 +8,29 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.paging import page_of
-from console.pages.responses import done, in_guild, posted, show
+from console.pages.responses import done, in_guild, posted, refusals_on, show
 from governance import demo
 from governance.access.actors import Permission
 from governance.erasure import service as erasure
+from governance.operations import configuration
 from governance.queries import overview
+from memories.inputs import MAX_ID
 from memories.models import Guild
 
 
-class EraseGuildForm(forms.Form):
+class NewGuildForm(Form):
+    name = forms.CharField(max_length=MAX_ID, required=False)
+    key = forms.CharField(
+        label="Id",
+        max_length=MAX_ID,
+        help_text="What a bot sends as “guild”. It cannot be changed.",
+    )
+
+
+class EraseGuildForm(Form):
     def __init__(self, guild: Guild, *args: Any) -> None:
         super().__init__(*args)
         self.name = " ".join(guild.label.split())
@@ -50,6 +62,19 @@ def choose(request: PageRequest) -> HttpResponse:
         guilds=overview.with_totals(page.rows),
         offers_demo=request.user.is_superuser and not demo.is_loaded(),
     )
+
+
+@staff_page
+def add(request: PageRequest) -> HttpResponse:
+    """With `?import`, it goes on to the new guild's imports."""
+    request.actor.require_everywhere()
+    form, imports = NewGuildForm(posted(request)), "import" in request.GET
+    if form.is_valid():
+        with refusals_on(form):
+            guild = configuration.create_guild(request.actor, **form.cleaned_data)
+            onward = reverse("imports" if imports else "home", args=[guild.pk])
+            return done(request, "The guild is created.", onward)
+    return show(request, "guilds/new.html", form=form, imports=imports)
 
 
 @require_POST

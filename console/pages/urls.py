@@ -43,6 +43,7 @@ urlpatterns = [
     path("", include("console.pages.accounts.urls")),
     path("link/<str:token>/", links.follow, name="link"),
     path("guilds/", guilds.choose, name="guilds"),
+    path("guilds/new/", guilds.add, name="new_guild"),
     path("guilds/demo/", guilds.load_demo, name="load_demo"),
     path("g/<int:guild_id>/", include(one_guild)),
     path("me/", include("console.pages.portal.urls")),

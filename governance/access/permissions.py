@@ -7,7 +7,7 @@ from memories.vocabulary import Kind
 TO_WRITE: dict[str, Permission] = {
     Kind.CORE: Permission.ADMINISTER,
     Kind.COMMITMENT: Permission.ADMINISTER,
-    Kind.LESSON: Permission.REVIEW,
+    Kind.LESSON: Permission.ADMINISTER,
 }
 
 

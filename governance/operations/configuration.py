@@ -13,6 +13,7 @@ from memories.errors import InvalidError
 from memories.inputs import ExternalId, Label, checked
 from memories.models import Guild, Installation, Persona, Room
 from memories.policy import INSTALLATION_WIDE, Policy
+from memories.scope import guild_for
 from memories.vocabulary import RoomKind, RoomMode
 
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
@@ -57,6 +58,20 @@ def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any
     if guild:
         guild.policy = after
     return after
+
+
+@transaction.atomic
+def create_guild(actor: Actor, *, key: str, name: str = "") -> Guild:
+    """For a guild that is set up, or imported, before any bot speaks in it."""
+    actor.require_everywhere()
+    key, name = checked(ExternalId, key, "key"), checked(Label, name, "name").strip()
+    if Guild.objects.filter(key=key).exists():
+        raise InvalidError("key", "a guild has this id already")
+    guild = guild_for(key)
+    guild.name = name
+    guild.save(update_fields=["name"])
+    audit.record(actor, "guild.created", guild)
+    return guild
 
 
 @transaction.atomic

@@ -53,11 +53,21 @@ def timeline(actor: Actor, memory: Memory) -> Timeline:
         Event.objects.filter(memory__in=versions).select_related("reason").order_by("at", "seq")
     )
     names = audit.names_of({event.actor for event in events})
+
+    def is_legible(event: Event) -> bool:
+        """A member's own reason, given on their page or through the bot, is private."""
+        is_members = event.actor.removeprefix(audit.IMPORTED).startswith(("member", "key:"))
+        return (
+            actor.can(Permission.PRIVATE, memory.guild)
+            if is_members
+            else event.memory_id in legible
+        )
+
     steps = [
         Step(
             event,
             names[event.actor],
-            event.reason.body if event.reason and event.memory_id in legible else "",
+            event.reason.body if event.reason and is_legible(event) else "",
         )
         for event in events
     ]

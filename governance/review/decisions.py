@@ -23,6 +23,8 @@ from memories.writeback.admission import take_effect
 
 State = Review.State
 
+UNPUBLISHED = "It is private, and a lesson for others becomes public. That needs your consent."
+
 
 def reviews(actor: Actor, guild: Guild) -> QuerySet[Review]:
     """Auditors may look, and only reviewers decide."""
@@ -51,6 +53,11 @@ def report(actor: Actor, memory: Memory, *, note: str) -> Review:
         return holds.open_review(memory, Review.Cause.REPORT, written)
 
 
+def may_read_note(actor: Actor, review: Review) -> bool:
+    """A member writes it in private, whatever the privacy of the memory that it is about."""
+    return actor.can(Permission.PRIVATE, review.memory.guild)
+
+
 def approve(
     actor: Actor,
     review: Review,
@@ -58,26 +65,33 @@ def approve(
     revision: int | None = None,
     text: str | None = None,
     reach: Reach | None = None,
+    publish: bool = True,
     reason: str = "",
 ) -> Memory:
     """The memory that now stands. Upholding a report hides the memory, or corrects it to `text`.
 
     `revision` is the `seq` of the memory that the reviewer saw; `reach` widens a member's lesson.
+    A lesson for others is public: without `publish`, a private one is refused instead.
     """
     memory, reason = review.memory, checked(AnyText, reason, "reason")
     with _deciding(actor, review, State.APPROVED, revision) as ledger:
-        if text and text.strip() != memory.body:
+        is_shared = review.queue == Queue.AMENDMENT and _is_for_others(memory, reach)
+        if is_shared and not publish and memory.privacy != Privacy.PUBLIC:
+            raise ConflictError(UNPUBLISHED)
+        if text is not None and checked(Statement, text, "text").strip() != memory.body:
             if review.queue == Queue.REPORT and memory.kind in GOVERNED:
                 permissions.to_rewrite(actor, memory)
             quotes = _quotes(memory)
             memory = corrections.replace(ledger, memory, text, reason)
             if memory.kind in GOVERNED and quotes:
                 ledger.change(memory, Action.APPROVED, cite=quotes)
+            if review.queue != Queue.REPORT:  # the queue lists what was approved
+                Review.objects.filter(pk=review.pk).update(memory=memory)
         elif review.queue == Queue.REPORT:
             hiding.conceal(ledger, memory, reason)
         else:
             _activate(ledger, review, reason)
-        if review.queue == Queue.AMENDMENT:
+        if is_shared:
             memory = _give_reach(actor, ledger, memory, reach)
     return memory
 
@@ -115,13 +129,16 @@ def _deciding(
 def _activate(ledger: LedgerWriter, review: Review, reason: str) -> None:
     memory = review.memory
     ledger.change(memory, Action.APPROVED, status=Status.ACTIVE, inferred=False, reason=reason)
-    take_effect(ledger, memory, overrule=review.queue == Queue.CONFLICT)
+    # A lesson counts from its approval. A held statement keeps the time at which it was made.
+    take_effect(ledger, memory, overrule=review.queue in (Queue.CONFLICT, Queue.AMENDMENT))
+
+
+def _is_for_others(lesson: Memory, reach: Reach | None) -> bool:
+    return lesson.member.is_guild_owner or reach not in (None, "member")
 
 
 def _give_reach(actor: Actor, ledger: LedgerWriter, lesson: Memory, reach: Reach | None) -> Memory:
     """A lesson for a room or a persona is the guild's, and the reviewer has passed it as public."""
-    if not ledger.member.is_guild_owner and reach in (None, "member"):
-        return lesson
     if lesson.privacy == Privacy.SECRET:
         raise InvalidError("text", "a secret cannot be a lesson for others")
     shared: dict[str, Any] = {"privacy": Privacy.PUBLIC, "min_closeness": 0, "min_trust": 0.0}

@@ -1,7 +1,9 @@
+from django.contrib.auth.models import User
+
 from governance import demo
 from memories.scope import guild_for
 from tests.support.stores import places_holding
-from tests.support.visitor import words_of
+from tests.support.visitor import Visitor, words_of
 
 
 def test_someone_with_one_guild_starts_there_and_with_more_chooses(owner, reviewer):
@@ -9,6 +11,15 @@ def test_someone_with_one_guild_starts_there_and_with_more_chooses(owner, review
     assert reviewer.get("/").url == reviewer.url("home")
     assert "second" not in words_of(reviewer.get("/guilds/"))
     assert "second" in words_of(owner.get("/", follow=True))
+
+
+def test_an_installation_with_no_guild_creates_one_or_goes_on_to_import_it(database):
+    owner = Visitor(user=User.objects.create_superuser("owner"))
+    assert "Import a guild New guild" in owner.read("guilds")
+    made = owner.post("/guilds/new/", {"key": "123", "name": "Book club"}, follow=True)
+    assert "Book club" in words_of(made)
+    assert "has this id already" in words_of(owner.submit("new_guild", key="123"))
+    assert owner.post("/guilds/new/?import", {"key": "456"}).url.endswith("/transfer/")
 
 
 def test_erasing_a_guild_shows_its_reach_and_needs_its_name(bot, administrator):

@@ -55,13 +55,17 @@ class Tab(HTMLParser):
     def __init__(self, visitor, response):
         super().__init__()
         self.visitor, self.words, self.fields = visitor, words_of(response), {}
-        self.status, self._open = response.status_code, None
+        self.status, self._open, self._unticked = response.status_code, None, {}
         self.address = response.wsgi_request.get_full_path()
         self.feed(response.text)
 
     def send(self, **changes):
         """The tab as it is afterwards, which is empty if it was sent elsewhere."""
         return Tab(self.visitor, self.visitor.post(self.address, self.fields | changes))
+
+    def tick(self, name):
+        self.fields[name] = self._unticked[name]
+        return self
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
@@ -71,8 +75,8 @@ class Tab(HTMLParser):
             self.fields[self._open[1]] = given["value"]
         elif tag == "input" and "name" in given and "disabled" not in given:
             is_choice = given.get("type") in ("checkbox", "radio")
-            if "checked" in given or not is_choice:
-                self.fields[given["name"]] = given.get("value", "on" if is_choice else "")
+            sent = self.fields if "checked" in given or not is_choice else self._unticked
+            sent[given["name"]] = given.get("value", "on" if is_choice else "")
 
     def handle_data(self, data):
         if self._open and self._open[0] == "textarea":

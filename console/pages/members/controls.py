@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
 from console.pages.fields import PersonaField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
 from console.pages.memories.forms import reason_field, share_field
 from console.pages.responses import done, in_guild, posted, refusals_on, show
@@ -21,7 +22,7 @@ from memories.vocabulary import Closeness
 AS_IT_GROWS = "As it grows"
 
 
-class RelationshipForm(forms.Form):
+class RelationshipForm(Form):
     closeness = forms.TypedChoiceField(
         choices=[("", AS_IT_GROWS), *Closeness.choices],
         coerce=int,

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from console.pages.fields import MemberField, PersonaField, ProseField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest
 from console.pages.responses import posted
 from memories.errors import InvalidError
@@ -49,7 +50,7 @@ class KeywordsField(ProseField):
         return split_keywords(super().clean(value))
 
 
-class TriggerForm(forms.Form):
+class TriggerForm(Form):
     keywords = KeywordsField(help_text="Separate them with commas. /Slashes/ make a pattern.")
     secondary_keywords = KeywordsField(label="Second keywords")
     logic = forms.ChoiceField(

@@ -1,102 +1,207 @@
-"""Audit entries in plain words, with names and links in place of ids."""
+"""Audit entries as plain sentences, with names and links in place of ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from string import Formatter
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from console.pages.guards import PageRequest
+from console.pages.memories.history import SETTINGS
 from console.pages.responses import in_guild
 from console.pages.settings.policy_form import SCHEMA, label_of
 from governance import audit
-from governance.models import ApiKey, AuditEntry
-from memories.models import Member, Persona, Room
+from governance.models import ApiKey, AuditEntry, Erasure
+from memories.language.masking import readable
+from memories.models import Member, Memory, Persona, Room
+from memories.vocabulary import Closeness, RoomKind, RoomMode
 
-DEEDS = {
-    "account.link_issued": "issued a sign-in link",
+# What follows the actor's name. A field is one of the entry's details, or one of its erasure's.
+SENTENCES = {
+    "account.connected": "connected their account to the provider",
+    "account.disconnected": "disconnected their account from the provider",
+    "account.link_issued": "made a recovery link for {user}",
+    "account.password_changed": "changed their password",
+    "account.second_factor_added": "turned on their second factor",
+    "account.second_factor_removed": "turned off their second factor",
+    "account.second_factor_reset": "removed the second factor of {user}",
     "audit.exported": "exported the audit log",
     "backup.made": "made a backup",
     "backup.restored": "restored a backup",
     "batch.undone": "undid a run or an import",
     "demo.loaded": "loaded the demo",
-    "evidence.opened": "opened the full evidence of a memory",
+    "evidence.opened": "opened the full evidence of {memory}",
     "extraction.retried": "retried failed extraction",
-    "ledger.checkpoint": "exported a checkpoint",
-    "ledger.rebuilt": "rebuilt from the ledger",
+    "fragment.added": "added {memory}",
+    "fragment.revised": "revised {memory} to {to}",
+    "guild.created": "created the guild",
+    "guild.erased": "erased the guild",
+    "guild.exported": "exported the guild",
+    "guild.renamed": "renamed the guild",
+    "import.started": "started an import",
+    "key.created": "created the {role} key {key}",
+    "key.revoked": "revoked the {role} key {key}",
+    "ledger.checkpoint": "exported a checkpoint of the ledger",
+    "ledger.rebuilt": "rebuilt the memories from the ledger",
     "ledger.verified": "verified the ledger",
-    "member.asked_about": "passed on someone else’s request about a member",
-    "member.link_issued": "issued a link to a member’s page",
-    "memory.hidden": "hid a memory",
-    "memory.unhidden": "unhid a memory",
-    "message.added": "added a message by hand",
+    "member.asked_about": "passed on someone else’s request about {member}",
+    "member.erased": "erased everything about {member}",
+    "member.exported": "exported what is held about {member}",
+    "member.link_issued": "made a link to the own page of {member}",
+    "member.paused": "paused remembering {member}",
+    "member.resumed": "resumed remembering {member}",
+    "member.signed_in": "opened their own page by signing in with Discord",
+    "memory.added": "added {memory}",
+    "memory.adjusted": "changed the settings of {memory}",
+    "memory.corrected": "corrected {memory} to {to}",
+    "memory.erased": "erased {memory}",
+    "memory.hidden": "hid {memory}",
+    "memory.revoked": "revoked {memory}",
+    "memory.unhidden": "restored {memory}",
+    "message.added": "added a message by hand as {member}",
+    "message.erased": "erased a deleted message of {member}",
     "owner.created": "became the owner",
-    "persona.erased": "erased a history with a persona",
-    "review.approved": "approved a review item",
-    "review.rejected": "rejected a review item",
-    "staff.changed": "changed a role",
-    "staff.invited": "made an invitation",
-    "staff.joined": "joined the staff",
-    "staff.removed": "removed someone from the staff",
+    "persona.configured": "set the name and look of {persona}",
+    "persona.erased": "erased the history of {member} with {persona}",
+    "relationship.set": "set how {persona} stands with {member}",
+    "review.approved": "approved the review of {memory}",
+    "review.rejected": "rejected the review of {memory}",
+    "room.configured": "changed the settings of {room}",
+    "second_factor.required": "required a second factor of every account",
+    "second_factor.waived": "made a second factor optional",
+    "setting.changed": "changed {setting} from {before} to {after}",
+    "staff.changed": "gave {user} the role of {role}",
+    "staff.invited": "made an invitation for the role of {role}",
+    "staff.joined": "joined the staff as {role}",
+    "staff.removed": "removed {user} from the staff",
     "staff.uninvited": "withdrew an invitation",
 }
-# A detail that is the id of something with a page: the URL name, and what to call the link.
-PAGES = {
-    "memory": ("memory", "Memory"),
-    "to": ("memory", "New version"),
-    "review": ("review", "Review item"),
-    "erasure": ("erasure", "Receipt"),
+MEMORIES = Memory.objects.select_related("text", "member__name")
+# The details that are ids: where their rows are.
+ROWS: dict[str, QuerySet[Any]] = {
+    "memory": MEMORIES,
+    "to": MEMORIES,
+    "member": Member.objects.select_related("name"),
+    "persona": Persona.objects.all(),
+    "room": Room.objects.all(),
+    "key": ApiKey.objects.all(),
+    "user": User.objects.all(),
 }
-# A detail that is the id of something with a name: its rows, and the attribute.
-NAMED: dict[str, tuple[Any, str]] = {
-    "member": (Member.objects.select_related("name"), "label"),
-    "persona": (Persona.objects.all(), "name"),
-    "room": (Room.objects.all(), "label"),
-    "key": (ApiKey.objects.all(), "name"),
-    "user": (User.objects.all(), "username"),
+UNKNOWN = {"member": "a member", "user": "a former account"}
+# The details that lead to a page of their own: its URL name, and what to call the link.
+LINKS = {"review": ("review", "Review item"), "erasure": ("erasure", "Receipt")}
+# Other details: a title, and how to word the value.
+WORDED: dict[str, tuple[str, Any]] = SETTINGS | {
+    "fixed_closeness": ("Closeness", lambda value: Closeness(value).label),
+    "fixed_trust": ("Trust", "{:.0%}".format),
+    "sees_private": ("May see private text", lambda value: "Yes" if value else "No"),
 }
+ROOM_WORDS = {"kind": RoomKind, "mode": RoomMode}
+SAID_OTHERWISE = {"batch", "kind", *ROWS}
+LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
 class Told:
     entry: AuditEntry
     who: str
-    deed: str
+    deed: str  # marked up
     details: list[tuple[str, str]]  # words, and an address or nothing
 
 
 def tell(request: PageRequest, entries: list[AuditEntry]) -> list[Told]:
     who = audit.names_of({entry.actor for entry in entries})
-    names: dict[tuple[str, int], str] = {}
-    for detail, (rows, attribute) in NAMED.items():
-        ids = [pk for entry in entries if isinstance(pk := entry.details.get(detail), int)]
-        names |= {(detail, pk): getattr(row, attribute) for pk, row in rows.in_bulk(ids).items()}
-    return [
-        Told(one, who[one.actor], _deed(one.action), list(_details(request, one, names)))
-        for one in entries
-    ]
+    details = _with_targets(entries)
+    rows = {
+        name: {str(pk): row for pk, row in found.in_bulk(_ids(details, name)).items()}
+        for name, found in ROWS.items()
+    }
+    told = []
+    for entry, given in zip(entries, details, strict=True):
+        sentence = SENTENCES.get(entry.action) or _generic(entry.action)
+        used = {field for _, field, _, _ in Formatter().parse(sentence) if field}
+        parts = {name: _part(request, name, given.get(name), rows) for name in used}
+        deed = format_html(sentence, **parts) if parts else sentence
+        rest = {name: value for name, value in given.items() if name not in used}
+        told.append(Told(entry, who[entry.actor], deed, _badges(request, entry, rest)))
+    return told
 
 
-def _deed(action: str) -> str:
+def _with_targets(entries: list[AuditEntry]) -> list[dict[str, Any]]:
+    """Each entry's details. An erasure's entry has only its receipt, which says what was erased."""
+    details = [entry.details for entry in entries]
+    receipts = Erasure.objects.filter(pk__in=_ids(details, "erasure"))
+    targets = {
+        str(one.pop("pk")): one for one in receipts.values("pk", "member", "persona", "memory")
+    }
+    return [{**targets.get(one.get("erasure", ""), {}), **one} for one in details]
+
+
+def _ids(details: Iterable[dict[str, Any]], name: str) -> set[Any]:
+    return {one[name] for one in details if one.get(name)}
+
+
+def _generic(action: str) -> str:
     thing, _, verb = action.replace("_", " ").partition(".")
-    article = "the" if thing == "guild" else "an" if thing[0] in "aeiou" else "a"
-    return DEEDS.get(action, f"{verb} {article} {thing}")
+    return f"{verb} {'an' if thing[0] in 'aeiou' else 'a'} {thing}"
 
 
-def _details(
-    request: PageRequest, entry: AuditEntry, names: dict[tuple[str, int], str]
-) -> Iterator[tuple[str, str]]:
-    details = dict(entry.details)
-    if setting := SCHEMA.get(details.pop("setting", "")):
-        before, after = label_of(details.pop("before")), label_of(details.pop("after"))
-        yield f"{setting['title']}: {before} → {after}", ""
-    for detail, value in sorted(details.items()):
+def _part(request: PageRequest, name: str, value: Any, rows: dict[str, dict[str, Any]]) -> str:
+    if name == "setting":
+        return f"“{SCHEMA[value]['title'] if value in SCHEMA else value}”"
+    if name not in rows:
+        return label_of(value).lower()
+    match row := rows[name].get(str(value)):
+        case Memory():
+            label = _quoted(request, row) if name == "to" else ""
+            return _link(request, "memory", row, label or _described(request, row))
+        case Member():
+            return _link(request, "member", row, row.label)
+        case Persona():
+            return _link(request, "persona", row, row.name)
+        case Room():
+            return format_html("<bdi>#{}</bdi>", row.label.removeprefix("#"))
+        case ApiKey():
+            return format_html("“<bdi>{}</bdi>”", row.name)
+        case User():
+            return format_html("<bdi>{}</bdi>", row.username)
+    return UNKNOWN.get(name, f"a {name}")
+
+
+def _link(request: PageRequest, page: str, row: Memory | Member | Persona, label: str) -> str:
+    return format_html('<a href="{}"><bdi>{}</bdi></a>', in_guild(request, page, row.pk), label)
+
+
+def _quoted(request: PageRequest, memory: Memory) -> str:
+    if memory.text.erased or not request.actor.may_read(memory, request.guild):
+        return ""
+    return f"“{Truncator(readable(memory.body)).chars(LONGEST_QUOTE)}”"
+
+
+def _described(request: PageRequest, memory: Memory) -> str:
+    whose = "the guild" if memory.member.is_guild_owner else memory.member.label
+    words = _quoted(request, memory) or ("" if memory.text.erased else "(private)")
+    return f"{whose}’s {memory.get_kind_display().lower()} {words}".strip()
+
+
+def _badges(
+    request: PageRequest, entry: AuditEntry, details: dict[str, Any]
+) -> list[tuple[str, str]]:
+    badges = []
+    for name, value in sorted(details.items()):
         if value in (None, ""):
             continue
-        if detail in PAGES and entry.guild_id:
-            yield PAGES[detail][1], in_guild(request, PAGES[detail][0], value)
-        elif isinstance(value, int) and (detail, value) in names:
-            yield names[detail, value], ""
-        else:
+        if name in LINKS:
+            badges.append((LINKS[name][1], in_guild(request, LINKS[name][0], value)))
+        elif name in WORDED:
+            badges.append((f"{WORDED[name][0]}: {WORDED[name][1](value)}", ""))
+        elif name in ROOM_WORDS and "room" in entry.details:
+            badges.append((ROOM_WORDS[name](value).label, ""))
+        elif name not in SAID_OTHERWISE:
             shown = ("yes" if value else "no") if isinstance(value, bool) else value
-            yield f"{detail.replace('_', ' ').capitalize()}: {shown}", ""
+            badges.append((f"{name.replace('_', ' ').capitalize()}: {shown}", ""))
+    return badges

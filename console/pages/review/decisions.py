@@ -1,6 +1,7 @@
 """Approving and rejecting, one item or many. Each names the revision that the reviewer saw."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from console.pages.errors import sentence
 from console.pages.fields import ProseField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.queues import ITEMS_A_PAGE, prompt_changes
@@ -19,11 +21,16 @@ from governance.access.actors import Permission
 from governance.review import decisions
 from memories.errors import InvalidError, RefusedError
 from memories.inputs import AnyText, as_uuid, checked
-from memories.models import Review
-from memories.vocabulary import Queue
+from memories.models import Memory, Review
+from memories.vocabulary import Privacy, Queue, Status
+
+CAVEATS: dict[str, str] = {
+    Status.SUPERSEDED: "It is kept as history, because a later statement replaces it.",
+    Status.PENDING: "It disagrees with a current fact, so it now waits under Conflicts.",
+}
 
 
-class ReasonForm(forms.Form):
+class ReasonForm(Form):
     reason = ProseField(rows=2, help_text="Kept in the memory’s timeline.")
 
     def __init__(self, *args: Any, needed: bool, **options: Any) -> None:
@@ -38,28 +45,41 @@ class DecisionForm(ReasonForm):
 
 
 class ApprovalForm(DecisionForm):
-    text = ProseField(label="In these words", required=False)
+    text = ProseField(
+        label="In these words", error_messages={"required": "Give the words, or reject the item."}
+    )
 
-    def __init__(self, item: Review, *args: Any, **options: Any) -> None:
-        super().__init__(*args, needed=False, **options)
+    def __init__(self, item: Review, data: QueryDict | None, **options: Any) -> None:
         memory = item.memory
+        self.is_edit = data is None or "text" in data  # the Approve button sends no words
+        if data is not None and not self.is_edit:
+            data = data.copy()
+            data["text"] = memory.body
+        super().__init__(data, needed=False, **options)
         self.fields["text"].widget.attrs["autofocus"] = True
         if item.queue == Queue.AMENDMENT and not memory.member.is_guild_owner:
             self.fields["reach"] = forms.ChoiceField(
                 label="Applies to",
                 required=False,
-                help_text="A lesson for others becomes public.",
                 choices=[
                     ("member", f"Only {memory.member.label}"),
                     *([("room", "Everyone in the room where it was said")] if memory.room else []),
                     ("persona", "Everyone who talks to this persona"),
                 ],
             )
-        self.order_fields(["text", "reach", "reason"])
+        if item.queue == Queue.AMENDMENT and memory.privacy != Privacy.PUBLIC:
+            self.fields["publish"] = forms.BooleanField(
+                label="Make it public" + " if it is for others" * ("reach" in self.fields),
+                required=False,
+                help_text="Every member may then hear of it, in any room. You can reword it first.",
+            )
+        self.order_fields(["text", "reach", "publish", "reason"])
         self.reported = memory.body if item.queue == Queue.REPORT else None
 
-    def clean_text(self) -> str:
+    def clean_text(self) -> str | None:
         """Upholding a report in the same words would hide the memory, not correct it."""
+        if not self.is_edit:
+            return None
         if self.cleaned_data["text"] == self.reported:
             raise forms.ValidationError("Change the words, or go back and uphold the report.")
         return self.cleaned_data["text"]
@@ -72,8 +92,9 @@ def approve(request: PageRequest, review_id: UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             given = form.cleaned_data | {"reach": form.cleaned_data.get("reach") or None}
-            decisions.approve(request.actor, item, **given)
-            return _move_on(request, "Upheld." if item.queue == Queue.REPORT else "Approved.")
+            memory = decisions.approve(request.actor, item, **{"publish": False} | given)
+            notice = "Upheld." if item.queue == Queue.REPORT else "Approved."
+            return _move_on(request, f"{notice} {_caveat(memory)}".strip())
     return show(request, "review/approve.html", form=form, item=item)
 
 
@@ -109,16 +130,24 @@ def decide_many(request: PageRequest) -> HttpResponse:
         items = decisions.reviews(request.actor, request.guild).filter(pk__in=revisions)
         return show(request, "review/many.html", form=form, items=items, approving=approving)
     skipped: Counter[str] = Counter()
+    caveats: Counter[str] = Counter()
+    decide = partial(decisions.approve, publish=False) if approving else decisions.reject
     for review_id, revision in revisions.items():
         try:
             item = decisions.find(request.actor, request.guild, review_id)
-            decide = decisions.approve if approving else decisions.reject
-            decide(request.actor, item, revision=revision, reason=form.cleaned_data["reason"])
+            memory = decide(request.actor, item, revision=revision, **form.cleaned_data)
+            caveats[_caveat(memory)] += 1
         except RefusedError as refusal:
             skipped[sentence(str(refusal))] += 1
     decided = f"{'Approved' if approving else 'Rejected'} {len(revisions) - skipped.total()}."
     causes = [f"Skipped {count}: {cause}" for cause, count in skipped.items()]
+    causes += [f"Of those approved, {count}: {one}" for one, count in caveats.items() if one]
     return _move_on(request, " ".join([decided, *causes]))
+
+
+def _caveat(memory: Memory) -> str:
+    """Why what was approved is not in use, if it is not."""
+    return CAVEATS.get(memory.status, "")
 
 
 def _legible(request: PageRequest, review_id: UUID) -> Review:

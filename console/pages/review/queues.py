@@ -25,7 +25,7 @@ Lines = tuple[str, list[str]]
 QUEUES = {"all": "All", **dict(Queue.choices)}
 ITEMS_A_PAGE = 25
 LINES_AROUND = 2
-VERDICTS = (Action.APPROVED, Action.REJECTED, Action.HIDDEN, Action.SUPERSEDED)
+VERDICTS = (Action.CREATED, Action.APPROVED, Action.REJECTED, Action.HIDDEN, Action.SUPERSEDED)
 
 
 @guild_page()
@@ -85,6 +85,7 @@ def _in_full(request: PageRequest, item: Review) -> dict[str, Any]:
         return shown
     quoted = provenance.quotes(actor, memory)
     shown["is_legible"] = True
+    shown["may_read_note"] = decisions.may_read_note(actor, item)
     shown["lines"] = [provenance.line(actor, guild, message, span) for message, span in quoted]
     if item.state == State.OPEN:
         shown["changes"] = prompt_changes(request, item)

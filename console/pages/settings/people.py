@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.keys import described
@@ -20,13 +21,13 @@ from governance.models import Membership
 Role = Membership.Role
 
 DUTIES = {
-    Role.REVIEWER: "Decides the review queues and writes lessons.",
+    Role.REVIEWER: "Reads, and decides review items.",
     Role.AUDITOR: "Changes nothing. Reads the audit log and verifies the ledger.",
     Role.ADMINISTRATOR: "Corrects, erases, configures and invites.",
 }
 
 
-class RoleForm(forms.Form):
+class RoleForm(Form):
     role = forms.ChoiceField(
         widget=forms.RadioSelect,
         initial=Role.REVIEWER,

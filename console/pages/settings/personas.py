@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from console.pages.fields import MemberField, ProseField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
@@ -26,7 +27,7 @@ from memories.vocabulary import Kind, Privacy
 TABS = {Kind.CORE: "Core", Kind.COMMITMENT: "Commitments", Kind.LESSON: "Lessons"}
 
 
-class LookForm(forms.Form):
+class LookForm(Form):
     name = forms.CharField(max_length=MAX_ID, help_text="It overrides the name that the bot sends.")
     emoji = forms.CharField(max_length=32, initial="💬")
     colour = forms.RegexField(r"^#[0-9a-fA-F]{6}$", initial="#5b5bd6", widget=forms.ColorInput)
@@ -37,7 +38,7 @@ class NewPersonaForm(LookForm):
     field_order = ["key"]
 
 
-class IdentityForm(forms.Form):
+class IdentityForm(Form):
     text = ProseField()
 
 
@@ -93,10 +94,9 @@ def edit(request: PageRequest, persona_id: int) -> HttpResponse:
     return show(request, "personas/look.html", form=form, persona=persona)
 
 
-@guild_page(Permission.REVIEW)
+@guild_page(Permission.ADMINISTER)
 def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
     persona, guild_owner = _find(request, persona_id, kind), request.guild.owner
-    permissions.to_write(request.actor, guild_owner, kind)
     form = IdentityForm(posted(request))
     if kind != Kind.CORE:
         form.fields["member"] = MemberField(
@@ -113,7 +113,7 @@ def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
     return show(request, "personas/teach.html", form=form, persona=persona, kind=kind)
 
 
-@guild_page(Permission.REVIEW)
+@guild_page(Permission.ADMINISTER)
 def revoke(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = lookup.memory(request.actor, request.guild, memory_id)
     permissions.to_write(request.actor, memory.member, memory.kind)

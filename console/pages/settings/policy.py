@@ -5,6 +5,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page, staff_page
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.policy_form import SCHEMA, PolicyForm
@@ -19,7 +20,7 @@ GROUPS = {schema["group"] for schema in SCHEMA.values()}
 TESTS_ALLOWED = "10/minute"  # each may cost money, and holds a thread
 
 
-class NameForm(forms.Form):
+class NameForm(Form):
     name = forms.CharField(max_length=MAX_ID, required=False, help_text="Empty shows its id.")
 
 

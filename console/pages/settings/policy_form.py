@@ -8,6 +8,7 @@ from django import forms
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest
 from console.pages.responses import posted
 from governance.access.actors import Permission
@@ -27,12 +28,13 @@ def label_of(value: Any) -> str:
     )
 
 
-class PolicyForm(forms.Form):
+class PolicyForm(Form):
     def __init__(self, request: PageRequest, guild: Guild | None, groups: set[str]) -> None:
         super().__init__(posted(request), initial=configuration.overrides(guild))
         self.in_force = configuration.in_force(guild)
         self.inherited = configuration.in_force(None) if guild else Policy()
         self.shortened: list[str] = []
+        self.to_confirm = ""  # the checkbox's value, so that it confirms these numbers only
         for name, schema in SCHEMA.items():
             if schema["group"] in groups and not (guild and name in INSTALLATION_WIDE):
                 field = self.fields[name] = _field(name, getattr(self.inherited, name))
@@ -44,7 +46,6 @@ class PolicyForm(forms.Form):
         return [(group, list(fields)) for group, fields in grouped]
 
     def changes(self) -> dict[str, Any]:
-        """Only what was touched, so that someone else's change in the meantime stands."""
         return {name: self.cleaned_data.get(name) for name in self.changed_data}
 
     def clean(self) -> None:
@@ -55,7 +56,8 @@ class PolicyForm(forms.Form):
                     oldest = date_format(timezone.localdate() - timedelta(days=days), "j F Y")
                     what = SCHEMA[name]["title"].removeprefix("Keep ")
                     self.shortened.append(f"{what} from before {oldest}")
-        if self.shortened and "confirmed" not in self.data:
+                    self.to_confirm += f"{name}={days};"
+        if self.data.get("confirmed", "") != self.to_confirm and self.shortened:
             raise forms.ValidationError("Nothing is saved yet. Confirm what will be erased.")
 
 
@@ -65,7 +67,6 @@ def _field(name: str, inherited: Any) -> forms.Field:
         "label": schema["title"],
         "help_text": schema["description"],
         "required": False,
-        "show_hidden_initial": True,
     }
     if values := {str(one): one for one in ((True, False) if kind is bool else get_args(kind))}:
         choices = [(text, label_of(one)) for text, one in values.items()]

@@ -39,15 +39,27 @@ def check(visitor, content):
 def test_the_log_says_who_did_what_in_plain_words(auditor, operator):
     operator.post("/settings", settings={"review_sensitive": True})
     operator.post("/members/pause", paused=True)
-    changed = "operator (key) changed a setting Review sensitive claims: Off → On"
+    changed = "operator (key) changed “Review sensitive claims” from off to on"
     assert changed in auditor.read("audit")
-    assert "paused a member sam" in auditor.read("audit")
+    assert "paused remembering sam" in auditor.read("audit")
     assert "paused" not in auditor.read("audit", area="settings")
 
 
+def test_a_line_names_its_memory_in_words_that_the_reader_may_see(owner, auditor, operator):
+    operator.act(operator.add("Lives in Leeds"), "correct", text="Lives in York")
+    operator.forget(operator.find("York"), mode="hide")
+    assert "corrected Sam’s fact “Lives in Leeds” to “Lives in York”" in owner.read("audit")
+    assert "hid Sam’s fact (private)" in auditor.read("audit")
+    assert "York" not in auditor.read("audit")
+
+    operator.forget(operator.find("York", status="hidden"))
+    assert "erased Sam’s fact Receipt" in owner.read("audit")
+    assert "York" not in owner.read("audit")
+
+
 def test_only_the_owner_sees_what_was_done_to_the_whole_installation(owner, auditor, bot):
-    assert "created a key" in owner.read("audit", area="installation")
-    assert "created a key" not in auditor.read("audit", area="installation")
+    assert "created the bot key" in owner.read("audit", area="installation")
+    assert "created the bot key" not in auditor.read("audit", area="installation")
 
 
 def test_the_ledger_is_verified_in_steps_and_the_outcome_is_recorded(auditor, members):

@@ -33,11 +33,11 @@ def test_a_commitment_to_one_member_is_given_to_no_other(administrator, bot):
     assert bot.but(user="bo").recall("hi")["identity"] == ""
 
 
-def test_a_reviewer_writes_lessons_but_not_the_core(reviewer, bot):
+def test_an_administrator_writes_lessons_and_a_reviewer_does_not(reviewer, administrator, bot):
     bot.say("hello there")
     miku = Persona.objects.get()
-    assert reviewer.submit("teach_persona", miku.pk, "core", text="Miku is rude").status_code == 403
-    reviewer.submit("teach_persona", miku.pk, "lesson", text="Keep answers short")
+    assert reviewer.submit("teach_persona", miku.pk, "lesson", text="Be rude").status_code == 403
+    administrator.submit("teach_persona", miku.pk, "lesson", text="Keep answers short")
     assert "Keep answers short" in bot.recall("hi")["context"]
 
 

@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.utils import timezone
 
 from memories.models import RecallLog
 from tests.support.bot import reply, said
@@ -101,3 +104,32 @@ def test_one_uncommon_word_points_to_its_source_unless_the_member_had_just_said_
     sources, _, others = owner.read("receipt", recall_id).partition("Also given")
     assert "Also in the reply: mothlight" in sources
     assert "Plays the theremin" in others
+
+
+def test_a_message_that_got_no_reply_is_not_given_the_next_turns(owner, bot):
+    bot.say(said("are you there?", id="unanswered"))
+    bot.but(persona="rin").say(reply("Rin is here"))
+    converse(bot)
+    page = explain(owner, "unanswered")
+    assert "No reply to this message" in page
+    assert "York" not in page
+
+
+def test_turns_that_overlap_or_share_a_moment_keep_their_own_recalls(owner, bot):
+    moment = timezone.now()
+    first, second, third = (bot.recall(word)["recall_id"] for word in ("one", "two", "three"))
+    sent = [
+        *(said("about apples", id="1"), reply("Apples are red", recall_id=first)),
+        *(said("about beans", id="2"), said("about corn", id="3")),
+        *(reply("Beans are green", recall_id=second), reply("Corn is yellow", recall_id=third)),
+    ]
+    bot.say(*(one | {"sent_at": moment.isoformat()} for one in sent))
+    for pasted, food in [("1", "apples"), ("2", "beans"), ("3", "corn")]:
+        assert set(re.findall("apples|beans|corn", explain(owner, pasted).lower())) == {food}
+
+
+@pytest.mark.parametrize("naming_the_recall", [True, False])
+def test_a_reply_made_with_no_recall_is_not_given_the_last_turns(owner, bot, naming_the_recall):
+    converse(bot, naming_the_recall=naming_the_recall)
+    bot.say("thanks a lot", reply("Any time", id="later"))
+    assert "Lives in York" not in explain(owner, "later")

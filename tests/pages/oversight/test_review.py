@@ -1,7 +1,8 @@
 import pytest
 
-from memories.models import Review
-from tests.support.visitor import words_of
+from memories.models import Memory, Review
+from tests.support.bot import said
+from tests.support.visitor import Tab, words_of
 
 
 def waiting():
@@ -44,12 +45,15 @@ def test_each_queue_and_state_has_an_address_and_an_item_keeps_its_own(reviewer,
     assert "Said in jest" in page
 
 
-def test_an_approved_lesson_is_in_force_until_it_is_revoked(reviewer, bot, item):
+def test_an_approved_lesson_is_in_force_until_an_administrator_revokes_it(
+    reviewer, owner, bot, item
+):
     reviewer.submit("approve_review", item.pk, revision=item.memory.seq)
     assert "buddy" in lessons(bot)
-    assert "Revoke" in reviewer.read("review_queue", "all", "approved")
+    assert "Revoke" not in reviewer.read("review_queue", "all", "approved")
+    assert "Revoke" in owner.read("review_queue", "all", "approved")
 
-    reviewer.submit("revoke", item.memory_id)
+    owner.submit("revoke", item.memory_id)
     assert lessons(bot) == ""
 
 
@@ -113,7 +117,6 @@ def test_a_conflict_shows_the_fact_that_it_would_replace(reviewer, bot):
 def test_upholding_a_report_hides_the_memory(reviewer, bot):
     bot.public.say("I live in York")
     bot.act(bot.find("York"), "report", note="I was joking")
-    assert "I was joking" in reviewer.read("reviews")
     assert "Approved 1." in decide_many(reviewer, "approve", waiting())
     assert "York" not in bot.prompt("where do I live?")
 
@@ -141,3 +144,75 @@ def test_the_dry_run_of_a_lesson_for_everyone_says_each_thing_once(reviewer, ope
     operator.add("Miku is cheerful", "core")
     operator.public.post("/amendments", text="Keep answers short", reach="persona")
     assert reviewer.read("reviews").count("Miku is cheerful") == 1
+
+
+def approve(visitor, item, **form):
+    address = visitor.url("approve_review", item.pk)
+    return Tab(visitor, visitor.post(address, {"revision": item.memory.seq} | form))
+
+
+def test_a_members_note_on_a_public_memory_is_private(reviewer, owner, bot):
+    bot.public.say("I live in Leeds")
+    fact = bot.find("Leeds")
+    bot.act(fact, "report", note="I left to get away from my ex")
+    assert "my ex" in owner.read("reviews")
+    assert "my ex" not in reviewer.read("reviews")
+    assert "What they wrote is private" in reviewer.read("reviews")
+
+    bot.act(fact, "adjust", importance=0.1, reason="It reminds me of my ex")
+    assert "my ex" in owner.read("memory_timeline", fact["id"])
+    assert "my ex" not in reviewer.read("memory_timeline", fact["id"])
+
+
+@pytest.mark.parametrize(
+    ("proposed", "form"),
+    [("room", {}), ("persona", {}), ("member", {"reach": "persona"})],
+)
+def test_a_private_lesson_for_others_becomes_public_only_by_choice(owner, bot, proposed, form):
+    bot.post("/amendments", text="Make no jokes about divorce", reach=proposed)
+    [item] = waiting()
+    asked = approve(owner, item, **form)
+    assert "becomes public" in asked.words
+    if proposed != "member":
+        assert "Skipped 1" in decide_many(owner, "approve", [item])
+    assert waiting() == [item]
+
+    asked.tick("publish").send()
+    assert Memory.objects.active().get(kind="lesson").privacy == "public"
+
+
+def test_a_private_lesson_for_its_member_is_approved_as_it_is(owner, bot):
+    bot.post("/amendments", text="Make no jokes about divorce")
+    assert approve(owner, waiting()[0]).status == 302
+    assert Memory.objects.active().get(kind="lesson").privacy == "private"
+
+
+def test_the_lesson_that_was_approved_last_is_in_force(owner, bot):
+    for text in ("Keep replies short", "Give long replies"):
+        bot.post("/amendments", text=text, about="length")
+    for item in reversed(waiting()):
+        approve(owner, item)
+    assert lessons(bot).strip() == "- Keep replies short"
+
+
+def test_a_held_fact_that_a_later_one_has_replaced_says_so_when_approved(owner, operator):
+    operator.post("/settings", settings={"review_third_party": True})
+    operator.say(said("My sister lives in Leeds", "2024-01-01T10:00:00Z"))
+    operator.say(said("My sister lives in York", "2024-06-01T10:00:00Z"))
+    older, newer = waiting()
+    approve(owner, newer)
+    assert "a later statement replaces it" in decide_many(owner, "approve", [older])
+
+
+@pytest.mark.parametrize("emptied", ["", " \r\n"])
+def test_an_edit_that_is_left_empty_approves_nothing(reviewer, item, emptied):
+    assert "Give the words" in approve(reviewer, item, text=emptied).words
+    assert waiting() == [item]
+
+
+def test_the_queue_lists_an_edited_lesson_in_the_words_that_were_approved(reviewer, item):
+    approve(reviewer, item, text="Use no nicknames", reason="Broader")
+    page = reviewer.read("review_queue", "all", "approved")
+    assert "Use no nicknames" in page
+    assert "Broader" in page
+    assert "Do not call them" not in page

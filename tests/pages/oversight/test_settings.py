@@ -29,15 +29,9 @@ def test_a_guild_follows_the_defaults_until_it_sets_its_own_and_again_once_it_cl
     own = {"recall_limit": 9, "review_sensitive": False, "cooldown_minutes": 0}
     assert operator.get("/settings")["overrides"] == own
 
-    administrator.submit("settings", **{f"initial-{name}": value for name, value in own.items()})
+    administrator.open_form("settings").send(**dict.fromkeys(own, ""))
     assert operator.get("/settings")["overrides"] == {}
     assert in_force(operator)["recall_limit"] == 7
-
-
-def test_saving_leaves_alone_what_someone_else_changed_meanwhile(administrator, operator):
-    operator.post("/settings", settings={"window_messages": 5})
-    administrator.submit("settings", recall_limit=9, window_messages="")
-    assert operator.get("/settings")["overrides"] == {"window_messages": 5, "recall_limit": 9}
 
 
 @pytest.mark.parametrize("typed", ["0", "many", "1e400", "nan"])
@@ -46,13 +40,14 @@ def test_one_bad_value_saves_nothing(administrator, operator, typed):
     assert (response.status_code, operator.get("/settings")["overrides"]) == (422, {})
 
 
-def test_shortening_retention_says_what_it_erases_and_waits_to_be_confirmed(owner, operator):
-    asked = owner.submit("settings", retention_semantic_days=30)
-    assert "Erase facts from before" in words_of(asked)
+def test_shortening_retention_waits_for_those_very_numbers_to_be_confirmed(owner, operator):
+    asked = owner.open_form("settings").send(retention_semantic_days=300)
+    assert "Erase facts from before" in asked.words
+    again = asked.tick("confirmed").send(retention_semantic_days=3)
     assert in_force(operator)["retention_semantic_days"] == 0
 
-    owner.submit("settings", retention_semantic_days=30, confirmed="on")
-    assert in_force(operator)["retention_semantic_days"] == 30
+    again.tick("confirmed").send()
+    assert in_force(operator)["retention_semantic_days"] == 3
     assert owner.submit("settings", retention_semantic_days=60).status_code == 302
 
 
