@@ -3,14 +3,17 @@
 It is optional. `confidante models pull` installs it, and callers ask `is_available` first.
 """
 
+import logging
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
+
+logger = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]  # rows of length 1, so that a product is a cosine
 
@@ -23,6 +26,11 @@ TOKENS_PER_BATCH = 256  # a query waits for one batch at most, and padding stays
 START, END, UNKNOWN = 0, 2, 3
 
 _loading = threading.Lock()
+_damaged: set[tuple[Path, int]] = set()
+
+
+class EncoderError(Exception):
+    """Its files could not be loaded. It is unavailable from now on, until it is pulled again."""
 
 
 def folder() -> Path:
@@ -30,7 +38,10 @@ def folder() -> Path:
 
 
 def is_available() -> bool:
-    return folder().is_dir()
+    try:
+        return _installed() not in _damaged
+    except OSError:
+        return False
 
 
 def encode(texts: Sequence[str]) -> Vectors:
@@ -38,8 +49,7 @@ def encode(texts: Sequence[str]) -> Vectors:
     vectors = np.zeros((len(texts), WIDTH), np.float32)
     if not texts:
         return vectors
-    with _loading:
-        model = _model(folder())
+    model = _loaded()
     tokens = [model.tokenize(text) for text in texts]
     longest_first = sorted(range(len(texts)), key=lambda at: -len(tokens[at]))
     while longest_first:
@@ -51,7 +61,10 @@ def encode(texts: Sequence[str]) -> Vectors:
 
 def encode_query(text: str) -> Vectors | None:
     """One vector, or None where the encoder is not installed."""
-    return encode([text])[0] if is_available() else None
+    try:
+        return encode([text])[0] if is_available() else None
+    except EncoderError:
+        return None
 
 
 def normalised(vectors: NDArray[np.float32]) -> Vectors:
@@ -69,8 +82,24 @@ def unpack(stored: Sequence[bytes | memoryview]) -> Vectors:
     return normalised(rows.astype(np.float32))
 
 
+def _installed() -> tuple[Path, int]:
+    """Where it is, and when it was put there."""
+    return folder(), folder().stat().st_mtime_ns
+
+
+def _loaded() -> "_Model":
+    with _loading:
+        installed = _installed()
+        try:
+            return _model(*installed)
+        except (OSError, RuntimeError, ValueError) as error:
+            _damaged.add(installed)
+            logger.error("The encoder in %s is damaged: run `confidante models pull`", folder())
+            raise EncoderError from error
+
+
 class _Model:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, _version: int) -> None:
         # Late, so that only a process that encodes pays for them. Nor would the encoder's
         # thread survive a fork.
         import ctranslate2
@@ -90,4 +119,4 @@ class _Model:
         return [state[: len(ids)].mean(axis=0) for state, ids in zip(states, batch, strict=True)]
 
 
-_model = cache(_Model)
+_model = lru_cache(maxsize=1)(_Model)

@@ -32,8 +32,9 @@ def pull(source: Path | None = None) -> None:
         converted.mkdir()
         shutil.copyfile(source / encoder.TOKENIZER, converted / encoder.TOKENIZER)
         _spec(source).save(str(converted))
-        if not target.exists():  # another installation may have pulled it meanwhile
-            converted.rename(target)
+        if target.exists():
+            target.rename(Path(scratch) / "former")
+        converted.rename(target)
 
 
 class _WithoutVocabulary(specs.TransformerEncoderModelSpec):

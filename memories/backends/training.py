@@ -21,8 +21,10 @@ NOISE = 0.03  # about the distance between a sentence and its translation
 
 def train(head: Head) -> None:
     sections = head.examples().values()
-    vectors = encoder.encode([text for section in sections for text in section])
-    head.save(fit(vectors, np.repeat(np.arange(len(sections)), list(map(len, sections)))))
+    # As messages are read: whether people end a sentence with a full stop says nothing.
+    texts = [text.rstrip(".!。！।") for section in sections for text in section]
+    labels = np.repeat(np.arange(len(sections)), [len(section) for section in sections])
+    head.save(fit(head.inputs(encoder.encode(texts), texts), labels))
 
 
 def fit(inputs: Floats, labels: NDArray[np.intp]) -> Weights:

@@ -21,7 +21,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, source: Path | None, **_: Any) -> None:
-        if not encoder.is_available():
+        if encoder.encode_query("Does it load?") is None:
             self.stdout.write(f"Installing {encoder.NAME} (480 MB to fetch, 125 MB kept).")
             self._pull(source)
         self.stdout.write(f"The local encoder is in {encoder.folder()}.")
