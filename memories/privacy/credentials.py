@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from memories.language.lists import read_words
+from memories.privacy import passwords
 
 Span = tuple[int, int]
 
@@ -41,11 +42,6 @@ LABELLED = re.compile(
     \s{0,3}
     (?= ["“'`] (?P<quoted> [^"”'`\n]{1,200} ) ["”'`] | (?P<bare> \S{1,2000} ) )
     """,
-    re.VERBOSE | re.IGNORECASE,
-)
-LABELLED_AFTER = re.compile(
-    r"""(?<!\S) (?= [^\s\d]{0,60}\d ) (?P<secret> \S{4,200} )
-        \ is\ (?: my | the | our )\ (?:\w{1,20}\ )? (?: password | passcode | pin ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
 SELF_EVIDENT = re.compile(
@@ -89,11 +85,10 @@ SHORTEST_PHRASE = 3
 
 def credential_spans(text: str) -> list[Span]:
     """Where the secrets themselves are: in order, and not overlapping."""
-    spans: list[Span] = []
+    spans = list(passwords.spans(text))
     lowered = text.lower()
     if any(hint in lowered for hint in LABEL_HINTS):
         spans += _labelled(text)
-        spans += (match.span("secret") for match in LABELLED_AFTER.finditer(text))
     if "://" in text or "-----" in text or max(map(len, text.split()), default=0) > SHORTEST_TOKEN:
         spans += (match.span(match.lastgroup or 0) for match in SELF_EVIDENT.finditer(text))
     if FOUR_DIGITS.search(text):
@@ -104,8 +99,12 @@ def credential_spans(text: str) -> list[Span]:
 def is_awaited_credential(answer: str, before: Callable[[], str]) -> bool:
     """Whether `answer` is the secret that the message before it asked for or announced."""
     bare = BARE_ANSWER.fullmatch(answer)
-    awaited = bare and AWAITED.search(before()[-200:])
-    return bool(bare and awaited and credential_spans(f"{awaited['label']} is {bare['secret']}"))
+    if not bare:
+        return False
+    asking, secret = before()[-200:], bare["secret"]
+    if awaited := AWAITED.search(asking):
+        return bool(credential_spans(f"{awaited['label']} is {secret}"))
+    return (passwords.has_shape(secret) or secret.isdigit()) and passwords.is_asked_for(asking)
 
 
 def _labelled(text: str) -> Iterator[Span]:
