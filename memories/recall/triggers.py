@@ -17,6 +17,11 @@ PATTERN = re.compile(r"/(?P<source>.+)/(?P<flags>[dgimsuvy]*)", re.DOTALL)
 MACRO = re.compile(r"\{\{(user|char)\}\}", re.IGNORECASE)
 JOINS_A_WORD = regex.compile(rf"[[\w\p{{M}}]--[{UNSPACED}]]", regex.V1)
 MOST_KEYWORDS = 200
+PROBLEMS = {  # those of RE2's reasons that need explaining
+    "invalid perl operator": "look-around and other “(?” forms do not run in linear time",
+    "invalid escape sequence": "it has an unknown escape, or a back-reference",
+    "no argument for repetition operator": "a *, + or ? has nothing before it",
+}
 
 Names = Mapping[str, str]  # what "user" and "char" stand for
 
@@ -36,10 +41,9 @@ def _usable(keyword: str) -> str:
         raise ValueError("must not be blank")
     try:
         compile_pattern(MACRO.sub("x", keyword.strip()))
-    except re2.error:
-        raise ValueError(
-            "is not a pattern that runs in linear time (look-around and back-references do not)"
-        ) from None
+    except re2.error as error:
+        problem = error.args[0].decode().partition(":")[0]  # the rest quotes the pattern
+        raise ValueError(f"is not a usable pattern: {PROBLEMS.get(problem, problem)}") from None
     return keyword.strip()
 
 

@@ -72,3 +72,11 @@ def test_fragments_are_found_by_their_words_their_keywords_and_their_owner(owner
     for query in ({"q": "kiln"}, {"q": "beast"}, {"member": bot.member.pk}):
         page = owner.read("fragments", **query)
         assert ("second-hand" in page, "nine days" in page) == (True, False), query
+
+
+@pytest.mark.parametrize(
+    ("pattern", "reason"),
+    [("/tea(/", "missing )"), ("/tea(?=pot)/", "look-around"), ("/*tea/", "nothing before it")],
+)
+def test_a_bad_pattern_is_refused_with_its_reason(owner, pattern, reason):
+    assert reason in words_of(owner.submit("new_fragment", keywords=pattern, text="A drink"))
