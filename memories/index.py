@@ -1,18 +1,18 @@
-"""One member's memories as arrays, cached in this process and caught up from the database.
+"""Memories as arrays. One member's are cached in this process, and caught up from the database.
 
-It holds digests of terms and vectors, never text, and only proposes: what is given to a bot is read
-from the database and judged again, so a stale index cannot leak.
+An index holds digests of terms and vectors, never text, and only proposes: what is given to a bot
+is read from the database and judged again, so a stale index cannot leak.
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import TTLCache
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from memories import sql
 from memories.backends import embedder
@@ -22,72 +22,137 @@ from memories.vocabulary import Kind
 
 CACHE_BYTES = 96 * 1024 * 1024
 CACHE_SECONDS = 600
+BYTES_OF_AN_ID = 90
 KIND_CODE = {kind: code for code, kind in enumerate(Kind.values)}
 
-COLUMNS = np.dtype(
-    [
-        ("seq", np.int64),
-        ("time", np.float64),
-        ("due", np.float64),  # infinite where there is no such time
-        ("closed", np.float64),
-        ("expires", np.float64),
-        ("importance", np.float64),
-        ("confidence", np.float64),
-        ("usefulness", np.int16),
-        ("is_correction", np.bool_),
-        ("by_user", np.bool_),
-        ("marks", np.int16),
-        ("first_day", np.int32),
-        ("last_day", np.int32),
-        ("kind", np.int8),
-        ("room", np.int64),
-        ("traits", np.int32),
-        ("length", np.int32),
-        ("linked", np.bool_),
-    ]
-)
+COLUMNS = {
+    "seq": np.int64,  # unique among all members, and rising within one
+    "member": np.int64,
+    "reply_to": np.int64,  # the `seq` of the message that it answers, or -1
+    "time": np.float64,
+    "due": np.float64,  # infinite where there is no such time
+    "closed": np.float64,
+    "expires": np.float64,
+    "importance": np.float64,
+    "confidence": np.float64,
+    "usefulness": np.int16,
+    "is_correction": np.bool_,
+    "by_user": np.bool_,
+    "marks": np.int16,
+    "first_day": np.int32,
+    "last_day": np.int32,
+    "id": object,  # as the database spells it
+    "links": object,
+    "telling": object,
+    "kind": np.int8,
+    "room": np.int64,
+    "traits": np.intp,
+    "length": np.int32,
+    "start": np.intp,  # of its terms
+    "linked": np.bool_,
+    "norm": np.float32,
+    "shared": np.bool_,  # it is another member's
+    "gap": np.bool_,  # the messages just before it were left out of this index
+}
 TIMES = {"time": "stated_at", "due": "due_at", "closed": "closed_at", "expires": "expires_at"}
-# The first columns are those above, in order.
+TRAIT_COLUMNS = ", ".join(f"m.{name}" for name in Traits._fields)
+# For a memory `m` and its message `g`. Empty for a memory that quotes no message.
+SAID_IN = """COALESCE(g.room_kind, (
+    SELECT q.room_kind FROM memories_evidence e JOIN memories_message q ON q.id = e.message_id
+    WHERE e.memory_id = m.id AND +q.room_id = m.room_id ORDER BY q.sent_at, q.id LIMIT 1
+), '')"""
+# The first columns are those above, in order. `s` is the search entry.
+SELECT_LIST = f"""
+    (m.member_id << 32) + m.first_seq, m.member_id,
+    COALESCE(CASE WHEN g.reply_to <> '' THEN (
+        SELECT MIN((p.member_id << 32) + p.first_seq)
+        FROM memories_message q JOIN memories_memory p ON p.message_id = q.id
+        WHERE q.external_id = g.reply_to AND +q.room_id = g.room_id
+    ) END, -1),
+    {", ".join(sql.in_seconds(f"m.{name}") for name in TIMES.values())},
+    m.importance, m.confidence, m.usefulness, m.is_correction, m.speaker = 'user',
+    s.marks, s.first_day, s.last_day, CAST(m.id AS text), s.links, s.telling,
+    s.terms, s.vector, s.embedder, s.meaning, {SAID_IN}, m.sensitive, {TRAIT_COLUMNS}
+"""
+TERMS, VECTOR, EMBEDDER, MEANING, SAID, SENSITIVE, TRAITS = range(18, 25)
 SELECT = f"""
-    SELECT m.first_seq, {", ".join(sql.in_seconds(f"m.{name}") for name in TIMES.values())},
-           m.importance, m.confidence, m.usefulness, m.is_correction, m.speaker = 'user',
-           s.marks, s.first_day, s.last_day,
-           CAST(m.id AS text), s.terms, s.links, s.telling, s.vector, s.embedder,
-           {", ".join(f"m.{name}" for name in Traits._fields)}
-    FROM memories_memory m LEFT JOIN memories_searchentry s ON s.memory_id = m.id
+    SELECT {SELECT_LIST} FROM memories_memory m
+    LEFT JOIN memories_searchentry s ON s.memory_id = m.id
+    LEFT JOIN memories_message g ON g.id = m.message_id
     WHERE m.member_id = %s AND m.revision > %s AND (m.kind = 'fragment') = %s
 """
-ID, TERMS, LINKS, TELLING, VECTOR, EMBEDDER, TRAITS = range(13, 20)
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 
-class MemberIndex:
-    def __init__(self, epoch: int, *, fragments: bool) -> None:
-        self.lock = threading.Lock()
-        self.epoch, self.revision, self.fragments = epoch, -1, fragments
+class Disclosure(NamedTuple):
+    """What exposure depends on besides a memory's own traits."""
+
+    room_kind: str = ""  # of the room when it was said there
+    sensitive: bool = False
+    shared: bool = False  # it is not the asker's own
+    withdrawn: bool = False  # its owner has paused, or withdrawn their words
+    instructs: bool = False  # it asks the persona to behave in some way
+
+
+class GrowingArray:
+    """An array that is extended without copying what it holds, as a list is."""
+
+    def __init__(self, values: NDArray[Any]) -> None:
+        self.values = self.buffer = values
+
+    def extend(self, added: ArrayLike) -> None:
+        start = len(self.values)
+        end = start + len(added)  # type: ignore[arg-type]
+        if end > len(self.buffer):
+            self.buffer = np.empty((end + end // 8 + 16, *self.buffer.shape[1:]), self.buffer.dtype)
+            self.buffer[:start] = self.values
+        self.buffer[start:end] = added
+        self.values = self.buffer[:end]
+
+
+class Index:
+    VECTOR_TYPE: type = np.float32
+    SHARED = False
+
+    def __init__(self) -> None:
         self.embedder = embedder.embedder_id()
-        self.ids: list[str] = []  # as the database spells them
-        self.columns = {name: np.empty(0, COLUMNS[name]) for name in COLUMNS.names or ()}
-        self.trait_codes: dict[Traits, int] = {}
-        self.terms = np.empty(0, np.uint32)  # of every row, end to end
-        self.term_rows = np.empty(0, np.int32)
-        self.links: dict[int, str] = {}  # by `seq`
-        self.telling: dict[int, str] = {}
-        self._vectors = np.empty((0, 0), np.float32)  # with room to grow
-        self._norms = np.empty(0, np.float32)
-        self._order: Rows | None = None
+        empty = {name: np.empty(0, dtype) for name, dtype in COLUMNS.items()}
+        empty["vector"] = np.empty((0, 0), self.VECTOR_TYPE)
+        empty["meaning"] = np.empty((0, 0), np.int8)
+        self._fill(empty, np.empty(0, np.uint32))
+        # Both by the code in the column "traits".
+        self.trait_codes: list[Traits] = []
+        self.disclosures: list[Disclosure] = []
+        self._codes: dict[tuple[Traits, Disclosure], int] = {}
+        # Of the rows that the asker may hear, those that a shortlist left out.
+        self.unlisted = 0
+        self.unlisted_holders: Counter[int] = Counter()  # by term
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        return self.columns[column]
+        return self._columns[column].values
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        return self["id"]
+
+    @property
+    def terms(self) -> NDArray[np.uint32]:
+        """Of every row, end to end."""
+        return self._terms.values
+
+    @property
+    def term_rows(self) -> NDArray[np.int32]:
+        return self._term_rows.values
 
     @property
     def size(self) -> int:
-        return 4096 + self._vectors.nbytes + 8 * len(self.terms) + 220 * len(self)
+        arrays = [*self._columns.values(), self._terms, self._term_rows]
+        return 8192 + sum(array.buffer.nbytes for array in arrays) + BYTES_OF_AN_ID * len(self)
 
     @property
     def order(self) -> Rows:
@@ -106,99 +171,167 @@ class MemberIndex:
         return self.term_rows[np.flatnonzero(self.terms == term)]
 
     def terms_of(self, row: int) -> list[int]:
-        start, end = np.searchsorted(self.term_rows, np.array([row, row + 1], np.int32))
-        return self.terms[start:end].tolist()
+        start = self["start"][row]
+        return self.terms[start : start + self["length"][row]].tolist()
 
     def links_of(self, seq: int) -> list[int]:
         """The terms of the entities that a memory names."""
-        return [int(term) for term in self.links[seq].split()]
+        return [int(term) for term in self["links"][np.argmax(self["seq"] == seq)].split()]
 
     def telling_of(self, row: int) -> list[int]:
         """The terms that give a derived memory away."""
-        return [int(term) for term in self.telling.get(self["seq"][row], "").split()]
+        return [int(term) for term in self["telling"][row].split()]
 
     def cosines(self, query: embedder.Vector | None) -> NDArray[np.floating]:
-        if query is None or self._vectors.shape[1] != len(query) or not query.any():
+        if query is None or self["vector"].shape[1] != len(query) or not query.any():
             return np.zeros(len(self), np.float32)
         # Sums of small integers are exact, so no row's score depends on which rows are beside it.
         asked = query.astype(np.float32)
-        return (self._vectors[: len(self)] @ asked) / (self._norms * np.linalg.norm(asked))
+        return (self["vector"] @ asked) / (self["norm"] * np.linalg.norm(asked))
 
-    def catch_up(self, member_id: int, revision: int) -> None:
-        changed = sql.fetch(SELECT, [member_id, self.revision, self.fragments])
-        if changed:
-            if len(self):
-                self._remove(np.isin(self["seq"], [row[0] for row in changed]))
-            if surviving := [row for row in changed if row[TERMS] is not None]:
-                self._append(surviving)
-            self._order = None
-        self.revision = revision
+    def meanings(self, query: NDArray[np.float32], rows: Rows | None = None) -> NDArray[np.float32]:
+        """Cosines with one of the encoder's unit vectors; 0 for a row that it has not read."""
+        vectors = (self["meaning"] if rows is None else self["meaning"][rows]).astype(np.float32)
+        if vectors.shape[1] != len(query):
+            return np.zeros(len(vectors), np.float32)
+        return np.einsum("ij,j->i", vectors, query) / _norms(vectors)
 
-    def _remove(self, stale: Mask) -> None:
-        if not stale.any():
-            return
-        keep = ~stale
-        for seq in self["seq"][stale].tolist():
-            self.links.pop(seq, None)
-            self.telling.pop(seq, None)
-        self._vectors, self._norms = self._vectors[: len(self)][keep], self._norms[keep]
-        self.ids = [
-            memory_id for memory_id, kept in zip(self.ids, keep.tolist(), strict=True) if kept
-        ]
-        self.columns = {name: column[keep] for name, column in self.columns.items()}
-        self.terms = self.terms[keep[self.term_rows]]
-        self.term_rows = np.repeat(np.arange(len(self), dtype=np.int32), self["length"])
+    def code_of(self, traits: Traits, disclosure: Disclosure) -> int:
+        code = self._codes.setdefault((traits, disclosure), len(self._codes))
+        if code == len(self.trait_codes):
+            self.trait_codes.append(traits)
+            self.disclosures.append(disclosure)
+        return code
 
-    def _append(self, fresh: list[tuple[Any, ...]]) -> None:
-        """Column by column: most of a member's first recall is spent here."""
+    def append(self, fresh: Sequence[tuple[Any, ...]]) -> None:
+        """Rows of `SELECT_LIST`, column by column: most of a first recall is spent here."""
         start, given = len(self), list(zip(*fresh, strict=True))
-        seqs, added = given[0], self._columns_of(fresh, given)
-        self.columns = {
-            name: np.concatenate([column, np.asarray(added[name], column.dtype)])
-            for name, column in self.columns.items()
-        }
-        terms = np.fromstring(" ".join(filter(None, given[TERMS])), np.uint32, sep=" ")
-        self.terms = np.concatenate([self.terms, terms])
-        new_rows = np.arange(start, start + len(fresh), dtype=np.int32)
-        self.term_rows = np.concatenate([self.term_rows, np.repeat(new_rows, added["length"])])
-        for kept, column in ((self.links, given[LINKS]), (self.telling, given[TELLING])):
-            kept.update(compress(zip(seqs, column, strict=True), column))
-        self._append_vectors(given[VECTOR], given[EMBEDDER])
-        self.ids += given[ID]
-
-    def _append_vectors(self, vectors: Sequence[bytes], embedders: Sequence[int]) -> None:
-        start, end = len(self), len(self) + len(vectors)
-        usable = [
-            v if by == self.embedder else b"" for v, by in zip(vectors, embedders, strict=True)
-        ]
-        width = 0 if self.fragments else self._vectors.shape[1] or max(map(len, usable))
-        if end > len(self._vectors) or width != self._vectors.shape[1]:
-            grown = np.zeros((end + end // 8 + 16, width), np.float32)
-            grown[:start, : self._vectors.shape[1]] = self._vectors[:start]
-            self._vectors = grown
-        packed = b"".join([vector if len(vector) == width else bytes(width) for vector in usable])
-        added = self._vectors[start:end]
-        added[:] = np.frombuffer(packed, np.int8).reshape(len(vectors), width)
-        norms = np.sqrt(np.einsum("ij,ij->i", added, added))
-        self._norms = np.concatenate([self._norms, np.maximum(norms, 1)])
-
-    def _columns_of(
-        self, fresh: list[tuple[Any, ...]], given: list[tuple[Any, ...]]
-    ) -> dict[str, Any]:
-        added: dict[str, Any] = dict(zip(self.columns, given[:ID], strict=False))
+        added: dict[str, Any] = dict(zip(COLUMNS, given[:TERMS], strict=False))
         for name in TIMES:
             added[name] = [np.inf if seconds is None else seconds for seconds in added[name]]
-        traits = [row[TRAITS:] for row in fresh]
-        for distinct in dict.fromkeys(traits):
-            self.trait_codes.setdefault(Traits(*distinct), len(self.trait_codes))
-        codes = np.array(list(map(self.trait_codes.__getitem__, traits)))  # type: ignore[arg-type]
-        return added | {
-            "traits": codes,
-            "kind": np.take([KIND_CODE[one.kind] for one in self.trait_codes], codes),
-            "room": np.take([one.room_id or 0 for one in self.trait_codes], codes),
-            "length": [terms.count(" ") + 1 if terms else 0 for terms in given[TERMS]],
-            "linked": list(map(bool, given[LINKS])),
+        lengths = np.array([terms.count(" ") + 1 if terms else 0 for terms in given[TERMS]])
+        by_embedder = zip(given[VECTOR], given[EMBEDDER], strict=True)
+        vectors = self._stack(
+            "vector", [v if by == self.embedder else b"" for v, by in by_embedder]
+        )
+        added |= self._trait_columns([row[SAID:] for row in fresh]) | {
+            "length": lengths,
+            "start": len(self.terms) + np.cumsum(lengths) - lengths,
+            "linked": list(map(bool, added["links"])),
+            "vector": vectors,
+            "norm": _norms(vectors.astype(np.float32)),
+            "meaning": self._stack("meaning", [vector or b"" for vector in given[MEANING]]),
+            "shared": np.full(len(fresh), self.SHARED),
+            "gap": np.zeros(len(fresh), np.bool_),
         }
+        for name, column in self._columns.items():
+            column.extend(added[name])
+        self._terms.extend(np.fromstring(" ".join(filter(None, given[TERMS])), np.uint32, sep=" "))
+        self._term_rows.extend(np.repeat(np.arange(start, len(self)), lengths))
+        self._order = None
+
+    def keep(self, rows: Rows) -> None:
+        """Drop all the others."""
+        self._fill(*self.copy_of(rows))
+
+    def copy_of(self, rows: Rows) -> tuple[dict[str, NDArray[Any]], NDArray[np.uint32]]:
+        """The rows' columns, and their terms."""
+        columns = {name: column.values.take(rows, axis=0) for name, column in self._columns.items()}
+        return columns, self.terms[ranges(columns["start"], columns["length"])]
+
+    def _fill(self, columns: dict[str, NDArray[Any]], terms: NDArray[np.uint32]) -> None:
+        lengths = columns["length"]
+        columns["start"] = np.cumsum(lengths, dtype=np.intp) - lengths
+        self._columns = {name: GrowingArray(values) for name, values in columns.items()}
+        self._terms = GrowingArray(terms)
+        self._term_rows = GrowingArray(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
+        self._order: Rows | None = None
+
+    def _stack(self, column: str, vectors: list[bytes]) -> NDArray[np.int8]:
+        """A column of vectors takes its width from the first that it is given."""
+        held = self[column]
+        width = held.shape[1] or max(map(len, vectors))
+        if width != held.shape[1]:
+            self._columns[column] = GrowingArray(np.zeros((len(held), width), held.dtype))
+        packed = b"".join([vector if len(vector) == width else bytes(width) for vector in vectors])
+        return np.frombuffer(packed, np.int8).reshape(len(vectors), width)
+
+    def _trait_columns(self, described: list[tuple[Any, ...]]) -> dict[str, NDArray[Any]]:
+        codes = {
+            one: self.code_of(Traits(*one[2:]), Disclosure(one[0], bool(one[1]), self.SHARED))
+            for one in dict.fromkeys(described)
+        }
+        by_row = np.array(list(map(codes.__getitem__, described)))
+        return {
+            "traits": by_row,
+            "kind": np.take([KIND_CODE[one.kind] for one in self.trait_codes], by_row),
+            "room": np.take([one.room_id or 0 for one in self.trait_codes], by_row),
+        }
+
+
+class Excerpt:
+    """Some rows of an index, copied so that its lock can be released."""
+
+    def __init__(self, index: Index, rows: Rows) -> None:
+        self.columns, self.terms = index.copy_of(rows)
+        codes, self.columns["traits"] = np.unique(self.columns["traits"], return_inverse=True)
+        self.described = [(index.trait_codes[c], index.disclosures[c]) for c in codes.tolist()]
+
+    def __len__(self) -> int:
+        return len(self.columns["id"])
+
+
+class JoinedIndex(Index):
+    """Rows of several indexes, for one recall to rank together."""
+
+    def __init__(self, parts: Sequence[Excerpt]) -> None:
+        super().__init__()
+        joined = {name: [part.columns[name] for part in parts] for name in self._columns}
+        joined["traits"] = [
+            np.array([self.code_of(*one) for one in part.described], np.intp)[codes]
+            for part, codes in zip(parts, joined["traits"], strict=True)
+        ]
+        for name in ("vector", "meaning"):
+            width = max(one.shape[1] for one in joined[name])
+            joined[name] = [
+                one if one.shape[1] == width else np.zeros((len(one), width), np.int8)
+                for one in joined[name]
+            ]
+        self._fill(
+            {name: np.concatenate(some, dtype=self[name].dtype) for name, some in joined.items()},
+            np.concatenate([part.terms for part in parts]),
+        )
+
+
+class MemberIndex(Index):
+    def __init__(self, epoch: int, *, fragments: bool) -> None:
+        super().__init__()
+        self.lock = threading.Lock()
+        self.epoch, self.revision, self.fragments = epoch, -1, fragments
+
+    def catch_up(self, member_id: int, revision: int) -> None:
+        if changed := sql.fetch(SELECT, [member_id, self.revision, self.fragments]):
+            stale = np.isin(self["seq"], [row[0] for row in changed])
+            if stale.any():
+                self.keep(np.flatnonzero(~stale))
+            if surviving := [row for row in changed if row[TERMS] is not None]:
+                self.append(surviving)
+        self.revision = revision
+
+    def _stack(self, column: str, vectors: list[bytes]) -> NDArray[np.int8]:
+        # Fragments are found by their keywords, and only the pre-send check reads this index.
+        unused = self.fragments and column == "vector"
+        return super()._stack(column, [b""] * len(vectors) if unused else vectors)
+
+
+def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Rows:
+    """The numbers of several ranges, end to end."""
+    before = np.cumsum(lengths, dtype=np.intp) - lengths
+    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+
+
+def _norms(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1)
 
 
 _cache: TTLCache[tuple[int, bool], MemberIndex] = TTLCache(

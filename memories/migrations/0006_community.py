@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
                 ),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
-                ("terms", models.PositiveSmallIntegerField()),
+                ("erasure", models.UUIDField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -118,6 +118,14 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
                 to="memories.text",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="echo",
+            index=models.Index(
+                condition=models.Q(("erasure__isnull", False)),
+                fields=["erasure"],
+                name="echo_erasure",
             ),
         ),
     ]

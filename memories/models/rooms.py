@@ -1,5 +1,6 @@
 from django.db import models
 
+from memories.models.memory import when_set
 from memories.vocabulary import RoomKind
 
 
@@ -19,4 +20,7 @@ class Echo(models.Model):
     source = models.ForeignKey("Message", models.CASCADE, related_name="echoed_by")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    terms = models.PositiveSmallIntegerField()  # how many telling terms the two share
+    erasure = models.UUIDField(null=True)  # that took the source's words: this is to be masked
+
+    class Meta:
+        indexes = [when_set("erasure", name="echo_erasure")]

@@ -1,25 +1,29 @@
 """An index as one audience may see it. Ranking is given nothing else."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 import numpy as np
 
 from memories import sql
-from memories.index import Mask, MemberIndex
+from memories.index import Index, Mask
+from memories.language.terms import stems, words
+from memories.models import Guild
 from memories.privacy.exposure import DISCRETION, Audience, Withheld, withheld_because
+from memories.privacy.fingerprints import distinctive
+from memories.rooms.index import RoomIndex, caught_up
 
 
 class ExposedIndex:
     def __init__(
-        self, index: MemberIndex, audience: Audience, now: float, *, guild_owner: bool = False
+        self, index: Index, audience: Audience, now: float, *, guild_owner: bool = False
     ) -> None:
         self.index = index
         self.now = now
         self.verdicts = [
-            withheld_because(traits, audience, guild_owner=guild_owner)
-            for traits in index.trait_codes
+            withheld_because(traits, audience, disclosure, guild_owner=guild_owner)
+            for traits, disclosure in zip(index.trait_codes, index.disclosures, strict=True)
         ]
         self._unexpired = index["expires"] > now
         self.exposed = self._where([verdict is None for verdict in self.verdicts])
@@ -45,4 +49,34 @@ class ExposedIndex:
         return self.verdicts[self.index["traits"][row]]
 
     def _where(self, by_traits: list[bool]) -> Mask:
-        return np.array(by_traits, np.bool_)[self.index["traits"]] & self._unexpired
+        return np.array(by_traits, np.bool_).take(self.index["traits"]) & self._unexpired
+
+
+def shared_indexes(guild: Guild, audience: Audience) -> list[RoomIndex]:
+    """The indexes that may hold other members' words for this audience, caught up."""
+    rooms = [audience.room_id] * audience.hears_the_room + [None] * audience.hears_the_guild
+    return [caught_up(guild, room_id) for room_id in rooms]
+
+
+def named_speakers(
+    indexes: Sequence[RoomIndex], audience: Audience, text: str, *, only_audible: bool = True
+) -> dict[int, str]:
+    """The speakers whom the text names, by member id, each with the words that name them."""
+    said = words(text) if indexes else []
+    rare = distinctive(stems(said))
+    telling = {word for word, stem in zip(said, stems(said), strict=True) if stem in rare}
+    named: dict[int, str] = {}
+    for index in indexes:
+        with index.lock:
+            for member_id, name in index.names.named_in(said, telling, audience.room_kind):
+                if not only_audible or _is_audible(index, member_id, audience):
+                    named.setdefault(member_id, name)
+    return named
+
+
+def _is_audible(index: RoomIndex, member_id: int, audience: Audience) -> bool:
+    codes = set(index["traits"][index.by_member.find([member_id])].tolist())
+    return not all(
+        withheld_because(index.trait_codes[code], audience, index.disclosures[code])
+        for code in codes
+    )

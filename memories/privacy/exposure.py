@@ -4,12 +4,18 @@ from typing import NamedTuple
 
 from django.db.models import TextChoices
 
+from memories.index import Disclosure
 from memories.models import Relationship
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.scope import Scope
-from memories.sql import find
-from memories.vocabulary import Kind, Privacy, RoomKind, RoomMode, Status
+from memories.sql import fetch, find
+from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, RoomKind, RoomMode, Status
+
+SELECT_PUBLIC_ROOMS = """
+    SELECT id FROM memories_room
+    WHERE guild_id = %s AND COALESCE(NULLIF(operator_kind, ''), reported_kind) = 'public'
+"""
 
 
 class Withheld(TextChoices):
@@ -19,13 +25,32 @@ class Withheld(TextChoices):
     PRIVATE = "private", "Too private for this room"
     CLOSENESS = "closeness", "Not close enough yet"
     TRUST = "trust", "Not enough trust"
+    UNJUDGED = "unjudged", "Not yet checked for sensitive topics"
+    # These keep one member's memory from the others.
+    SENSITIVE = "sensitive", "Sensitive, so only for its own member"
+    RESTRICTED = "restricted", "Restricted by its member"
+    WITHDRAWN = "withdrawn", "Its member has paused or withdrawn"
+    INSTRUCTION = "instruction", "Tells the persona how to behave"
 
 
 # The reasons worth reporting: the persona knows the memory, and may not say it here.
-DISCRETION = frozenset({Withheld.SECRET, Withheld.PRIVATE, Withheld.CLOSENESS, Withheld.TRUST})
+DISCRETION = frozenset(Withheld) - {Withheld.INACTIVE, Withheld.ELSEWHERE, Withheld.UNJUDGED}
 # Triage and review decide what is worth recalling later, not what was said a minute ago.
 STILL_IN_WINDOW = frozenset({Status.ACTIVE, Status.PENDING, Status.PRUNED, Status.EXPIRED})
 NOTHING_PRIVATE = {f"private_in_{kind}": "never" for kind in ("dm", "group", "public")}
+
+# How a member gets on with the persona is no part of a room's history.
+SHARED_IN_A_ROOM = frozenset({Kind.EPISODE, *SHARED_HISTORY} - {Kind.RELATIONSHIP_PROGRESSION})
+SHARED_IN_A_GUILD = frozenset({Kind.EPISODE, Kind.FACT})
+ROOMS_THAT_SHARE = frozenset({RoomKind.PUBLIC, RoomKind.GROUP})
+# For a room of each kind, the kinds that it may have had when fewer could hear it.
+NARROWER: dict[str, frozenset[str]] = {
+    RoomKind.DM: frozenset(),
+    RoomKind.GROUP: frozenset({RoomKind.DM}),
+    RoomKind.UNKNOWN: frozenset({RoomKind.DM, RoomKind.GROUP}),
+    RoomKind.PUBLIC: frozenset({RoomKind.DM, RoomKind.GROUP, RoomKind.UNKNOWN}),
+}
+OWN = Disclosure()
 
 
 class Audience(NamedTuple):
@@ -36,12 +61,25 @@ class Audience(NamedTuple):
     closeness: int
     trust: float
     policy: Policy
+    member_id: int | None = None
+    public_rooms: frozenset[int] = frozenset()  # only where the whole guild's talk is shared
+
+    @property
+    def hears_the_room(self) -> bool:
+        is_on = self.policy.community_memory != "off"
+        return is_on and self.room_id is not None and self.room_kind in ROOMS_THAT_SHARE
+
+    @property
+    def hears_the_guild(self) -> bool:
+        return self.policy.community_memory == "guild"
 
     @classmethod
     def of(cls, scope: Scope) -> "Audience":
         relationship = find(Relationship, member_id=scope.member.pk, persona_id=scope.persona.pk)
         relationship = relationship or Relationship()
         policy = scope.guild.policy
+        is_shared = policy.community_memory == "guild"
+        public_rooms = fetch(SELECT_PUBLIC_ROOMS, [scope.guild.pk]) if is_shared else []
         return cls(
             persona_id=scope.persona.pk,
             room_id=scope.room.pk,
@@ -50,28 +88,77 @@ class Audience(NamedTuple):
             closeness=relationship.closeness,
             trust=relationship.trust,
             policy=policy.model_copy(update=NOTHING_PRIVATE) if scope.public_only else policy,
+            member_id=scope.member.pk,
+            public_rooms=frozenset(row[0] for row in public_rooms),
         )
 
 
 def withheld_because(
-    traits: Traits, audience: Audience, *, in_window: bool = False, guild_owner: bool = False
+    traits: Traits,
+    audience: Audience,
+    disclosure: Disclosure = OWN,
+    *,
+    in_window: bool = False,
+    guild_owner: bool = False,
 ) -> Withheld | None:
     """None if the audience may hear it. `guild_owner` marks what the guild holds, not a member."""
     if traits.status != Status.ACTIVE and not (in_window and traits.status in STILL_IN_WINDOW):
         return Withheld.INACTIVE
     if not in_window and not _belongs(traits, audience, guild_owner):
         return Withheld.ELSEWHERE
+    is_here = traits.room_id is not None and traits.room_id == audience.room_id
+    # A room that has been opened to more people is not the place where it was said.
+    said_here = is_here and disclosure.room_kind not in NARROWER[audience.room_kind]
+    if disclosure.shared:
+        if not _reaches_others(traits, audience, disclosure):
+            return Withheld.ELSEWHERE
+        if reason := kept_from_others(traits, disclosure):
+            return reason
+        if disclosure.room_kind == RoomKind.GROUP and not said_here:
+            return Withheld.PRIVATE
     if traits.privacy == Privacy.SECRET:
         return Withheld.SECRET
-    if in_window:
+    if in_window and said_here:
         return None
-    if traits.privacy == Privacy.PRIVATE and not _private_enough(traits, audience):
+    if traits.privacy == Privacy.PRIVATE and not _private_enough(audience, said_here):
         return Withheld.PRIVATE
     if audience.closeness < traits.min_closeness:
         return Withheld.CLOSENESS
     if audience.trust < traits.min_trust:
         return Withheld.TRUST
-    return None
+    return Withheld.UNJUDGED if traits.unjudged and not is_here else None
+
+
+def kept_from_others(traits: Traits, disclosure: Disclosure) -> Withheld | None:
+    """Why no other member may hear it, wherever they ask."""
+    if traits.status not in STILL_IN_WINDOW:
+        return Withheld.INACTIVE
+    if traits.privacy == Privacy.SECRET:
+        return Withheld.SECRET
+    if disclosure.sensitive:
+        return Withheld.SENSITIVE
+    if traits.privacy == Privacy.PRIVATE and disclosure.room_kind != RoomKind.GROUP:
+        return Withheld.RESTRICTED if disclosure.room_kind == RoomKind.PUBLIC else Withheld.PRIVATE
+    if traits.min_closeness or traits.min_trust:
+        return Withheld.RESTRICTED
+    if traits.status == Status.PENDING or disclosure.instructs:
+        return Withheld.INSTRUCTION
+    return Withheld.WITHDRAWN if disclosure.withdrawn else None
+
+
+def _reaches_others(traits: Traits, audience: Audience, disclosure: Disclosure) -> bool:
+    """Both the kind that its room had then and the kind that it has now must allow it."""
+    if disclosure.room_kind in (RoomKind.DM, RoomKind.UNKNOWN):
+        return False
+    is_here = traits.room_id == audience.room_id
+    if audience.hears_the_room and is_here and traits.kind in SHARED_IN_A_ROOM:
+        return True
+    return (
+        audience.hears_the_guild
+        and traits.kind in SHARED_IN_A_GUILD
+        and disclosure.room_kind != RoomKind.GROUP
+        and (traits.room_id is None or traits.room_id in audience.public_rooms)
+    )
 
 
 def _belongs(traits: Traits, audience: Audience, guild_owner: bool) -> bool:
@@ -87,12 +174,11 @@ def _belongs(traits: Traits, audience: Audience, guild_owner: bool) -> bool:
     return traits.kind == Kind.EPISODE and audience.policy.share_episodes
 
 
-def _private_enough(traits: Traits, audience: Audience) -> bool:
+def _private_enough(audience: Audience, said_here: bool) -> bool:
     if audience.room_kind == RoomKind.DM:
         reach = audience.policy.private_in_dm
     elif audience.room_kind == RoomKind.GROUP:
         reach = audience.policy.private_in_group
     else:
         reach = audience.policy.private_in_public
-    said_here = traits.room_id is not None and traits.room_id == audience.room_id
     return reach == "always" or (reach == "where_said" and said_here)

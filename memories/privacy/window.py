@@ -1,59 +1,116 @@
-"""The messages lately sent between one member and the bot, in one room."""
+"""The messages lately sent in a room: one member's with the bot, or with community memory, all."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import connection
 
 from memories import sql
+from memories.index import TRAIT_COLUMNS
+from memories.language.inert import inert
 from memories.language.masking import readable
 from memories.models.memory import Traits
+from memories.privacy import echoes
+from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
 from memories.privacy.exposure import Audience, withheld_because
+from memories.rooms.names import Speaker
+from memories.vocabulary import Kind, Privacy, Role, RoomKind, Status
+
+MOST_PAGES = 10
 
 SELECT = f"""
-    SELECT g.external_id, g.role, p.key, t.body, g.sent_at,
-           {", ".join(f"m.{name}" for name in Traits._fields)}
-    FROM (SELECT * FROM memories_message WHERE member_id = %s AND room_id = %s AND sent_at > %s
-          ORDER BY sent_at DESC, id DESC LIMIT %s) g
+    SELECT g.id, g.member_id, g.external_id, g.role, p.key, t.body, g.sent_at,
+           {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
+    FROM (SELECT * FROM memories_message WHERE {{}} room_id = %s AND sent_at > %s
+          ORDER BY sent_at DESC, id DESC LIMIT %s OFFSET %s) g
     JOIN memories_text t ON t.id = g.text_id
     JOIN memories_persona p ON p.id = g.persona_id
+    JOIN memories_member u ON u.id = g.member_id
     LEFT JOIN memories_memory m ON m.message_id = g.id
     ORDER BY g.sent_at DESC, g.id DESC
 """
+SELECT_OF_A_ROOM, SELECT_OF_A_MEMBER = SELECT.format(""), SELECT.format("member_id = %s AND")
+DISCLOSURE, TRAITS = 7, 11
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class WindowMessage:
     id: str
     role: str
     persona: str
     text: str
     sent_at: datetime
+    pk: int = 0
+    member_id: int = 0
+    owner: Speaker | None = None  # known only with community memory on
+    label: str = ""  # of its member, unless that is the one who asks
 
-    def as_item(self) -> dict[str, str]:
-        return {
+    @property
+    def prompt_text(self) -> str:
+        """Another member's line is marked as theirs, and cannot pass for anyone else's."""
+        is_anothers = self.label and self.role == Role.USER
+        return f"[{self.label}]: {inert(self.text)}" if is_anothers else self.text
+
+    def as_item(self) -> dict[str, Any]:
+        item: dict[str, Any] = {
             "id": self.id,
             "role": self.role,
             "persona": self.persona,
             "text": self.text,
             "sent_at": self.sent_at.isoformat(),
         }
+        if self.owner:
+            item |= {"speaker": self.owner.as_item(self.role), "prompt_text": self.prompt_text}
+        return item
 
 
 def read(member_id: int, audience: Audience, now: datetime) -> list[WindowMessage]:
-    """Oldest first. A silence longer than the window's lifetime ends it."""
-    length = audience.policy.window_messages
+    """Oldest first. What is withheld takes no place in it, and breaks no silence."""
     lifetime = timedelta(minutes=audience.policy.window_minutes)
-    earliest = connection.ops.adapt_datetimefield_value(now - length * lifetime)
-    window, following = [], now
-    for external_id, role, persona, body, sent_at, *traits in sql.fetch(
-        SELECT, [member_id, audience.room_id, earliest, length]
-    ):
-        sent_at = sql.in_utc(sent_at)
-        if following - sent_at > lifetime:
+    window: dict[tuple[Any, ...], WindowMessage] = {}
+    following = now
+    for said in _exposed(member_id, audience, now):
+        if following - said.sent_at > lifetime:
             break
-        following = sent_at
-        is_trivial = traits[0] is None  # it has no episode, and nothing in it to guard
-        if body and (is_trivial or not withheld_because(Traits(*traits), audience, in_window=True)):
-            window.append(WindowMessage(external_id, role, persona, readable(body), sent_at))
-    return window[::-1]
+        following = said.sent_at
+        # A reply to several members is stored once for each.
+        whose = said.member_id if said.role == Role.USER else None
+        window.setdefault((whose, said.id, said.text), said)
+        if len(window) == audience.policy.window_messages:
+            break
+    return [*reversed(window.values())]
+
+
+def _exposed(member_id: int, audience: Audience, now: datetime) -> Iterator[WindowMessage]:
+    """Newest first, a page at a time."""
+    length = audience.policy.window_messages
+    since = now - length * timedelta(minutes=audience.policy.window_minutes)
+    select, parameters = SELECT_OF_A_MEMBER, [member_id, audience.room_id]
+    if audience.hears_the_room:
+        select, parameters = SELECT_OF_A_ROOM, [audience.room_id]
+    earliest = connection.ops.adapt_datetimefield_value(since)
+    for page in range(MOST_PAGES if length else 0):
+        rows = sql.fetch(select, [*parameters, earliest, length, page * length])
+        heard = [_message(row) for row in rows if _is_exposed(row, member_id, audience)]
+        echoing = echoes.withheld([one.pk for one in heard if one.role == Role.PERSONA], audience)
+        yield from (one for one in heard if one.pk not in echoing)
+        if len(rows) < length:
+            return
+
+
+def _is_exposed(row: tuple[Any, ...], member_id: int, audience: Audience) -> bool:
+    disclosure = disclosure_of(row[DISCLOSURE:TRAITS], shared=row[1] != member_id)
+    traits = Traits(*row[TRAITS:])
+    if row[TRAITS] is None:  # a trivial message has no episode, and only its room guards it
+        privacy = Privacy.PUBLIC if disclosure.room_kind == RoomKind.PUBLIC else Privacy.PRIVATE
+        traits = Traits(Kind.EPISODE, Status.ACTIVE, privacy, None, audience.room_id, 0, 0, False)
+    return bool(row[5]) and not withheld_because(traits, audience, disclosure, in_window=True)
+
+
+def _message(row: tuple[Any, ...]) -> WindowMessage:
+    pk, member_id, external_id, role, persona, body, sent_at = row[:DISCLOSURE]
+    return WindowMessage(
+        external_id, role, persona, readable(body), sql.in_utc(sent_at), pk, member_id
+    )

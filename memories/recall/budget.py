@@ -27,7 +27,7 @@ class Budget:
     def fit_window(self, window: Sequence[WindowMessage], share: float = WINDOW_SHARE) -> int:
         """How many of the latest messages fit."""
         floor, count = self.left * (1 - share), 0
-        while count < len(window) and self._take(window[-1 - count].text, floor):
+        while count < len(window) and self._take(window[-1 - count].prompt_text, floor):
             count += 1
         return count
 
@@ -36,7 +36,7 @@ class Budget:
     ) -> list[tuple[RecalledMemory, str]]:
         kept, opened = [], set()
         for card in cards:
-            line, section = writer.line(card), block.SECTION_OF[card.traits.kind]
+            line, section = writer.line(card), block.section_of(card)
             if self._take(line if section in opened else f"{writer.heading(section)}\n\n{line}"):
                 kept.append((card, line))
                 opened.add(section)

@@ -10,29 +10,36 @@ from uuid import UUID
 
 from memories import annotations, sql
 from memories.batching import batched
+from memories.index import TRAIT_COLUMNS, Disclosure
 from memories.language.masking import readable
 from memories.models.memory import Traits
+from memories.privacy import echoes
+from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
 from memories.privacy.exposure import Audience, withheld_because
-from memories.vocabulary import LAYER_OF, Closeness, Kind, Privacy
+from memories.rooms.names import Speaker
+from memories.vocabulary import GOVERNED, LAYER_OF, Closeness, Kind, Privacy, Role
 
 SELECT = f"""
     SELECT CAST(m.id AS text), m.member_id, t.body, t.details, p.key, p.name, m.speaker,
            m.importance, m.confidence, m.inferred, m.created_at, m.stated_at, m.occurred_on,
-           m.due_at, m.closed_at, g.external_id, g.utc_offset,
-           {", ".join(f"m.{name}" for name in Traits._fields)}
+           m.due_at, m.closed_at, g.external_id, g.utc_offset, m.message_id, r.key, r.name,
+           {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
     FROM memories_memory m
     JOIN memories_text t ON t.id = m.text_id
+    JOIN memories_member u ON u.id = m.member_id
+    LEFT JOIN memories_room r ON r.id = m.room_id
     LEFT JOIN memories_persona p ON p.id = m.persona_id
     LEFT JOIN memories_message g ON g.id = m.message_id
     WHERE m.id IN ({{}})
 """
 SELECT_EVIDENCE = """
-    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset, t.details
+    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset, t.details, g.id, g.room_id,
+           g.room_kind
     FROM memories_evidence e JOIN memories_message g ON g.id = e.message_id
     JOIN memories_text t ON t.id = g.text_id
     WHERE e.memory_id IN ({}) ORDER BY e.id
 """
-TRAITS = 17
+MESSAGE, DISCLOSURE, TRAITS = 17, 20, 24
 
 
 @dataclass(slots=True)
@@ -57,6 +64,11 @@ class RecalledMemory:
     score: float = 0.0
     why: str = ""
     axes: dict[str, Any] | None = None
+    member_id: int = 0
+    disclosure: Disclosure = field(default_factory=Disclosure)
+    room: str | None = None
+    room_name: str = ""
+    owner: Speaker | None = None  # known only with community memory on
 
     def as_item(self) -> dict[str, Any]:
         """A memory as the API gives it, with its score."""
@@ -73,7 +85,9 @@ class RecalledMemory:
             "confidence": self.confidence,
             "message_ids": self.message_ids,
             "created_at": self.created_at.isoformat(),
-            "speaker": self.speaker,
+            "speaker": self.owner.as_item(self.speaker) if self.owner else self.speaker,
+            "role": self.speaker,
+            "room": self.room,
             "score": self.score,
             "why": self.why,
             **self.details.get(annotations.KEY, {"metadata": {}, "tags": []}),
@@ -91,29 +105,49 @@ class RecalledMemory:
             },
             "trust": {"needs": traits.min_trust, "has": audience.trust},
         }
+        if self.disclosure.shared:
+            self.axes["exposure"]["community"] = audience.policy.community_memory
 
 
 def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[Any, RecalledMemory]:
     """Those that the audience may hear now, by id as the database spells it."""
-    cards = {}
+    cards, quoted = {}, defaultdict(list)
     for batch in batched(ids):
         for row in sql.fetch(SELECT.format(_placeholders(batch)), batch):
             traits = Traits(*row[TRAITS:])
-            if not withheld_because(traits, audience, guild_owner=row[1] == guild_owner_id):
-                cards[row[0]] = _card(row, traits)
-    derived = [key for key, card in cards.items() if card.traits.kind not in UNCITED]
-    cited = defaultdict(list)
-    for batch in batched(derived):
-        for key, *message in sql.fetch(SELECT_EVIDENCE.format(_placeholders(batch)), batch):
-            cited[key].append(message)
-    for key, messages in cited.items():
-        cards[key].message_ids = [external_id for external_id, *_ in messages]
-        cards[key].utc_offset = messages[0][1]
-        if inherited := json.loads(messages[0][2]).get(annotations.KEY):
-            cards[key].details.setdefault(annotations.KEY, inherited)
-    return cards
+            of_the_guild = row[1] == guild_owner_id and traits.kind in HELD_BY_THE_GUILD
+            shared = row[1] != audience.member_id and not of_the_guild
+            disclosure = disclosure_of(row[DISCLOSURE:TRAITS], shared=shared)
+            if not withheld_because(traits, audience, disclosure, guild_owner=of_the_guild):
+                cards[row[0]] = _card(row, traits, disclosure)
+                quoted[row[0]] = [row[MESSAGE]] if row[MESSAGE] else []
+    for batch in batched(key for key, card in cards.items() if card.traits.kind not in UNCITED):
+        for key, external_id, offset, details, message_id, *where in sql.fetch(
+            SELECT_EVIDENCE.format(_placeholders(batch)), batch
+        ):
+            if _may_cite(cards[key], *where):
+                _cite(cards[key], external_id, offset, details)
+                quoted[key].append(message_id)
+    by_persona = {key: quoted[key] for key, card in cards.items() if card.speaker == Role.PERSONA}
+    echoing = echoes.withheld([one for some in by_persona.values() for one in some], audience)
+    return {key: card for key, card in cards.items() if echoing.isdisjoint(quoted[key])}
 
 
+def _may_cite(card: RecalledMemory, room_id: int, room_kind: str) -> bool:
+    """That its member also said it somewhere else is no business of the others."""
+    where = (card.traits.room_id, card.disclosure.room_kind)
+    return not card.disclosure.shared or (room_id, room_kind) == where
+
+
+def _cite(card: RecalledMemory, external_id: str, utc_offset: int, details: str) -> None:
+    if not card.message_ids:
+        card.utc_offset = utc_offset
+        if inherited := json.loads(details).get(annotations.KEY):
+            card.details.setdefault(annotations.KEY, inherited)
+    card.message_ids.append(external_id)
+
+
+HELD_BY_THE_GUILD = GOVERNED | {Kind.FRAGMENT}
 # A lesson for everyone may cite one member's messages, which are no business of the others.
 UNCITED = frozenset({Kind.EPISODE, Kind.FRAGMENT, Kind.LESSON, Kind.CORE})
 
@@ -122,8 +156,8 @@ def _placeholders(batch: list[Any]) -> str:
     return ", ".join(["%s"] * len(batch))
 
 
-def _card(row: tuple[Any, ...], traits: Traits) -> RecalledMemory:
-    created_at, stated_at, occurred_on, due_at, closed_at, external_id, offset = row[10:TRAITS]
+def _card(row: tuple[Any, ...], traits: Traits, disclosure: Disclosure) -> RecalledMemory:
+    created_at, stated_at, occurred_on, due_at, closed_at, external_id, offset = row[10:MESSAGE]
     return RecalledMemory(
         id=UUID(row[0]),
         text=readable(row[2]),
@@ -142,4 +176,8 @@ def _card(row: tuple[Any, ...], traits: Traits) -> RecalledMemory:
         traits=traits,
         message_ids=[] if external_id is None else [external_id],
         utc_offset=offset or 0,
+        member_id=row[1],
+        disclosure=disclosure,
+        room=row[MESSAGE + 1],
+        room_name=row[MESSAGE + 2] or "",
     )

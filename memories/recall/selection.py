@@ -39,6 +39,7 @@ class Selection:
         self.view, self.index, self.audience = view, view.index, audience
         self.query, self.ranking = query, ranking
         index = self.index
+        self.own = view.exposed & ~index["shared"]  # of the others, only what is due comes unasked
         self.cooled = self._used_lately()
         age = np.maximum(view.now - index["time"], 0)
         recency = FRESHNESS_HALF_LIFE / (FRESHNESS_HALF_LIFE + np.floor(age / DAY) * DAY)
@@ -84,12 +85,12 @@ class Selection:
         due = (index["due"] <= now + DUE_WITHIN) & (index["due"] >= now - OVERDUE_FOR)
         recent = (index["due"] > now) & (index["time"] >= now - UNDATED_FOR)
         still_open = index.of_kind(*CLOSABLE) & np.isinf(index["closed"])
-        exposed = self.view.exposed
+        exposed = self.own
         latest_state = self._best(
             exposed & index.of_kind(Kind.RELATIONSHIP_PROGRESSION), 1, index["time"]
         )
         groups = [
-            ("due", self._best(exposed & still_open & due, 20)),
+            ("due", self._best(self.view.exposed & still_open & due, 20)),
             ("relationship", latest_state),
             ("decision", self._best(exposed & index.of_kind(Kind.PERSISTENT_DECISION), 20)),
             ("essential", self._best(self._facts() & (index["importance"] >= ESSENTIAL), 10)),
@@ -107,7 +108,7 @@ class Selection:
         return unasked
 
     def _facts(self) -> Mask:
-        return self.view.exposed & self.index.of_kind(Kind.FACT)
+        return self.own & self.index.of_kind(Kind.FACT)
 
     def _profile(self) -> Rows:
         """The facts that anyone who knows the member would have in mind."""

@@ -1,7 +1,7 @@
 """One recall, from a scope and a message to the text for a prompt."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -18,8 +18,10 @@ from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import Audience
 from memories.recall import block, fragments, query, ranking, recall_log, recalled, triggers
 from memories.recall.budget import Budget
+from memories.recall.community import Community
 from memories.recall.recalled import RecalledMemory
 from memories.recall.selection import Pick, Selection
+from memories.rooms import names as room_names
 from memories.scope import Scope
 from memories.vocabulary import Kind
 
@@ -74,19 +76,31 @@ def recall(
     record: bool = True,
     with_window: bool = True,
     only: Collection[UUID] | None = None,
+    already_said: Collection[str] = (),
 ) -> Recall:
-    """`record=False` leaves no receipt. With `only`, no other memories are ranked."""
+    """`record=False` leaves no receipt. With `only`, no other memories are ranked.
+
+    Messages whose text is in `already_said` are left out, since the caller's prompt holds them.
+    """
     now, audience = timezone.now(), Audience.of(scope)
     names = {"user": scope.member_name or "User", "char": scope.persona.name}
+    recent = window.read(scope.member.pk, audience, now) if with_window else []
+    community = Community(scope.guild, audience, now)
+    named = community.named_in(text)
     asked = query.read(text, user_name=scope.member_name, persona_name=names["char"], now=now)
     limit = limit or audience.policy.recall_limit
-    choice = _choose(scope, audience, asked, now, limit, explain, only)
+    choice = _choose(scope, community, asked, named, limit + len(already_said), explain, only)
     fired = fragments.fire(scope.member, audience, text, names)
     picks = [*choice.lessons, *choice.memories]
     wanted = [*choice.identity, *fired.given, *(pick.id for pick in picks)]
     found = recalled.read(wanted, audience, scope.guild.owner.pk)
+    if already_said:
+        picks = [*choice.lessons, *_unsaid(choice.memories, found, already_said, limit, audience)]
 
-    writer = block.Writer(scope.member_name, scope.persona.pk, scope.persona.name, asked.terms)
+    labels = _name_speakers(scope, audience, found.values(), recent)
+    writer = block.Writer(
+        scope.member_name, scope.persona.pk, scope.persona.name, asked.terms, labels, scope.room.pk
+    )
     identity_cards = [found[key] for key in choice.identity if key in found]
     identity = writer.identity(identity_cards)
     budget = Budget(
@@ -99,7 +113,6 @@ def recall(
             if key in found
         ]
     )
-    recent = window.read(scope.member.pk, audience, now) if with_window else []
     shown = budget.fit_window(recent)
     lines = budget.fit_memories(_scored(picks, found, audience, explain), writer)
     shown += budget.fit_window(recent[: len(recent) - shown], share=1)
@@ -119,7 +132,9 @@ def recall(
         identity_cards=identity_cards,
         withheld=dict(choice.withheld + fired.withheld_counts),
         nearest_withheld={str(UUID(str(key))): reason for key, reason in withheld.items()},
-        tokens=sum(map(block.tokens, [identity, context, appended, *(one.text for one in recent)])),
+        tokens=sum(
+            map(block.tokens, [identity, context, appended, *(one.prompt_text for one in recent)])
+        ),
     )
     if record and not scope.stores_nothing:
         _log(scope, result, [*items, *result.fired, *identity_cards], now)
@@ -128,30 +143,70 @@ def recall(
 
 def _choose(
     scope: Scope,
-    audience: Audience,
+    community: Community,
     asked: query.Query,
-    now: datetime,
+    named: Collection[int],
     limit: int,
     explain: bool,
     only: Collection[UUID] | None,
 ) -> Choice:
+    audience, now = community.audience, community.now
     choice = Choice([], [], [], Counter(), {})
-    for owner in (scope.guild.owner, scope.member):
-        if owner.revision:
-            with index_of(owner) as index:
-                view = ExposedIndex(
-                    index, audience, now.timestamp(), guild_owner=owner.is_guild_owner
-                )
-                _add_identity_and_lessons(choice, view)
-                choice.withheld += view.withheld_counts()
-                if only is not None:
-                    view.keep_only(only)
-                if not owner.is_guild_owner:
-                    selection = Selection(view, audience, asked, ranking.rank(view, asked))
-                    choice.memories = selection.picks(limit, explain=explain)
-                    choice.nearest_withheld = selection.nearest_withheld()
+    if scope.guild.owner.revision:
+        with index_of(scope.guild.owner) as index:
+            view = ExposedIndex(index, audience, now, guild_owner=True)
+            _add_identity_and_lessons(choice, view)
+            choice.withheld += view.withheld_counts()
+    with index_of(scope.member) as own:
+        view = ExposedIndex(own, audience, now)
+        _add_identity_and_lessons(choice, view)
+        # Only the member's own are counted: a count of the others' would tell of them.
+        choice.withheld += view.withheld_counts()
+        view = community.joined_with(view, asked, named)
+        if only is not None:
+            view.keep_only(only)
+        if len(view.index):
+            selection = Selection(view, audience, asked, ranking.rank(view, asked))
+            choice.memories = selection.picks(limit, explain=explain)
+            choice.nearest_withheld = selection.nearest_withheld()
+    choice.nearest_withheld |= community.nearest_withheld
     choice.lessons = choice.lessons[-MOST_LESSONS:]
     return choice
+
+
+def _unsaid(
+    picks: list[Pick],
+    found: dict[Any, RecalledMemory],
+    already_said: Collection[str],
+    limit: int,
+    audience: Audience,
+) -> list[Pick]:
+    said = {text.strip() for text in already_said}
+    messages = {key: card for key, card in found.items() if card.traits.kind == Kind.EPISODE}
+    repeated = {key for key, card in messages.items() if card.text.strip() in said}
+    kept = [pick for pick in picks if pick.id not in repeated]
+    return kept if audience.policy.include_all_shared_history else kept[:limit]
+
+
+def _name_speakers(
+    scope: Scope,
+    audience: Audience,
+    cards: Iterable[RecalledMemory],
+    recent: list[window.WindowMessage],
+) -> dict[int, str]:
+    """Say whose each memory and message is. Returns the other members' labels, by id."""
+    if audience.policy.community_memory == "off":
+        return {}
+    quoted: list[RecalledMemory | window.WindowMessage] = [*cards, *recent]
+    others = {one.member_id for one in quoted} - {scope.member.pk}
+    speakers = room_names.speakers(others, scope.room.pk, scope.room.kind)
+    labels = room_names.labels(speakers, scope.member_name)
+    speakers[scope.member.pk] = room_names.Speaker(scope.member.key, scope.member_name)
+    for one in quoted:
+        one.owner = speakers[one.member_id]
+    for said in recent:
+        said.label = labels.get(said.member_id, "")
+    return labels
 
 
 def _add_identity_and_lessons(choice: Choice, view: ExposedIndex) -> None:

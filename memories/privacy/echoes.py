@@ -1,0 +1,32 @@
+"""The persona's repeats of one member's words in another member's turn, which share their fate."""
+
+from collections.abc import Sequence
+
+from memories import sql
+from memories.batching import batched
+from memories.index import TRAIT_COLUMNS
+from memories.models.memory import Traits
+from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
+from memories.privacy.exposure import Audience, Withheld, kept_from_others
+
+SELECT_SOURCES = f"""
+    SELECT x.reply_id, x.erasure IS NOT NULL, {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
+    FROM memories_echo x
+    JOIN memories_message g ON g.id = x.source_id
+    JOIN memories_memory m ON m.message_id = g.id
+    JOIN memories_member u ON u.id = g.member_id
+    WHERE x.reply_id IN ({{}})
+"""
+DISCLOSURE, TRAITS = 2, 6
+
+
+def withheld(reply_ids: Sequence[int], audience: Audience) -> set[int]:
+    """Those of the messages that repeat what its member now keeps from the others."""
+    found = set()
+    for some in batched(reply_ids if audience.policy.community_memory != "off" else ()):
+        for row in sql.fetch(SELECT_SOURCES.format(", ".join(["%s"] * len(some))), some):
+            disclosure = disclosure_of(row[DISCLOSURE:TRAITS], shared=True)
+            reason = kept_from_others(Traits(*row[TRAITS:]), disclosure)
+            if row[1] or reason not in (None, Withheld.INSTRUCTION):
+                found.add(row[0])
+    return found

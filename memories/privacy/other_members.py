@@ -1,0 +1,156 @@
+"""What a persona's line says of other members: whom it echoes, and whose secrets it gives away."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import reduce
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.index import KIND_CODE, Disclosure, Index, index_of
+from memories.language import masking
+from memories.language.terms import STOPWORDS, term_ids, terms
+from memories.models import Member, Memory
+from memories.models.memory import Traits
+from memories.privacy.exposed_index import ExposedIndex, named_speakers, shared_indexes
+from memories.privacy.exposure import Audience, Withheld, kept_from_others
+from memories.privacy.fingerprints import distinctive, stems_in
+from memories.privacy.revealing import Draft
+from memories.rooms.index import RoomIndex
+from memories.scope import Scope
+from memories.vocabulary import Kind, Privacy, Status
+
+SUSPECTS, MOST_NAMED, MOST_SOURCES = 40, 5, 5
+JUST_SAID = 6  # messages
+FEW_USES, COMMONPLACE_ONE_IN = 8, 100
+
+
+class Echoed(NamedTuple):
+    episode_id: UUID
+    start: int  # in the persona's line
+    end: int
+
+
+class OtherMembers:
+    """Those whose words can reach this scope's prompt."""
+
+    def __init__(self, scope: Scope, audience: Audience, now: datetime) -> None:
+        self.scope, self.audience, self.now = scope, audience, now.timestamp()
+        self.indexes = [one for one in shared_indexes(scope.guild, audience) if len(one)]
+
+    def __bool__(self) -> bool:
+        return bool(self.indexes)
+
+    def echoed_in(self, text: str, at: datetime, just_heard: str) -> list[Echoed]:
+        """What the member has said themselves, in `just_heard`, is no echo of anyone else."""
+        named = named_speakers(self.indexes, self.audience, text, only_audible=False)
+        names = " ".join([self.scope.member_name, self.scope.persona.name, *named.values()])
+        ignored = stems_in(f"{names} {just_heard}")
+        found = set()
+        for span in masking.sentences(text):
+            said = distinctive(terms(text[slice(*span)])) - ignored
+            for index in self.indexes if said else ():
+                with index.lock:
+                    for key in self._sources(index, said, at, named):
+                        found.add(Echoed(UUID(key), *span))
+        return sorted(found)
+
+    def given_away_by(self, text: str, just_heard: str) -> list[UUID]:
+        """The memories that they keep from this room, and that the text tells."""
+        named = named_speakers(self.indexes, self.audience, text, only_audible=False)
+        named.pop(self.scope.member.pk, None)
+        asked = term_ids(set(terms(text)))
+        keys = []
+        for index in self.indexes:
+            with index.lock:
+                keys += self._suspects(index, index.by_term.find(asked))
+        # What they said elsewhere is in no prompt of ours, but a bot may keep a history of its own.
+        for member in Member.objects.filter(pk__in=list(named)[:MOST_NAMED]):
+            with index_of(member) as own:
+                keys += self._suspects(own, own.term_rows[np.isin(own.terms, asked)])
+        suspects = Memory.objects.surviving().with_text().filter(pk__in=keys) if keys else ()
+        drafts: dict[int, Draft] = {}
+        told = []
+        for memory in suspects:
+            if memory.member_id not in drafts:
+                names = [named.get(memory.member_id, ""), self.scope.persona.name]
+                drafts[memory.member_id] = Draft(text, names, self._commonplace)
+            if any(
+                memory.privacy == Privacy.SECRET or not self._is_in_the_open(words, just_heard)
+                for words in drafts[memory.member_id].gives_away(memory)
+            ):
+                told.append(memory.pk)
+        return sorted(told)
+
+    def _sources(
+        self, index: RoomIndex, said: frozenset[str], at: datetime, named: Iterable[int]
+    ) -> Iterator[Any]:
+        which, rows = index.by_term.find_each(term_ids(said))
+        is_telling = np.bincount(which, minlength=len(said)) <= _most_uses(index)
+        rows, shared = np.unique(rows[is_telling[which]], return_counts=True)
+        is_source = index["by_user"][rows] & (index["kind"][rows] == KIND_CODE[Kind.EPISODE])
+        is_source &= index["member"][rows] != self.scope.member.pk
+        is_source &= index["time"][rows] <= at.timestamp()
+        end = index.moments.searchsorted(complex(self.audience.room_id or 0, at.timestamp()))
+        just_said = index.talk[max(0, end - JUST_SAID) : end]
+        just_said = just_said[index["room"][just_said] == self.audience.room_id]
+        # One word in common is chance, unless its speaker is named or has only just said it.
+        is_pointed = np.isin(index["member"][rows], list(named)) | np.isin(rows, just_said)
+        chosen = np.flatnonzero(is_source & (is_pointed | (shared > 1)))
+        best = chosen[np.argsort(shared[chosen] + is_pointed[chosen], kind="stable")]
+        return iter(index.ids[rows[best[-MOST_SOURCES:]]])
+
+    def _suspects(self, index: Index, holders: NDArray[np.integer]) -> list[Any]:
+        """Of the rows that hold the draft's terms, the guarded ones that hold the most."""
+        guarded = np.array(
+            list(map(self._is_guarded, index.trait_codes, index.disclosures)), np.bool_
+        )
+        holders = holders[guarded[index["traits"][holders]] & index["by_user"][holders]]
+        holders = holders[index["member"][holders] != self.scope.member.pk]
+        rows, shared = np.unique(holders, return_counts=True)
+        return list(index.ids[rows[np.argsort(shared, kind="stable")[-SUSPECTS:]]])
+
+    def _is_guarded(self, traits: Traits, disclosure: Disclosure) -> bool:
+        if traits.status in (Status.HIDDEN, Status.ERASED, Status.REJECTED):
+            return traits.status == Status.HIDDEN
+        # What was private stays so when it is out of date.
+        reason = kept_from_others(traits._replace(status=Status.ACTIVE), disclosure)
+        where_said = (traits.room_id, disclosure.room_kind)
+        is_here = where_said == (self.audience.room_id, self.audience.room_kind)
+        return reason not in (None, Withheld.INSTRUCTION) or (
+            traits.privacy == Privacy.PRIVATE and not is_here
+        )
+
+    def _commonplace(self, some_terms: Iterable[str]) -> frozenset[str]:
+        listed, found = list(some_terms), set()
+        for index in self.indexes:
+            with index.lock:
+                uses = np.bincount(index.by_term.find_each(term_ids(listed))[0])
+                found |= {listed[at] for at in np.flatnonzero(uses > _most_uses(index))}
+        return frozenset(found)
+
+    def _is_in_the_open(self, told: frozenset[str], just_heard: str) -> bool:
+        """Whether some member has said these words where this room may hear them."""
+        if told <= stems_in(just_heard):
+            return True
+        wanted = term_ids(told - STOPWORDS)
+        for index in self.indexes:
+            with index.lock:
+                if self._holds_openly(index, wanted):
+                    return True
+        with index_of(self.scope.member) as own:
+            return self._holds_openly(own, wanted)
+
+    def _holds_openly(self, index: Index, wanted: list[int]) -> bool:
+        if not wanted:
+            return False
+        rows = reduce(np.intersect1d, map(index.holding, wanted))
+        exposed = ExposedIndex(index, self.audience, self.now).exposed
+        return bool((exposed[rows] & index["by_user"][rows]).any())
+
+
+def _most_uses(index: Index) -> int:
+    """A term that more rows hold than this tells nothing of any one."""
+    return max(FEW_USES, len(index) // COMMONPLACE_ONE_IN)
