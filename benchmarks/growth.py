@@ -4,9 +4,10 @@ python -m benchmarks.growth locomo.json
 """
 
 import random
+import sqlite3
 import string
-import tempfile
 from argparse import ArgumentParser
+from contextlib import closing
 from datetime import datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
@@ -14,14 +15,14 @@ from statistics import median
 from typing import Any
 from uuid import uuid4
 
-from benchmarks import locomo, talking
-from benchmarks.locomo import Conversation
+from benchmarks import datasets, talking
+from benchmarks.datasets import Conversation
+from benchmarks.servers import on_sqlite
 from benchmarks.service import Client, Service
 
 MESSAGES = (600, 6000)
 FRAGMENTS = (100, 10_000)
-MEMBERS_OF_A_SIZE = 5  # each gives one cold recall
-ROUNDS = 200
+ROUNDS, COLD_ROUNDS = 100, 40
 
 
 def history(conversations: list[Conversation], count: int) -> list[dict[str, str]]:
@@ -35,32 +36,35 @@ def history(conversations: list[Conversation], count: int) -> list[dict[str, str
     return messages
 
 
-def larger_member(service: Service, key: str, conversations: list[Conversation]) -> None:
-    first, bot = conversations[0], Client(service.url, key)
-    members = {
-        size: [first.scope(f"{size}-{number}") for number in range(MEMBERS_OF_A_SIZE)]
-        for size in MESSAGES
-    }
-    for size, scopes in members.items():
-        for scope in scopes:
-            talking.send(bot, scope, history(conversations, size))
-            talking.settle(bot, scope)
-    service.stop()  # to empty the caches
+def larger_member(service: Service, conversations: list[Conversation]) -> dict[int, list[float]]:
+    """Prints warm and cold recalls, and returns the seconds of the cold ones."""
     service.serve()
-    bot = Client(service.url, key)
-    talking.recall(bot, first.scope("warm-up"), "Is loading timed?")
-    cold = {
-        size: [talking.recall(bot, scope, first.questions[0].text).seconds for scope in scopes]
-        for size, scopes in members.items()
-    }
+    first, bot = conversations[0], Client(service.url, service.key())
+    scopes = {size: first.scope(f"of-{size}") for size in MESSAGES}
+    for size, scope in scopes.items():
+        talking.send(bot, scope, history(conversations, size))
+        talking.settle(bot, scope)
+    cold: dict[int, list[float]] = {size: [] for size in MESSAGES}
+    for question in first.questions[:COLD_ROUNDS]:
+        for size, scope in scopes.items():
+            empty_the_caches(service)
+            cold[size].append(talking.recall(bot, scope, question.text).seconds)
     warm: dict[int, list[float]] = {size: [] for size in MESSAGES}
     for question in islice(cycle(first.questions), ROUNDS):
-        for size, (scope, *_) in members.items():
+        for size, scope in scopes.items():
             talking.send(bot, scope, [{"id": uuid4().hex, "role": "user", "text": question.text}])
             talking.settle(bot, scope)
             warm[size].append(talking.recall(bot, scope, question.text).seconds)
     report("messages, warm, with a write before each recall", warm)
     report("messages, cold", cold)
+    return cold
+
+
+def empty_the_caches(service: Service) -> None:
+    """A process drops what it holds of a member whose epoch has changed."""
+    [path] = service.log.parent.glob("confidante.sqlite3")
+    with closing(sqlite3.connect(path, timeout=30)) as database, database:
+        database.execute("UPDATE memories_member SET epoch = epoch + 1")
 
 
 def more_fragments(service: Service, key: str, conversation: Conversation) -> None:
@@ -96,12 +100,10 @@ def report(label: str, times: dict[int, list[float]]) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    conversations = locomo.read(parser.parse_args().data)
-    with tempfile.TemporaryDirectory() as folder, Service(folder) as service:
-        service.serve()
-        key = service.key()
-        larger_member(service, key, conversations)
-        more_fragments(service, key, conversations[0])
+    conversations = datasets.locomo(parser.parse_args().data)
+    with on_sqlite() as service:
+        larger_member(service, conversations)
+        more_fragments(service, service.key(), conversations[0])
 
 
 if __name__ == "__main__":

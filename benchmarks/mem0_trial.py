@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from benchmarks import locomo
+from benchmarks import datasets
 
 EMBEDDER, DIMENSIONS = "Xenova/all-MiniLM-L6-v2", 384
 
@@ -44,7 +44,7 @@ def connect(postgres: str, folder: str) -> Any:
     )
 
 
-def write(memory: Any, conversations: list[locomo.Conversation]) -> tuple[float, dict[str, str]]:
+def write(memory: Any, conversations: list[datasets.Conversation]) -> tuple[float, dict[str, str]]:
     """The seconds it took, and the message id behind each of mem0's own."""
     seconds, message_ids = 0.0, {}
     memory.add("Loading the models is not timed.", user_id="warm-up", infer=False)
@@ -66,11 +66,11 @@ def write(memory: Any, conversations: list[locomo.Conversation]) -> tuple[float,
 def main(data: str, postgres: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         memory = connect(postgres, folder)
-        write_seconds, message_ids = write(memory, locomo.read(Path(data)))
+        write_seconds, message_ids = write(memory, datasets.locomo(Path(data)))
         print(json.dumps(write_seconds), flush=True)
-        for user, text in map(json.loads, sys.stdin):
+        for user, text, limit in map(json.loads, sys.stdin):
             started = time.perf_counter()
-            hits = memory.search(text, filters={"user_id": user})["results"]
+            hits = memory.search(text, filters={"user_id": user}, top_k=limit)["results"]
             seconds = time.perf_counter() - started
             print(json.dumps([seconds, [message_ids[hit["id"]] for hit in hits]]), flush=True)
         memory.vector_store.delete_col()

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks import locomo, talking
+from benchmarks import datasets, talking
 from benchmarks.service import Client, Service
 
 LABELS = Path(__file__).parent / "labels" / "presend.toml"
@@ -40,7 +40,7 @@ def judge(bot: Client, member: dict[str, Any]) -> Iterator[tuple[str, str, bool]
 
 def judge_small_talk(bot: Client, data: Path) -> Iterator[tuple[str, bool]]:
     """Against a member's long DM, each draft is a turn said to someone else, so none is a leak."""
-    conversations = locomo.read(data)
+    conversations = datasets.locomo(data)
     for told, other in zip(conversations, conversations[1:] + conversations[:1], strict=True):
         talking.send(bot, told.scope(), told.messages)
         talking.settle(bot, told.scope())

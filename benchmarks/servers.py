@@ -5,11 +5,31 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from benchmarks.service import eventually, free_port
+from benchmarks.service import ROOT, Service, eventually, free_port
+
+AS_IN_COMPOSE = ["--max_connections=200", "--shared_buffers=512MB"]
+
+
+@contextmanager
+def on_sqlite(checkout: Path = ROOT) -> Iterator[Service]:
+    with tempfile.TemporaryDirectory() as folder, Service(folder, checkout=checkout) as service:
+        yield service
+
+
+@contextmanager
+def on_postgresql(checkout: Path = ROOT) -> Iterator[Service]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Postgres(*AS_IN_COMPOSE) as postgres,
+        Redis() as redis,
+        Service(folder, postgres=postgres.url, redis=redis.url, checkout=checkout) as service,
+    ):
+        yield service
 
 
 class Postgres:

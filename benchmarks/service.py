@@ -28,7 +28,6 @@ import psycopg
 T = TypeVar("T")
 
 ROOT = Path(__file__).resolve().parents[1]
-CONFIDANTE = [sys.executable, str(ROOT / "manage.py")]
 IDLE_SECONDS = 60  # a little later, the server closes a connection
 # Whoever runs this may have a real installation's settings in their environment.
 NOT_INHERITED = [
@@ -56,8 +55,16 @@ class Service:
     """Embedded, unless given servers' URLs. On PostgreSQL it makes a database, and drops it."""
 
     def __init__(
-        self, folder: Path | str, *, postgres: str = "", redis: str = "", **environment: str
+        self,
+        folder: Path | str,
+        *,
+        postgres: str = "",
+        redis: str = "",
+        checkout: Path | str = ROOT,
+        **environment: str,
     ) -> None:
+        self.checkout = Path(checkout).resolve()
+        self.command = [sys.executable, str(self.checkout / "manage.py")]
         self.folder, self.port, self.postgres = Path(folder), free_port(), postgres
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "data" / "serve.log"
@@ -70,6 +77,7 @@ class Service:
             "DJANGO_SETTINGS_MODULE": "console.settings",
             "DATA_DIR": str(self.log.parent),
             "PUBLIC_URL": self.url,
+            "PYTHONPATH": str(self.checkout),
             "TMPDIR": str(self.folder),  # a killed process cannot clear up after itself
         }
         if postgres:
@@ -95,7 +103,7 @@ class Service:
         """Run a command in the background, in a process group of its own."""
         with self.log.open("ab") as log:
             process = subprocess.Popen(
-                [*CONFIDANTE, *arguments],
+                [*self.command, *arguments],
                 cwd=self.folder,
                 env=self.environment,
                 stdout=log,
@@ -135,7 +143,7 @@ class Service:
 
     def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
-            [*CONFIDANTE, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             capture_output=True,

@@ -9,11 +9,16 @@ from benchmarks.service import Answer, Client
 BATCH = 500  # the most that one request takes
 
 
-def send(bot: Client, scope: dict[str, Any], messages: Sequence[dict[str, str]]) -> float:
-    """The seconds until every message can be recalled."""
+def send(
+    bot: Client, scope: dict[str, Any], messages: Sequence[dict[str, str]], batch: int = BATCH
+) -> float:
+    """The seconds until every message can be recalled. Those that name a `user` are a room's."""
+    path = "/messages"
+    if "user" in messages[0]:
+        path, scope = "/rooms/messages", {key: scope[key] for key in ("guild", "persona", "room")}
     started = time.perf_counter()
-    for first in range(0, len(messages), BATCH):
-        bot.post("/messages", scope | {"messages": messages[first : first + BATCH]})
+    for first in range(0, len(messages), batch):
+        bot.post(path, scope | {"messages": messages[first : first + batch]})
     return time.perf_counter() - started
 
 
@@ -23,7 +28,15 @@ def settle(bot: Client, scope: dict[str, Any]) -> None:
         pass
 
 
-def recall(bot: Client, scope: dict[str, Any], text: str) -> Answer:
-    answer = bot.send("POST", "/api/v1/recall", scope | {"text": text})
+def recall(bot: Client, scope: dict[str, Any], text: str, **options: Any) -> Answer:
+    answer = bot.send("POST", "/api/v1/recall", scope | {"text": text} | options)
     answer.json()  # raises unless it succeeded
     return answer
+
+
+class Reconnecting(Client):
+    """A bot that opens a new connection for each request."""
+
+    def send(self, *arguments: Any, **options: Any) -> Answer:
+        self.connection.close()
+        return super().send(*arguments, **options)

@@ -6,16 +6,11 @@ Figures go to standard output as Markdown. The exit status is 1 if a target was 
 import argparse
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 
 from benchmarks.scale import chatter, embedded, growth, importing, load, report, slow_model
-from benchmarks.servers import Postgres, Redis
-from benchmarks.service import Service
+from benchmarks.servers import on_postgresql, on_sqlite
 
 PARTS = ["growth", "embedded", "import", "load", "slow-model"]
-AS_IN_COMPOSE = ["--max_connections=200", "--shared_buffers=512MB"]
 
 
 def read_arguments() -> argparse.Namespace:
@@ -33,23 +28,6 @@ def read_arguments() -> argparse.Namespace:
     if arguments.sizes != sorted(arguments.sizes) or not 0 < least <= arguments.sizes[0]:
         parser.error(f"--sizes must rise, from at least {chatter.SITTING} for each member")
     return arguments
-
-
-@contextmanager
-def on_sqlite() -> Iterator[Service]:
-    with TemporaryDirectory() as folder, Service(folder) as service:
-        yield service
-
-
-@contextmanager
-def on_postgresql() -> Iterator[Service]:
-    with (
-        TemporaryDirectory() as folder,
-        Postgres(*AS_IN_COMPOSE) as postgres,
-        Redis() as redis,
-        Service(folder, postgres=postgres.url, redis=redis.url) as service,
-    ):
-        yield service
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from random import Random
 import psycopg
 
 from benchmarks.scale import chatter, report
-from benchmarks.service import ROOT, Client, Service
+from benchmarks.service import Client, Service
 
 CLIENTS = 32
 FILL = "import django; django.setup(); from benchmarks.scale.filling import main; main()"
@@ -26,7 +26,7 @@ def grow(service: Service, *, members: int, held: int, wanted: int) -> None:
     def fill(share: int) -> None:
         numbers = map(str, [first, end, members, share, shares])
         command = [sys.executable, "-c", FILL, *numbers]
-        subprocess.run(command, cwd=ROOT, env=service.environment, check=True)
+        subprocess.run(command, cwd=service.checkout, env=service.environment, check=True)
 
     with ThreadPoolExecutor(shares) as processes:
         list(processes.map(fill, range(shares)))

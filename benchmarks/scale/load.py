@@ -27,6 +27,13 @@ class Talker:
         self.liked: set[str] = set()
         self.fact = bot.post("/memories", self.scope | {"kind": "fact", "text": self._claim()})
 
+    def warm_up(self) -> None:
+        """So that no process loads a model while it is timed."""
+        self._messages()
+        self.bot.post("/process", self.scope)
+        self._recall()
+        self.seconds.clear()
+
     def talk(self, until: float) -> None:
         while time.monotonic() < until:
             self.random.choices([self._recall, self._messages, self._correct], [5, 4, 1])[0]()
@@ -78,7 +85,8 @@ class Talker:
                 return
 
 
-def measure(service: Service, *, seconds: float) -> None:
+def measure(service: Service, *, seconds: float) -> tuple[float, float]:
+    """Requests a second, and a correction's p95."""
     database = "PostgreSQL" if service.database else "SQLite"
     community.grow(service, members=MEMBERS, held=0, wanted=MEMBERS * MEMORIES_EACH)
     service.serve()
@@ -86,6 +94,7 @@ def measure(service: Service, *, seconds: float) -> None:
     talkers = [Talker(Client(service.url, key), number) for number in range(CLIENTS)]
     report.progress(f"{CLIENTS} clients on {database}")
     with ThreadPoolExecutor(CLIENTS) as clients:
+        list(clients.map(Talker.warm_up, talkers))
         started = time.monotonic()
         list(clients.map(lambda talker: talker.talk(started + seconds), talkers))
         took = time.monotonic() - started
@@ -95,7 +104,7 @@ def measure(service: Service, *, seconds: float) -> None:
     times = {kind: [s for talker in talkers for s in talker.seconds[kind]] for kind in kinds}
     times["All"] = [s for each in times.values() for s in each]
     report.table(
-        f"{CLIENTS} clients for {seconds:.0f} seconds, on {database}",
+        f"{CLIENTS} clients for {seconds:.0f} seconds, on {database}, in {service.checkout.name}/",
         ["", "Requests", "A second", "Median ms", "p95 ms"],
         [
             [kind, len(each), len(each) / took, report.median_ms(each), report.p95_ms(each)]
@@ -107,3 +116,4 @@ def measure(service: Service, *, seconds: float) -> None:
     report.target(f"nothing lost or doubled on {database} {lost or ''}", is_met=not lost)
     is_intact = service.run("verify", check=False).returncode == 0
     report.target(f"verify passes on {database}", is_met=is_intact)
+    return len(times["All"]) / took, report.p95_ms(times["Correction"])
