@@ -7,6 +7,7 @@ with Service(folder) as service:
 """
 
 import json
+import math
 import os
 import re
 import signal
@@ -15,7 +16,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
@@ -156,6 +157,15 @@ class Service:
     def key(self, role: str = "bot") -> str:
         return self.run("createkey", "--name", role, "--role", role).stdout.strip()
 
+    def backlog(self, kind: str = "") -> float:
+        """How much work waits, of one kind or of all, by the metrics. It needs METRICS_TOKEN."""
+        scraper = Client(self.url, self.environment["METRICS_TOKEN"])
+        with closing(scraper.connection):
+            lines = scraper.send("GET", "/metrics").body.decode().splitlines()
+        waiting = [line for line in lines if line.startswith(f"confidante_backlog_{kind}")]
+        counts = [float(line.split()[-1]) for line in waiting if "_seconds" not in line]
+        return sum(counts) if counts else math.inf  # without the database there are none
+
     @property
     def owner_link(self) -> str:
         return eventually(lambda: re.findall(r"http\S+/link/\S+", self.log.read_text()))[-1]
@@ -214,12 +224,16 @@ class Client:
 
 
 def processes_of(leader: subprocess.Popen[bytes], command: str | None = None) -> list[int]:
-    """The living members of the process group that `Service.start` made, oldest first."""
+    return members_of_group(leader.pid, command)
+
+
+def members_of_group(leader: int, command: str | None = None) -> list[int]:
+    """The living members of a process group, such as `Service.start` makes, oldest first."""
     found = []
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             state, _, group, *rest = (folder / "stat").read_text().rpartition(")")[2].split()
             arguments = (folder / "cmdline").read_text().split("\0")
-            if int(group) == leader.pid and state != "Z" and command in (None, *arguments):
+            if int(group) == leader and state != "Z" and command in (None, *arguments):
                 found.append((int(rest[16]), int(folder.name)))
     return [pid for _, pid in sorted(found)]

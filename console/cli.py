@@ -5,11 +5,11 @@ import os
 import sys
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     if sys.platform == "win32":
         sys.exit("Confidante needs Linux or macOS. On Windows, run it in WSL or Docker.")
     gc.set_threshold(20_000)  # importing, and a batch of messages, make many objects but few cycles
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(sys.argv)
+    execute_from_command_line(arguments or sys.argv)
