@@ -11,6 +11,7 @@ from memories.language.calendar_words import (
     COUNT,
     COUNTS,
     MONTH,
+    MONTH_NAMES,
     MONTHS,
     ORDINAL,
     SEASON,
@@ -46,6 +47,7 @@ PHRASE = re.compile(
       | (?P<part> early | mid | late | start | beginning | middle | end ) (?: \ of )? [ -] )?
     (?:
         (?P<iso> \d{{4}} [-/] \d\d [-/] \d\d ) (?: t[\d:]+z? )?
+      | (?P<figures> \d\d? (?P<separator> [./] ) \d\d? (?P=separator) {YEAR} )
       | (?: {WEEKDAY},?\ (?:the\ )? )?
         (?: (?P<day_first> \d\d? ) {ORDINAL}?\ (?:of\ )? (?P<month_second> {MONTH} )
           | (?P<month_first> {MONTH} ) \.?\ (?:the\ )? (?P<day_second> \d\d? ) {ORDINAL}? )
@@ -99,6 +101,8 @@ def phrases(lowered: str, today: date, lean: Lean) -> Iterator[Phrase]:
 def _period(match: re.Match[str], today: date, lean: Lean) -> Period | None:
     if match["iso"]:
         return periods.day(date.fromisoformat(match["iso"].replace("/", "-")))
+    if match["figures"]:
+        return _in_figures(match["figures"], match["separator"])
     if match["day_first"] or match["day_second"]:
         return _calendar_day(match, today, lean)
     if match["day_alone"]:
@@ -115,6 +119,16 @@ def _period(match: re.Match[str], today: date, lean: Lean) -> Period | None:
         step = STEPS.get(match["step"], -1 if lean is Lean.PAST and is_weekend_ahead else 0)
         return periods.around(periods.shifted(today, unit, step), unit)
     return _counted(match, today)
+
+
+def _in_figures(figures: str, separator: str) -> Period | None:
+    """With dots the day comes first. With slashes either may, so only one reading may exist."""
+    day, month, year = map(int, figures.split(separator))
+    if separator == "/" and day != month and day <= len(MONTH_NAMES):
+        if month <= len(MONTH_NAMES):
+            return None
+        day, month = month, day
+    return periods.day(date(year, month, day))
 
 
 def _counted(match: re.Match[str], today: date) -> Period:

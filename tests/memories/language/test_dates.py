@@ -124,3 +124,12 @@ def test_words_that_only_look_like_dates_name_no_period(text):
 def test_an_hour_is_kept_on_the_senders_clock_though_it_changes_overnight(text, due):
     saturday = datetime(2026, 3, 28, 10, tzinfo=ZoneInfo("Europe/Berlin"))
     assert f"{due_said(text, saturday):%m-%d %H:%M %z}" == due
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [("05.01.2024", 5), ("21/1/2024", 21), ("1/21/2024", 21), ("5/1/2024", None)],
+)
+def test_a_date_in_figures_is_read_where_it_has_one_reading(text, day):
+    named = periods_named(f"what did I do on {text}?", datetime(2024, 6, 1, tzinfo=ZoneInfo("UTC")))
+    assert named == ([(date(2024, 1, day),) * 2] if day else [])
