@@ -143,10 +143,14 @@ class Recording:
         shown = self.answers[-1]
         if more.strip().startswith(shown.strip()):  # some servers repeat what they were given
             more = more.strip().removeprefix(shown.strip())
-        elif shown[-1:].isspace() or self.address.purpose == Purpose.CONTINUATION:
-            more = more if more[:1].isspace() else f" {more}"
+        elif more[:1].isalnum() and not self._goes_on_in_a_word(shown):
+            more = f" {more}"
         is_current = MASK in stored or (stored and shown.strip().endswith(stored))
         return shortened((stored if is_current else shown.strip()) + more.rstrip())
+
+    def _goes_on_in_a_word(self, shown: str) -> bool:
+        """A model that is handed its reply may. One that is asked to go on starts a new word."""
+        return shown[-1:].isalnum() and self.address.purpose != Purpose.CONTINUATION
 
     def _discard(self, scope: Scope, ids: list[str]) -> None:
         for message_id in ids:
