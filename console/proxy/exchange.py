@@ -61,6 +61,7 @@ class Exchange:
             scope,
             self.prompt.said,
             with_window=False,  # the client sends its own history
+            already_said=self.recording.in_request,
         )
         self.sent: list[str] = []
 

@@ -144,3 +144,13 @@ def test_a_key_can_name_the_room_and_say_that_its_talk_is_role_play(connect):
     key = {"default_room": "tavern", "default_room_kind": "dm", "default_room_mode": "roleplay"}
     ask(connect(**key), "I am a dragon", user="sam")
     assert set(Message.objects.values_list("room__key", "fiction")) == {("tavern", True)}
+
+
+def test_the_block_does_not_repeat_what_the_request_holds(dm, upstream):
+    upstream.answer("Glaze is tricky.", "Kilns run hot.")
+    ask(dm, "my pottery glaze cracked")
+    ask(dm, "the pottery kiln broke down")
+    ask(dm, "the pottery kiln broke down", assistant("Miku: Kilns run hot."), "pottery, kilns?")
+    assert "glaze cracked" in last_sent(upstream)
+    assert "broke down" not in last_sent(upstream)
+    assert "run hot" not in last_sent(upstream)
