@@ -91,10 +91,6 @@ def guild_page(permission: Permission = Permission.READ) -> Callable[[View], Vie
     return decorate
 
 
-def dismiss_member(request: HttpRequest) -> None:
-    visits.end(request)
-
-
 def member_page(view: View) -> View:
     """For a member on a visit. Sets `request.member`, `.actor` and `.guild`."""
 

@@ -4,7 +4,7 @@ import pytest
 
 from console.pages.forms import STALE
 from governance.models import Membership
-from memories.models import Persona
+from memories.models import Persona, Room
 from tests.support.visitor import Visitor
 
 # A page, what it is about, a change made in one tab, and another made in a tab opened before.
@@ -14,6 +14,7 @@ CASES = [
     ("rename_guild", None, {"name": "Book club"}, {"name": "Chess club"}),
     ("edit_persona", "persona", {"name": "Hatsune"}, {"emoji": "🎤"}),
     ("relationship", "member", {"closeness": "2"}, {"trust": "0.5"}),
+    ("edit_room", "room", {"mode": "off"}, {"kind": "group"}),
     ("change_role", "membership", {"role": "administrator"}, {"sees_private": "on"}),
 ]
 
@@ -24,6 +25,7 @@ def things(bot, auditor):
     return {
         "persona": Persona.objects.get().pk,
         "member": bot.member.pk,
+        "room": Room.objects.get().pk,
         "membership": Membership.objects.get().pk,
     }
 

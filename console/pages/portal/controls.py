@@ -8,7 +8,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from console.pages.guards import PageRequest, dismiss_member, member_page
+from console.pages import visits
+from console.pages.guards import PageRequest, member_page
 from console.pages.members.controls import persona_named
 from console.pages.responses import done, posted, show
 from governance.erasure import pausing
@@ -66,5 +67,5 @@ def receipt(request: PageRequest, erasure_id: UUID) -> HttpResponse:
 @require_POST
 @member_page
 def leave(request: PageRequest) -> HttpResponse:
-    dismiss_member(request)
+    visits.end(request)
     return render(request, "portal/closed.html")

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
@@ -20,7 +21,7 @@ from memories.vocabulary import RoomKind, RoomMode
 ROOMS_A_PAGE = 25
 
 
-class RoomForm(forms.Form):
+class RoomForm(Form):
     def __init__(self, request: PageRequest, room: Room) -> None:
         super().__init__(
             posted(request), initial={"kind": room.operator_kind, "mode": room.operator_mode}
