@@ -14,6 +14,10 @@ from memories.inputs import Label
 from memories.language.terms import UNSPACED, fold
 
 PATTERN = re.compile(r"/(?P<source>.+)/(?P<flags>[dgimsuvy]*)", re.DOTALL)
+ESCAPE = re.compile(
+    r"(?P<pair>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
+    r"|\\u(?P<unit>[0-9a-fA-F]{4})|\\u\{(?P<point>[0-9a-fA-F]{1,6})\}|\\\\"
+)
 MACRO = re.compile(r"\{\{(user|char)\}\}", re.IGNORECASE)
 JOINS_A_WORD = regex.compile(rf"[[\w\p{{M}}]--[{UNSPACED}]]", regex.V1)
 MOST_KEYWORDS = 200
@@ -33,7 +37,17 @@ def compile_pattern(keyword: str) -> Any | None:
     flags = "".join(sorted(set(written["flags"]) & set("ims")))
     options = re2.Options()
     options.log_errors = False  # its log would quote the pattern
-    return re2.compile(f"(?{flags}){written['source']}" if flags else written["source"], options)
+    source = ESCAPE.sub(_as_re2_writes_it, written["source"])
+    return re2.compile(f"(?{flags}){source}" if flags else source, options)
+
+
+def _as_re2_writes_it(escape: re.Match[str]) -> str:
+    """Lorebooks' patterns are JavaScript's, which names a character by `\\u` and its number."""
+    if escape["pair"]:
+        units = bytes.fromhex(escape["pair"].replace("\\u", ""))
+        return rf"\x{{{ord(units.decode('utf-16-be')):x}}}"
+    number = escape["unit"] or escape["point"]
+    return rf"\x{{{number}}}" if number else escape[0]
 
 
 def _usable(keyword: str) -> str:
