@@ -25,13 +25,16 @@ class Browser(Client):
 
     def submit(self, address: str, **fields: str) -> Answer:
         """Open a page and send its form, which must be accepted."""
+        answer = self.post_form(address, **fields)
+        if answer.status != 302:
+            raise RuntimeError(f"the form was answered with status {answer.status}")
+        return answer
+
+    def post_form(self, address: str, **fields: str) -> Answer:
         self.open(address)
         form = urlencode(fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"].value})
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        answer = self.send("POST", _local(address), form.encode(), headers)
-        if answer.status != 302:
-            raise RuntimeError(f"the form was answered with status {answer.status}")
-        return self._keeping_cookies(answer)
+        return self._keeping_cookies(self.send("POST", _local(address), form.encode(), headers))
 
     def _keeping_cookies(self, answer: Answer) -> Answer:
         for cookie in answer.headers.get_all("Set-Cookie", []):

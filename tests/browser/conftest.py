@@ -8,14 +8,18 @@ from uuid import uuid4
 import pytest
 
 from tests.support import browser as browsing
+from tests.support.providers import openid_provider
 from tests.support.service import Service
 
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("console")) as running:
-        running.serve()
-        yield running
+    with openid_provider() as issuer:
+        settings = {"OIDC_ISSUER": issuer, "OIDC_NAME": "Acme", "SIGN_IN_RATE_LIMIT": "2/minute"}
+        settings |= {"OIDC_CLIENT_ID": "console", "OIDC_CLIENT_SECRET": "secret"}
+        with Service(tmp_path_factory.mktemp("console"), **settings) as running:
+            running.serve()
+            yield running
 
 
 @pytest.fixture(scope="module")

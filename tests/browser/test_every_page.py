@@ -20,7 +20,7 @@ def test_the_pages_are_accessible(page, open_guild, scheme):
     if scheme == "dark":
         page.set_viewport_size(PHONE["viewport"])
     for address in [
-        *("/guilds/", "/account/", "/sign-in/", member, f"{member}erase/"),
+        *("/guilds/", "/account/", "/accounts/", "/account/password/", member, f"{member}erase/"),
         *(home + part for part in ("", "members/", "memories/?status=any&since=2000-01-01")),
         *(f"{home}continuity/{failure}/" for failure in Failure.values),
         *(memory + part for part in ("", "timeline/", "evidence/", "adjust/")),

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible, ready
+from tests.support.browser import assert_accessible, click, ready
 
 pytestmark = pytest.mark.browser
 
@@ -64,3 +64,23 @@ def test_a_member_reads_corrects_restricts_and_erases_what_is_remembered(phone, 
     tap(phone, "See what is remembered now")
     expect(phone.get_by_text("Nothing here")).to_be_visible()
     assert bot.texts() == []
+
+
+def test_a_tab_refuses_to_act_once_another_has_opened_another_guilds_page(
+    browser, service, live_bot
+):
+    bots = [live_bot, live_bot.but(guild=f"{live_bot.guild}-too")]
+    with browser.new_context(base_url=service.url) as context:
+        tabs = []
+        for bot in bots:
+            bot.say("I live in Zennor")
+            tabs.append(tab := context.new_page())
+            tab.goto(bot.post("/members/link")["url"])
+            click(tab.get_by_role("button", name="Open my page"))
+            click(tab.get_by_role("link", name="Your data"))
+        first = tabs[0]
+        click(first.get_by_role("link", name="Erase everything"))
+        expect(first.get_by_role("status")).to_contain_text("This tab is out of date")
+        click(first.get_by_role("button", name="Pause"))
+        expect(first.get_by_role("main")).to_contain_text("This tab is out of date")
+    assert [bot.texts() for bot in bots] == [["Lives in Zennor"]] * 2

@@ -1,23 +1,24 @@
 """An OpenID Connect provider and Discord, both on loopback."""
 
+import re
 import threading
 from contextlib import contextmanager
 from urllib.parse import urlencode
-from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 import flask
 import oidc_provider_mock
 import requests
+from werkzeug.serving import WSGIRequestHandler, make_server
 
 
 class _Quiet(WSGIRequestHandler):
-    def log_message(self, *_):
+    def log(self, *_):
         pass
 
 
 @contextmanager
 def _serving(app):
-    with make_server("127.0.0.1", 0, app, handler_class=_Quiet) as server:
+    with make_server("127.0.0.1", 0, app, threaded=True, request_handler=_Quiet) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://localhost:{server.server_port}"
         server.shutdown()
@@ -25,7 +26,16 @@ def _serving(app):
 
 def openid_provider():
     """Another project's implementation, which signs in whichever `sub` is posted to it."""
-    return _serving(oidc_provider_mock.app())
+    app = oidc_provider_mock.app()
+    app.add_url_rule("/favicon.ico", "favicon", lambda: "")
+
+    @app.after_request
+    def stay_local(response):
+        """Its pages link to a stylesheet on the internet."""
+        response.data = re.sub(rb"<link[^>]*>", b"", response.data)
+        return response
+
+    return _serving(app)
 
 
 def discord():
