@@ -137,7 +137,16 @@ class Memory(MemoryInBrief):
     revision: int
 
 
+class Speaker(Reply):
+    user: str | None
+    name: str | None
+    role: str
+
+
 class Item(MemoryInBrief):
+    role: str
+    room: str | None
+    speaker: Speaker | str  # the role again, unless community memory is on
     score: float
     why: str
     explain: Json | None = None
@@ -149,6 +158,12 @@ class WindowMessage(Reply):
     persona: str
     text: str
     sent_at: datetime
+    # With community memory on:
+    speaker: Speaker | None = None
+    prompt_text: str | None = None  # marks the lines of other members as theirs
+
+    def as_turn(self) -> tuple[str, str]:
+        return "user" if self.role == "user" else "assistant", self.prompt_text or self.text
 
 
 class Recall(Reply):
@@ -171,7 +186,7 @@ class Recall(Reply):
         """What changes from turn to turn comes last, so that the model's prompt cache holds."""
         turns = [
             ("system", _joined(system, self.identity)),
-            *(("user" if one.role == "user" else "assistant", one.text) for one in self.window),
+            *(one.as_turn() for one in self.window),
             ("user", _joined(self.context, text, self.fragments, note)),
         ]
         return [{"role": role, "content": content} for role, content in turns if content]

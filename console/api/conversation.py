@@ -114,7 +114,18 @@ class RecallIn(filtering.Filter, InScope):
     explain: bool = False
 
 
+class Speaker(BaseModel):
+    """Whose turn it was: the member who spoke, or to whom the persona did."""
+
+    user: str | None
+    name: str | None
+    role: str
+
+
 class Item(MemoryInBrief):
+    role: str
+    room: str | None
+    speaker: Speaker | str = Field(description="The role again, while `community_memory` is off.")
     score: float
     why: str = Field(description='"asked", or what brought it unasked.')
     explain: dict[str, Any] | None = None
@@ -126,6 +137,10 @@ class WindowMessage(BaseModel):
     persona: str
     text: str
     sent_at: datetime
+    speaker: Speaker | None = Field(None, description="With `community_memory` on.")
+    prompt_text: str | None = Field(
+        None, description="If present, use it in place of `text`: it labels other members' lines."
+    )
 
 
 class RecallOut(BaseModel):

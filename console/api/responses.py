@@ -30,13 +30,13 @@ class MemoryInBrief(BaseModel):
     confidence: float
     message_ids: list[str]
     created_at: datetime
-    speaker: str
     metadata: dict[str, Any]
     tags: list[str]
 
 
 class MemoryOut(MemoryInBrief):
     user: str | None
+    speaker: str
     origin: str
     stated_at: datetime
     occurred_on: date | None

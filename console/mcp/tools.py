@@ -1,7 +1,6 @@
 """The tools. Each is its arguments, and none of those can name a guild, a member or a room."""
 
 from datetime import date
-from enum import StrEnum
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,14 +13,15 @@ from governance.queries import browsing, exposed, filtering
 from memories import annotations
 from memories.errors import ForbiddenError
 from memories.inputs import Annotations, AnyText, Label, Moment, Statement, Tags
+from memories.language.inert import inert
 from memories.language.masking import readable
 from memories.models import Memory
-from memories.recall.block import inert
 from memories.scope import Scope
 from memories.vocabulary import GOVERNED, SHARED_HISTORY, Kind, Status
 
 # How the persona behaves is for staff to decide, whatever the key may do elsewhere.
-OwnKind = StrEnum("OwnKind", [Kind.FACT.value, *sorted(map(str, SHARED_HISTORY))])  # type: ignore[misc]
+OWN_KINDS = [Kind.FACT.value, *sorted(kind.value for kind in SHARED_HISTORY)]
+OwnKind = Literal[*OWN_KINDS]  # type: ignore[valid-type]  # an enum's `$ref` defeats some hosts
 NOT_HEARD_HERE = "Stored, but too private to be recalled in this conversation."
 
 
@@ -29,6 +29,7 @@ class Item(BaseModel):
     id: str
     kind: str
     text: str
+    said_by: str = Field(description="user, persona, or someone else in this room")
     said_on: date
     tags: list[str]
 
@@ -38,6 +39,7 @@ class Item(BaseModel):
             id=str(memory.pk),
             kind=memory.kind,
             text=inert(readable(memory.body)),
+            said_by=memory.speaker,
             said_on=memory.stated_at.date(),
             tags=annotations.of(memory).tags,
         )
@@ -90,8 +92,9 @@ class Recall(Tool):
                     id=str(one.id),
                     kind=one.traits.kind,
                     text=inert(one.text),
+                    said_by="someone else" if one.disclosure.shared else one.speaker,
                     said_on=one.stated_at.date(),
-                    tags=annotations.in_details(one.details).tags,
+                    tags=[] if one.disclosure.shared else annotations.in_details(one.details).tags,
                 )
                 for one in found.items
             ],
@@ -100,7 +103,7 @@ class Recall(Tool):
 
 class Remember(Tool):
     text: Statement = Field(description='One short statement: "Has a dog named Fleur".')
-    kind: OwnKind = OwnKind(Kind.FACT.value)
+    kind: OwnKind = Kind.FACT.value
     tags: Tags = []
     expires_at: Moment | None = Field(None, description="When it stops being true, in ISO 8601.")
 
@@ -165,6 +168,6 @@ def _changeable(actor: Actor, scope: Scope, memory_id: str) -> Memory:
 
 def _written(actor: Actor, scope: Scope, memory: Memory) -> Written:
     """Never the stored text: a repeat may be of a memory that this room may not hear."""
-    is_withheld = memory.status == Status.ACTIVE and not exposed.judge(actor, scope)(memory)
+    is_withheld = memory.status == Status.ACTIVE and not exposed.among(actor, scope, [memory])
     note = NOT_HEARD_HERE if is_withheld else ""
     return Written(id=str(memory.pk), outcome=memory.status, note=note)

@@ -89,7 +89,7 @@ def _already_stored(scope: Scope, messages: list[IncomingMessage]) -> int:
 
 
 def _reply(actor: Actor, scope: Scope, memories: list[Memory], *, is_done: bool) -> Json:
-    given = browsing.displayed(list(filter(exposed.judge(actor, scope), memories)))
+    given = browsing.displayed(exposed.among(actor, scope, memories))
     return {
         "status": "SUCCEEDED" if is_done else "PENDING",
         "results": [

@@ -1,6 +1,6 @@
 """Memories in the shapes that mem0 gives them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from governance.queries import browsing
 from memories import annotations
 from memories.language.masking import readable
 from memories.models import Memory
+from memories.privacy.protection import Protection
 from memories.recall.recalled import RecalledMemory
 from memories.scope import Scope
 from memories.vocabulary import Role, Status
@@ -38,9 +39,9 @@ def described(memory: Memory, scope: Scope) -> Json:
 
 def results(items: Sequence[RecalledMemory], scope: Scope) -> list[Json]:
     """Best first, with scores between 0 and 1. A message is left out if a fact of it is given."""
-    rows = browsing.for_display(scope.guild.memories.filter(pk__in=[one.id for one in items]))
+    rows = browsing.for_display(scope.member.memories.filter(pk__in=[one.id for one in items]))
     by_id = {memory.pk: memory for memory in rows}
-    scores: dict[Memory, float] = {by_id[one.id]: one.score for one in items}
+    scores: dict[Memory, float] = {by_id[one.id]: one.score for one in items if one.id in by_id}
     of_message = {memory.message_id: score for memory, score in scores.items()}
     cited = set()
     for memory in scores:
@@ -54,10 +55,10 @@ def results(items: Sequence[RecalledMemory], scope: Scope) -> list[Json]:
     ]
 
 
-def history(memory: Memory, is_exposed: Callable[[Memory], bool]) -> list[Json]:
-    """Oldest first. A version that is erased, or that the room may not hear, has no text."""
+def history(memory: Memory) -> list[Json]:
+    """Oldest first. A version that is erased, or more guarded than the latest, has no text."""
     chain = versions.of(memory)
-    texts = [None, *(_words(one) if is_exposed(one) else None for one in chain)]
+    texts = [None, *(_words(one) if _is_as_open(one, memory) else None for one in chain)]
     steps: list[tuple[Any, ...]] = [
         (one.pk, "UPDATE" if position else "ADD", one.stated_at, *change)
         for position, (one, change) in enumerate(zip(chain, pairwise(texts), strict=True))
@@ -80,8 +81,13 @@ def history(memory: Memory, is_exposed: Callable[[Memory], bool]) -> list[Json]:
     ]
 
 
+def _is_as_open(version: Memory, latest: Memory) -> bool:
+    guard = Protection.of_memory(latest)
+    return not version.text.erased and Protection.of_memory(version) | guard == guard
+
+
 def _words(memory: Memory) -> str:
-    """mem0's callers take every result to be about the user, so other speakers are named."""
+    """mem0's callers take every result for the user's, so the assistant's words are marked."""
     text = readable(memory.body)
     if memory.message_id and memory.speaker == Role.PERSONA:
         return f"The assistant said: {text}"

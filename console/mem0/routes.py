@@ -65,6 +65,9 @@ def add(request: HttpRequest, body: Addition) -> Json:
 def search(request: HttpRequest, body: Search) -> Json:
     actor, selection = actor_of(request), filters.read(body)
     scope, count = selection.scope(request), body.top_k or body.limit or USUAL_RESULTS
+    only = filtering.recallable(actor, scope, selection.wanted, selection.test)
+    if only is None and scope.guild.policy.community_memory != "off":  # `user_id` means one member
+        only = set(scope.member.memories.active().values_list("pk", flat=True))
     recall = conversation.recall(
         actor,
         scope,
@@ -72,7 +75,7 @@ def search(request: HttpRequest, body: Search) -> Json:
         limit=2 * count,  # a fact and its message make one result
         budget_tokens=NO_BUDGET,
         with_window=False,
-        only=filtering.recallable(actor, scope, selection.wanted, selection.test),
+        only=only,
     )
     found = [one for one in replies.results(recall.items, scope) if one["score"] >= body.threshold]
     return {"results": _with_only(body.fields, found[:count])}
@@ -133,10 +136,9 @@ def delete(request: HttpRequest, id: str) -> Json:
 @api.get("/v1/memories/{id}/history/")
 def history(request: HttpRequest, id: str) -> list[Json]:
     scope, memory = _find(request, id)
-    is_exposed = exposed.judge(actor_of(request), scope, with_superseded=True)
-    if memory.status != Status.ERASED and not is_exposed(memory):
-        raise NotFoundError("id: no such memory")
-    return replies.history(memory, is_exposed)
+    if memory.status != Status.ERASED:
+        memory = exposed.memory(actor_of(request), scope, memory.pk)
+    return replies.history(memory)
 
 
 @api.delete("/v1/memories/")
@@ -223,9 +225,7 @@ def _find(request: HttpRequest, memory_id: str) -> tuple[Scope, Memory]:
 
 def _exposed(request: HttpRequest, memory_id: str) -> tuple[Scope, Memory]:
     scope, memory = _find(request, memory_id)
-    if not exposed.judge(actor_of(request), scope)(memory):
-        raise NotFoundError("id: no such memory")
-    return scope, memory
+    return scope, exposed.memory(actor_of(request), scope, memory.pk)
 
 
 def _unerased(request: HttpRequest, memory_id: str) -> Memory:

@@ -1,6 +1,6 @@
 """A member's memories as one room may hear them, for callers that put a listing in a prompt."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.utils import timezone
@@ -8,12 +8,12 @@ from django.utils import timezone
 from governance.access import lookup
 from governance.access.actors import Actor
 from governance.queries import browsing, filtering
+from memories import sql
 from memories.errors import NotFoundError
 from memories.models import Memory
-from memories.models.memory import Traits
-from memories.privacy.exposure import Audience, withheld_because
+from memories.privacy.exposure import Audience
+from memories.recall import recalled
 from memories.scope import Scope
-from memories.vocabulary import Status
 
 
 def memories(
@@ -26,28 +26,27 @@ def memories(
 ) -> list[Memory]:
     """Newest first, without the messages themselves."""
     active = browsing.memories(actor, scope.guild, member=scope.member, kind=kind)
-    derived = active.filter(member=scope.member, message=None)
-    found = filtering.matching(actor, scope.guild, derived, wanted, test)
-    return list(filter(judge(actor, scope), found))
+    derived = active.filter(message=None)
+    return among(actor, scope, filtering.matching(actor, scope.guild, derived, wanted, test))
 
 
 def memory(actor: Actor, scope: Scope, memory_id: UUID | str) -> Memory:
     """What the room may not hear is not found, so that its id confirms nothing."""
     found = lookup.memory(actor, scope.guild, memory_id, scope.member)
-    if found.member_id != scope.member.pk or not judge(actor, scope)(found):
+    if not among(actor, scope, [found]):
         raise NotFoundError("id: no such memory")
     return found
 
 
-def judge(actor: Actor, scope: Scope, *, with_superseded: bool = False) -> Callable[[Memory], bool]:
-    """A test of whether the room may hear one of the member's own memories."""
-    audience, now = Audience.of(actor.narrow(scope)), timezone.now()
-
-    def is_exposed(memory: Memory) -> bool:
-        traits = Traits.of(memory)
-        if with_superseded and memory.status == Status.SUPERSEDED:
-            traits = traits._replace(status=Status.ACTIVE)
-        is_expired = memory.expires_at is not None and memory.expires_at <= now
-        return not is_expired and withheld_because(traits, audience) is None
-
-    return is_exposed
+def among(actor: Actor, scope: Scope, candidates: Iterable[Memory]) -> list[Memory]:
+    """Those that are the member's own, and pass the check that recall makes of its items."""
+    now = timezone.now()
+    own = [
+        one
+        for one in candidates
+        if one.member_id == scope.member.pk and not (one.expires_at and one.expires_at <= now)
+    ]
+    ids = [sql.stored_uuid(one.pk) for one in own]
+    heard = recalled.read(ids, Audience.of(actor.narrow(scope)), scope.guild.owner.pk)
+    heard_ids = {one.id for one in heard.values()}
+    return [one for one in own if one.pk in heard_ids]

@@ -158,3 +158,13 @@ def test_a_bad_request_gets_the_protocols_own_error(bot, body, headers, status, 
 def test_there_is_no_stream_to_open(bot):
     response = Client(headers={"Authorization": f"Bearer {bot.key}"}).get("/mcp/")
     assert (response.status_code, response["Allow"]) == (405, "POST")
+
+
+def test_another_members_words_are_recalled_as_theirs_and_cannot_be_changed(connect, operator):
+    operator.post("/settings", settings={"community_memory": "room"})
+    operator.public.but(user="ada", user_name="Ada").say("the raid starts at eight")
+    host = connect(**SAM, default_room="lounge", default_room_kind="public")
+    recalled = host.call("recall", query="when is the raid?")
+    [item] = recalled["memories"]
+    assert (item["said_by"], item["text"]) == ("someone else", "the raid starts at eight")
+    assert host.refusal("forget", id=item["id"]) == "id: no such memory"

@@ -211,3 +211,12 @@ def test_what_cannot_be_honoured_is_refused_by_name(mem0, client):
 def test_a_wrong_key_is_refused_at_the_start(mem0, live_server, database):
     with pytest.raises(ValueError, match="key that is still valid"):
         mem0.MemoryClient(host=live_server.url, api_key="wrong")
+
+
+def test_a_search_gives_nothing_of_another_members_in_a_shared_room(connect, operator):
+    operator.post("/settings", settings={"community_memory": "room"})
+    client = connect(guilds=["g"], default_room="lounge", default_room_kind="public")
+    client.add("the raid starts at eight", user_id="ada")
+    client.add("that raid was hard", **SAM)
+    found = client.search("when does the raid start?", filters=SAM, top_k=1)
+    assert texts(found) == ["that raid was hard"]
