@@ -14,7 +14,7 @@ from memories.errors import InvalidError
 from memories.inputs import Annotations, checked
 from memories.models import Memory, Text
 from memories.scope import Scope
-from memories.vocabulary import LIVE, Action, Status
+from memories.vocabulary import LIVE, Action, Kind, Status
 
 
 def add(
@@ -52,6 +52,8 @@ def annotate(
 ) -> Memory:
     """What is left out stays. What is given replaces, or with `merge` is added to, what it has."""
     permissions.to_rewrite(actor, memory)
+    if memory.kind == Kind.FRAGMENT:
+        raise InvalidError("id", "a fragment takes no metadata, tags or expiry")
     expiry = expires_at if isinstance(expires_at, datetime) else None
     require_future(expiry)
     if expiry and memory.message_id:
