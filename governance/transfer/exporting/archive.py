@@ -139,6 +139,7 @@ class Writer:
             "type": "message",
             "id": item.external_id,
             "text": _words(item.text),
+            **_without_empty(details=item.text.details),
             "persona": self._key(Persona, item.persona_id),
             "room": self._key(Room, item.room_id),
             **_columns(item, "role room_kind fiction sent_at utc_offset received_at stage"),

@@ -12,12 +12,14 @@ from django.utils.text import slugify
 from governance.transfer.exporting.selection import Selection
 from governance.transfer.formats.markdown.syntax import SECTIONS, comment, escape, inline
 from governance.transfer.paging import walk
+from memories import annotations
 from memories.models import Member, Memory, Message, Persona, Room
 from memories.privacy.protection import Protection
 from memories.vocabulary import Kind, Role, RoomKind, RoomMode, Status
 
 GUARDS = ["privacy", "min_closeness", "min_trust"]
-OPTIONAL = [*GUARDS, "fiction", "occurred_on", "due_at", "closed_at"]
+OPTIONAL = [*GUARDS, "fiction", "occurred_on", "due_at", "closed_at", "expires_at"]
+SOURCES = ["evidence__message__text"]  # whose metadata and tags a memory may show
 LONGEST_NAME = 40
 
 
@@ -36,7 +38,7 @@ def write(selection: Selection, member: Member) -> Iterator[str]:
     derived = derived.alias(is_past=~Q(status=Status.ACTIVE))
     derived = derived.order_by("is_past", "stated_at", "first_seq")
     for kind in (kind for kind in SECTIONS if kind in kinds):
-        memories = walk(derived.filter(kind=kind), "text", "persona", "room")
+        memories = walk(derived.filter(kind=kind), "text", "persona", "room", prefetch=SOURCES)
         yield from _section(kind, map(_memory, _legible(selection, memories)))
     talk = member.messages.order_by("room__key", "persona__key", "sent_at", "pk")
     messages = _legible(selection, walk(talk, "text", "episode", "persona", "room"))
@@ -80,6 +82,7 @@ def _memory(memory: Memory) -> str:
     details = {
         **_setting(memory.persona, memory.room, memory.room.kind if memory.room else None),
         **({"trigger": told} if is_fragment else told),
+        **annotations.to_details(annotations.of(memory)),
         "at": memory.stated_at,
         "importance": memory.importance,
         **{name: value for name in OPTIONAL if (value := getattr(memory, name))},
@@ -91,6 +94,7 @@ def _message(member: Member, message: Message) -> str:
     speaker = member.label if message.role == Role.USER else message.persona.name
     at = message.local_time
     details = {"id": message.external_id, "role": message.role, "at": at.isoformat()}
+    details |= message.text.details
     episode = getattr(message, "episode", None)
     if episode and Protection.of_memory(episode) != Protection.of_room(message.room_kind):
         details |= {name: value for name in GUARDS if (value := getattr(episode, name))}

@@ -9,7 +9,16 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from memories.errors import InvalidError
-from memories.inputs import AnyText, ExternalId, Label, Moment, RoomRef, Share, Statement
+from memories.inputs import (
+    Annotations,
+    AnyText,
+    ExternalId,
+    Label,
+    Moment,
+    RoomRef,
+    Share,
+    Statement,
+)
 from memories.privacy.protection import Protection
 from memories.recall.triggers import Trigger
 from memories.vocabulary import Closeness, Kind, Privacy, Role
@@ -71,6 +80,7 @@ class Row(BaseModel):
     user_name: Label | None = None
     persona_name: Label | None = None
     room: RoomRef | None = None
+    annotations: Annotations = Annotations()
 
 
 class MessageRow(Row):
@@ -98,6 +108,7 @@ class MemoryRow(Row):
     occurred_on: date | None = None
     due_at: Moment | None = None
     closed_at: Moment | None = None
+    expires_at: Moment | None = None
 
 
 class FragmentRow(Row):

@@ -43,7 +43,10 @@ def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:
     room.reported_kind = first.room.kind or RoomKind.UNKNOWN
     room.reported_mode = first.room.mode or room.reported_mode
     messages = [
-        IncomingMessage(id=row.id, role=row.role, sent_at=row.at, text=row.text) for row in run
+        IncomingMessage(
+            id=row.id, role=row.role, sent_at=row.at, text=row.text, **row.annotations.model_dump()
+        )
+        for row in run
     ]
     intake.accept(Scope(member, persona, room), messages, actor=into.actor.id, batch=into.batch)
     if guards := {row.id: row.guard for row in run if row.guard != Protection()}:

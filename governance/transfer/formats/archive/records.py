@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from governance.operations.configuration import Colour, Emoji
 from governance.transfer.formats.rows import Entity
 from memories.errors import InvalidError
-from memories.inputs import AnyText, ExternalId, Label, Moment, Share, checked
+from memories.inputs import Annotations, AnyText, ExternalId, Label, Moment, Share, checked
 from memories.models import Incident, Message, Review
 from memories.recall.triggers import Trigger
 from memories.vocabulary import (
@@ -78,7 +78,12 @@ class Changes(TypedDict, total=False):
 
 
 @with_config(STRICT)
-class Meaning(TypedDict, total=False):
+class Details(TypedDict, total=False):
+    annotations: Annotated[Annotations, AfterValidator(Annotations.model_dump)]
+
+
+@with_config(STRICT)
+class Meaning(Details, total=False):
     slot: AnyText
     value: AnyText
     entities: list[Entity]
@@ -153,6 +158,7 @@ class MessageRecord(Owned):
     room: ExternalId
     role: Role
     text: AnyText | None  # null once erased
+    details: Details = {}
     room_kind: RoomKind
     fiction: bool
     sent_at: Past

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from typing import cast
 from uuid import UUID, uuid5
 
 from django.db.models import Q
@@ -11,14 +12,16 @@ from governance.models import Import
 from governance.transfer.formats import rows
 from governance.transfer.formats.archive.records import (
     Citation,
+    Details,
     History,
     MemoryRecord,
     MessageRecord,
 )
 from governance.transfer.importing.destination import Destination, Erased
+from memories import annotations
 from memories.language import masking
 from memories.ledger.projections import claim_key
-from memories.models import Member, Memory, Message
+from memories.models import Member, Memory, Message, Text
 from memories.vocabulary import LIVE, Action, Kind, Origin, RoomMode, Status
 
 GROUNDLESS = "the messages that it was learned from were erased, or are not here"
@@ -59,7 +62,8 @@ class Screen:
         if line.text and left != line.text:
             if not masking.has_words(left):
                 return rows.ERASED
-            line.text = left
+            kept = annotations.surviving(Text(body=line.text, details=line.details), left)
+            line.text, line.details = left, cast(Details, kept)
         is_first = self.into.scratch.is_first("message", line.user, line.id)
         return None if is_first and self._is_first(line.episode) else rows.REPEATED
 

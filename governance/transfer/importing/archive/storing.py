@@ -28,7 +28,7 @@ class Store:
         self.arriving: set[UUID] = set()
 
     def add(self, messages: list[MessageRecord], memories: list[MemoryRecord]) -> None:
-        texts = self._texts([(one.text, {}) for one in messages])
+        texts = self._texts([(one.text, dict(one.details)) for one in messages])
         stored = sql.insert_numbered(list(map(self._message, messages, texts)))
         histories: list[tuple[History, Text, dict[str, Any]]] = [
             (line.episode, text, {"message_id": message.pk})
