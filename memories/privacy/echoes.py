@@ -6,8 +6,9 @@ from memories import sql
 from memories.batching import batched
 from memories.index import TRAIT_COLUMNS
 from memories.models.memory import Traits
+from memories.policy import Policy
 from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
-from memories.privacy.exposure import Audience, Withheld, kept_from_others
+from memories.privacy.exposure import Withheld, kept_from_others
 
 SELECT_SOURCES = f"""
     SELECT x.reply_id, x.erasure IS NOT NULL, {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
@@ -20,10 +21,10 @@ SELECT_SOURCES = f"""
 DISCLOSURE, TRAITS = 2, 6
 
 
-def withheld(reply_ids: Sequence[int], audience: Audience) -> set[int]:
+def withheld(reply_ids: Sequence[int], policy: Policy) -> set[int]:
     """Those of the messages that repeat what its member now keeps from the others."""
     found = set()
-    for some in batched(reply_ids if audience.policy.community_memory != "off" else ()):
+    for some in batched(reply_ids if policy.community_memory != "off" else ()):
         for row in sql.fetch(SELECT_SOURCES.format(", ".join(["%s"] * len(some))), some):
             disclosure = disclosure_of(row[DISCLOSURE:TRAITS], shared=True)
             reason = kept_from_others(Traits(*row[TRAITS:]), disclosure)

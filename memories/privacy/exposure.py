@@ -27,10 +27,11 @@ class Withheld(TextChoices):
     TRUST = "trust", "Not enough trust"
     UNJUDGED = "unjudged", "Not yet checked for sensitive topics"
     # These keep one member's memory from the others.
-    SENSITIVE = "sensitive", "Sensitive, so only for its own member"
-    RESTRICTED = "restricted", "Restricted by its member"
-    WITHDRAWN = "withdrawn", "Its member has paused or withdrawn"
+    SENSITIVE = "sensitive", "Sensitive"
+    RESTRICTED = "restricted", "Restricted"
+    WITHDRAWN = "withdrawn", "Its member has paused or opted out"
     INSTRUCTION = "instruction", "Tells the persona how to behave"
+    ECHO = "echo", "Repeats what a member keeps to themselves"
 
 
 # The reasons worth reporting: the persona knows the memory, and may not say it here.

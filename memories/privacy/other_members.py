@@ -44,7 +44,7 @@ class OtherMembers:
         return bool(self.indexes)
 
     def echoed_in(self, text: str, at: datetime, just_heard: str) -> list[Echoed]:
-        """What the member has said themselves, in `just_heard`, is no echo of anyone else."""
+        """What the member has just said, stored or in `just_heard`, is no echo of anyone else."""
         named = named_speakers(self.indexes, self.audience, text, only_audible=False)
         names = " ".join([self.scope.member_name, self.scope.persona.name, *named.values()])
         ignored = stems_in(f"{names} {just_heard}")
@@ -88,14 +88,16 @@ class OtherMembers:
         self, index: RoomIndex, said: frozenset[str], at: datetime, named: Iterable[int]
     ) -> Iterator[Any]:
         which, rows = index.by_term.find_each(term_ids(said))
+        end = index.moments.searchsorted(complex(self.audience.room_id or 0, at.timestamp()))
+        just_said = index.talk[max(0, end - JUST_SAID) : end]
+        just_said = just_said[index["room"][just_said] == self.audience.room_id]
+        is_own = index["by_user"][just_said] & (index["member"][just_said] == self.scope.member.pk)
         is_telling = np.bincount(which, minlength=len(said)) <= _most_uses(index)
+        is_telling[which[np.isin(rows, just_said[is_own])]] = False
         rows, shared = np.unique(rows[is_telling[which]], return_counts=True)
         is_source = index["by_user"][rows] & (index["kind"][rows] == KIND_CODE[Kind.EPISODE])
         is_source &= index["member"][rows] != self.scope.member.pk
         is_source &= index["time"][rows] <= at.timestamp()
-        end = index.moments.searchsorted(complex(self.audience.room_id or 0, at.timestamp()))
-        just_said = index.talk[max(0, end - JUST_SAID) : end]
-        just_said = just_said[index["room"][just_said] == self.audience.room_id]
         # One word in common is chance, unless its speaker is named or has only just said it.
         is_pointed = np.isin(index["member"][rows], list(named)) | np.isin(rows, just_said)
         chosen = np.flatnonzero(is_source & (is_pointed | (shared > 1)))

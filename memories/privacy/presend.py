@@ -18,6 +18,7 @@ from memories.privacy import traces, window
 from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import DISCRETION, Audience, withheld_because
 from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
+from memories.privacy.other_members import OtherMembers
 from memories.privacy.revealing import PERSONAL, Draft
 from memories.privacy.sensitivity import credential_spans
 from memories.scope import Scope
@@ -50,6 +51,7 @@ class Check:
         self._memories: dict[Any, Memory] = {}
         owners = [(scope.member, False), (scope.member, True), (scope.guild.owner, True)]
         self._shelves = [shelf for shelf in owners if self._guards_anything(*shelf)]
+        self._others = OtherMembers(scope, self.audience, self.now)
 
     def hear(self, text: str, at: datetime) -> None:
         """What the member has just said in this room may be said back to them."""
@@ -57,10 +59,17 @@ class Check:
 
     @property
     def guards_anything(self) -> bool:
-        return bool(self._shelves)
+        return bool(self._shelves or self._others)
+
+    @property
+    def _just_said(self) -> str:
+        return " ".join(text for text, _ in self._said)
 
     def findings(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
         found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
+        if self._others:
+            told = self._others.given_away_by(draft, self._just_said)
+            found += [Finding(Reason.WITHHELD, memory_id) for memory_id in told]
         if not self._shelves:
             return found
         read = Draft(draft, self.names, self._commonplace)
@@ -144,7 +153,7 @@ class Check:
 
     def _is_in_the_open(self, told: frozenset[str]) -> bool:
         """Whether the member has said these words where this room may hear them."""
-        if told <= stems_in(" ".join(text for text, _ in self._said)):
+        if told <= stems_in(self._just_said):
             return True
         with index_of(self.scope.member) as index:
             rows = (

@@ -94,7 +94,8 @@ def _exposed(member_id: int, audience: Audience, now: datetime) -> Iterator[Wind
     for page in range(MOST_PAGES if length else 0):
         rows = sql.fetch(select, [*parameters, earliest, length, page * length])
         heard = [_message(row) for row in rows if _is_exposed(row, member_id, audience)]
-        echoing = echoes.withheld([one.pk for one in heard if one.role == Role.PERSONA], audience)
+        replies = [one.pk for one in heard if one.role == Role.PERSONA]
+        echoing = echoes.withheld(replies, audience.policy)
         yield from (one for one in heard if one.pk not in echoing)
         if len(rows) < length:
             return

@@ -128,8 +128,8 @@ def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[An
             if _may_cite(cards[key], *where):
                 _cite(cards[key], external_id, offset, details)
                 quoted[key].append(message_id)
-    by_persona = {key: quoted[key] for key, card in cards.items() if card.speaker == Role.PERSONA}
-    echoing = echoes.withheld([one for some in by_persona.values() for one in some], audience)
+    by_persona = [key for key, card in cards.items() if card.speaker == Role.PERSONA]
+    echoing = echoes.withheld([one for key in by_persona for one in quoted[key]], audience.policy)
     return {key: card for key, card in cards.items() if echoing.isdisjoint(quoted[key])}
 
 

@@ -169,7 +169,7 @@ def _choose(
             selection = Selection(view, audience, asked, ranking.rank(view, asked))
             choice.memories = selection.picks(limit, explain=explain)
             choice.nearest_withheld = selection.nearest_withheld()
-    choice.nearest_withheld |= community.nearest_withheld
+    choice.nearest_withheld = community.nearest_withheld | choice.nearest_withheld
     choice.lessons = choice.lessons[-MOST_LESSONS:]
     return choice
 

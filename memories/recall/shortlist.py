@@ -22,7 +22,7 @@ BY_WORDS, BY_MEANING, BY_SPEAKER, BY_DATE, LATEST, DUE = 80, 25, 15, 25, 30, 20
 NEIGHBOURS = np.arange(-2, 3)
 BORROWED = 0.3  # of a neighbour's score
 FAVOURED = 1.5  # what a named speaker or a named date multiplies a score by
-NEAREST_WITHHELD = 10
+NEAREST_WITHHELD = 4
 DAY, EPOCH_DAY = 86_400, 719_163
 DUE_AROUND = 14 * DAY
 
@@ -158,5 +158,5 @@ def _nearest_withheld(view: ExposedIndex, holders: Rows, asker_id: int | None) -
         is_discreet[index["traits"][holders]] & (index["member"][holders] != asker_id)
     ]
     rows, shared_terms = np.unique(holders, return_counts=True)
-    nearest = rows[_best(shared_terms, NEAREST_WITHHELD)].tolist()
+    nearest = rows[_best(shared_terms, NEAREST_WITHHELD)[::-1]].tolist()
     return {index.ids[row]: str(view.verdict(row)) for row in nearest}

@@ -36,6 +36,7 @@ from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, Status
 
 CACHE_BYTES = 384 * 1024 * 1024
 ROWS_AT_ONCE = 5000
+MOST_IN_A_TRANSACTION = 100
 SLACK = 1.2  # how far past its rows an index grows before it is compacted
 SKETCH_WORDS = 4  # of 64 bits
 BLANK = Traits(Kind.EPISODE, Status.ERASED, Privacy.SECRET, None, None, 0, 0.0, False)
@@ -81,12 +82,12 @@ class RoomIndex(Index):
     VECTOR_TYPE = np.int8
     SHARED = True
 
-    def __init__(self, guild: Guild, room_id: int | None) -> None:
+    def __init__(self, guild: Guild, room_id: int | None, most: int) -> None:
         super().__init__()
         self.lock = threading.Lock()
         self.version: tuple[int, ...] = _version(guild)
         self.names = NameIndex(room_id)
-        self._most = guild.policy.community_messages
+        self._most = most
         self._feed, self._is_loaded = Feed(guild.pk), False
         self._revisions: dict[int, int] = {}  # by member
         self._withdrawn: set[int] = set()
@@ -254,12 +255,16 @@ _cache_lock = threading.Lock()
 
 
 def caught_up(guild: Guild, room_id: int | None) -> RoomIndex:
-    """Without a room, the guild's. Hold its lock to read it, and call this in no transaction."""
+    """Without a room, the guild's. Hold its lock to read it."""
+    if connection.in_atomic_block:  # what is read here may be rolled back, so it is not cached
+        latest = RoomIndex(guild, room_id, MOST_IN_A_TRANSACTION)
+        latest.catch_up()
+        return latest
     key = (guild.pk, room_id)
     with _cache_lock:
         index = _cache.get(key)
         if index is None or index.version != _version(guild):
-            index = _cache[key] = RoomIndex(guild, room_id)
+            index = _cache[key] = RoomIndex(guild, room_id, guild.policy.community_messages)
     with index.lock:
         if index.version:
             try:
