@@ -11,7 +11,7 @@ from console.pages.review import (
     replies,
     runs,
 )
-from console.pages.settings import connect, keys, people, personas, policy, rooms
+from console.pages.settings import connect, keys, people, personas, policy, room, rooms
 
 in_guild = [
     path("review/", queues.queues, name="reviews"),
@@ -42,6 +42,9 @@ in_guild = [
     path("rooms/", rooms.listing, name="rooms"),
     path("rooms/policy/", rooms.policy, name="exposure_policy"),
     path("rooms/<int:room_id>/", rooms.edit, name="edit_room"),
+    path("rooms/<int:room_id>/talk/", room.talk, name="room"),
+    path("rooms/<int:room_id>/history/", room.history, name="room_history"),
+    path("rooms/<int:room_id>/people/", room.people, name="room_people"),
     path("settings/", policy.of_guild, name="settings"),
     path("settings/name/", policy.rename, name="rename_guild"),
     path("settings/models/", policy.check_models, name="check_models"),

@@ -30,6 +30,7 @@ class Objection:
 @dataclass(frozen=True)
 class Trial:
     room: Room
+    member_id: int
     recall: service.Recall
     withheld_counts: dict[str, int]  # by label
     withheld: list[Objection]  # those nearest the message
@@ -46,11 +47,13 @@ def try_recall(actor: Actor, scope: Scope, text: str, *, draft: str = "") -> Tri
         actor.narrow(scope), text, explain=True, record=False, with_window=sees_all
     )
     if not sees_all:
-        return Trial(scope.room, replace(recall, withheld={}, nearest_withheld={}), {}, [], [])
+        recall = replace(recall, withheld={}, nearest_withheld={})
+        return Trial(scope.room, scope.member.pk, recall, {}, [], [])
     found = presend.Check(scope).findings(draft) if draft else []
     revealed = memories_by_id(scope.guild, [finding.memory_id for finding in found])
     return Trial(
         scope.room,
+        scope.member.pk,
         recall,
         withheld_counts=labelled(recall.withheld),
         withheld=objections(scope.guild, recall.nearest_withheld),

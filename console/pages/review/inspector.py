@@ -68,4 +68,10 @@ def _trials(request: PageRequest, form: TrialForm) -> list[dict[str, Any]]:
 
 
 def _item(card: RecalledMemory) -> dict[str, Any]:
-    return {"card": card, "kind": Kind(card.traits.kind).label, "why": WHY.get(card.why, card.why)}
+    other = card.owner if card.disclosure.shared else None
+    return {
+        "card": card,
+        "kind": Kind(card.traits.kind).label,
+        "why": WHY.get(card.why, card.why),
+        "whose": other and (other.name or other.user or "Everyone"),
+    }
