@@ -9,6 +9,7 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         post_migrate.connect(self.lay_triggers, sender=self)
+        post_migrate.connect(self.update_terms, sender=self)
 
     def lay_triggers(self, **_: Any) -> None:
         from memories.ledger import guards
@@ -16,3 +17,11 @@ class MemoriesConfig(AppConfig):
 
         guards.make_append_only(self.get_model("Event"))
         changes.lay_trigger()
+
+    def update_terms(self, plan: Any = None, **_: Any) -> None:
+        """After `migrate`, not in a migration, because it needs today's models and analyser."""
+        from memories.ledger import reanalysis
+
+        is_flush, is_rollback = plan is None, any(backwards for _, backwards in plan or ())
+        if not is_flush and not is_rollback and reanalysis.is_due():
+            reanalysis.update_outdated()

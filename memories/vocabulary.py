@@ -125,6 +125,8 @@ SHARED_HISTORY = frozenset(
 )
 CLOSABLE = frozenset({Kind.PROMISE, Kind.UNFINISHED_ACTIVITY})
 GOVERNED = frozenset({Kind.LESSON, Kind.CORE, Kind.COMMITMENT})
+NEVER_SAID = frozenset({Kind.FRAGMENT, Kind.CORE})  # someone wrote them; no message states them
+EXTRACTED = frozenset({Origin.RULES, Origin.ENCODER, Origin.MODEL})
 LIVE = frozenset({Status.CANDIDATE, Status.PENDING, Status.ACTIVE})
 
 LAYER_OF: dict[str, Layer] = {

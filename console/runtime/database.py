@@ -4,12 +4,13 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from memories.errors import ConflictError
+from memories.ledger import reanalysis
 from memories.ledger.key_check import require_the_ledgers_key
 
 
 def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes())) or reanalysis.is_due()
 
 
 def require_usable() -> None:

@@ -28,7 +28,7 @@ PAUSE = "pause"
 def note(erasure: Erasure, *, message: str | None = None) -> None:
     """Call this before the erasure commits: better noted and not done than done and not noted."""
     details: Entry = {}
-    if erasure.target in (Erasure.Target.MEMORY, Erasure.Target.MESSAGE):
+    if erasure.target in (Erasure.Target.MEMORY, Erasure.Target.MESSAGE, Erasure.Target.EDIT):
         details |= _reach(erasure)
     if erasure.memory:
         details |= {"memory": str(erasure.memory.pk), "kind": erasure.memory.kind}
@@ -98,6 +98,7 @@ def _reach(erasure: Erasure) -> Entry:
     }
     return {
         "erased": [str(memory_id) for memory_id in erased],
+        "kept": erasure.kept,
         "masks": {external_id: spans for external_id, spans in masks.items() if spans},
     }
 

@@ -24,6 +24,7 @@ class Erasure(models.Model):
     class Target(models.TextChoices):
         MEMORY = "memory", "A memory"
         MESSAGE = "message", "A deleted message"
+        EDIT = "edit", "Words edited out of a message"
         PERSONA = "persona", "A persona's history"
         MEMBER = "member", "A member"
         GUILD = "guild", "A guild"
@@ -49,6 +50,8 @@ class Erasure(models.Model):
     reason = models.ForeignKey(Text, models.PROTECT, null=True, related_name="+", db_index=False)
     reach = models.JSONField(default=dict)  # counts
     tells = models.JSONField(default=list)  # as its tombstones hold them
+    kept = models.JSONField(default=list)  # ids of the memories that still hold some of the words
+    texts = models.JSONField(default=list)  # ids of the messages' texts that it blanked
     stores = models.JSONField(default=list)  # [{store, leftovers}], when last checked
     created_at = models.DateTimeField(default=timezone.now)
     completed_at = models.DateTimeField(null=True)

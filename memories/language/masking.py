@@ -42,6 +42,13 @@ def mask(text: str, spans: Iterable[Span]) -> str:
     return "".join(characters)
 
 
+def unmask(masked: str, spans: Iterable[Span], original: str) -> str:
+    characters = list(masked)
+    for start, end in spans:
+        characters[start:end] = original[start:end]
+    return "".join(characters)
+
+
 def mask_smallest(text: str, tells: Test) -> str:
     """Mask the clauses that tell it; failing that the sentences, and failing that the whole."""
     for split in (clauses, sentences):

@@ -1,15 +1,22 @@
 """Text as search sees it: stems without case or accents, and pairs of characters where a script
 has no spaces."""
 
+import hashlib
 import threading
 import unicodedata
-import zlib
 from collections.abc import Iterable
 
 import regex
 import Stemmer
+from django.conf import settings
 
+from memories.language import frequency
 from memories.language.lists import read_lines, read_words
+
+# Stored terms and tombstones record the version that made them. Raise it when `words` changes, and
+# keep the earlier rules: a tombstone cannot be made again.
+ANALYSER = 2
+LONGEST_TOLD_APART = 4  # letters; a longer word means the same with or without its accents
 
 # Korean has spaces, but glues its particles to the word before.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -20,6 +27,15 @@ IDEOGRAPH = regex.compile(r"\p{Han}")
 ACCENT = regex.compile(r"[\u0300-\u036f]")
 CLITIC = regex.compile(r"\B(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b")
 IRREGULAR_NEGATIVE = regex.compile(r"\b(?:can|won|ain|shan)['’]t\b")
+ACCENTED_WORD = regex.compile(r"\b[a-z]*[\p{Latin}--[a-z]]\p{Latin}*", regex.V1)
+# Several have one form after a final consonant (LVT), and another after a vowel (LV).
+KOREAN_PARTICLES = regex.compile(
+    r"""(?<=\p{Hangul}) (?: (?<=\p{HST=LVT}) (?: 이에요 | 이야 | 이랑 | 으로 | [이은을과] )
+                         | (?<=\p{HST=LV}) (?: 예요 | [가는를와랑로야] )
+                         | 입니다 | 에서 | 에게 | 한테 | 까지 | 부터 | 처럼 | 보다 | [에의도만]
+                         ){1,3} (?!\p{Hangul})""",
+    regex.VERBOSE,
+)
 UNDECOMPOSABLE = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 STOPWORDS = read_words("stopwords")
@@ -44,10 +60,26 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(UNDECOMPOSABLE)
 
 
-def words(text: str) -> list[str]:
+def without_idle_accents(text: str) -> str:
+    """As `fold`, but a word keeps its accents if without them it is another: "thé" and "the"."""
+    if text.isascii():
+        return text.lower()
+    text, pieces, at = unicodedata.normalize("NFKC", text).casefold(), [], 0
+    for found in ACCENTED_WORD.finditer(text):
+        if len(found[0]) <= LONGEST_TOLD_APART and frequency.is_another_word(fold(found[0])):
+            pieces += [fold(text[at : found.start()]), found[0]]
+            at = found.end()
+    return "".join([*pieces, fold(text[at:])])
+
+
+def words(text: str, analyser: int = ANALYSER) -> list[str]:
     """Every word, folded but neither stemmed nor filtered."""
+    if analyser == 1 or text.isascii():
+        plain = fold(text)
+    else:
+        plain = KOREAN_PARTICLES.sub("", without_idle_accents(text))
     found = []
-    for unspaced, word in TOKEN.findall(CLITIC.sub("", IRREGULAR_NEGATIVE.sub("", fold(text)))):
+    for unspaced, word in TOKEN.findall(CLITIC.sub("", IRREGULAR_NEGATIVE.sub("", plain))):
         if word:
             found.append(word)
         elif len(unspaced) == 1:
@@ -67,4 +99,11 @@ def terms(text: str) -> list[str]:
 
 
 def term_ids(some_terms: Iterable[str]) -> list[int]:
-    return [zlib.crc32(term.encode()) for term in some_terms]
+    """Keyed, so that a dictionary cannot read stored terms back."""
+    keyed = hashlib.blake2s(f"term {settings.LEDGER_KEY}".encode().ljust(64), digest_size=4)
+    ids = []
+    for term in some_terms:
+        digest = keyed.copy()
+        digest.update(term.encode())
+        ids.append(int.from_bytes(digest.digest()))
+    return ids

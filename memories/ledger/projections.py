@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from memories import signing, sql
 from memories.backends import embedder
+from memories.language import wording
 from memories.language.dates import periods_named
 from memories.language.marks import PROPER_NAME, marks_of
 from memories.language.masking import MASK
-from memories.language.terms import term_ids, terms, words
+from memories.language.terms import ANALYSER, term_ids, terms
 from memories.models import Memory, SearchEntry
 from memories.privacy.fingerprints import Fingerprint
 from memories.vocabulary import Kind, Status
@@ -19,7 +20,7 @@ def slot_key(member_id: int, slot: str) -> int:
 
 def claim_key(member_id: int, kind: str, text: str, slot: str, value: str) -> int:
     """Equal for two memories that say the same thing."""
-    said = sorted(set(terms(value) or words(value))) if slot and value else words(text) or text
+    said = wording.of_value(value) if slot and value else wording.of_text(text)
     return signing.lookup_key("claim", member_id, kind, slot, said)
 
 
@@ -80,6 +81,7 @@ def entry_of(memory: Memory) -> SearchEntry:
         last_day=last_day,
         vector=b"",
         embedder=0,
+        analyser=ANALYSER,
     )
 
 

@@ -3,6 +3,7 @@ from typing import Any, NamedTuple, Self
 from django.db import models
 from uuid_utils.compat import uuid7
 
+from memories.language.terms import ANALYSER
 from memories.models.fields import OftenNull, TermsField
 from memories.vocabulary import (
     CLOSABLE,
@@ -26,6 +27,14 @@ def when_set(*fields: str, name: str) -> models.Index:
     """An index that costs nothing for the many rows where its first column is empty."""
     condition = models.Q(**{f"{fields[0]}__isnull": False})
     return models.Index(fields=fields, name=name, condition=condition)
+
+
+# What a person hid or restricted. What only follows from that is not included.
+SUPPRESSING = (
+    models.Q(status="hidden", veiled_by__isnull=True)
+    | models.Q(restricted_by=models.F("id"))
+    | models.Q(privacy="secret", restricted_by__isnull=True, message__isnull=True)
+)
 
 
 class MemoryQuerySet(models.QuerySet["Memory"]):
@@ -84,8 +93,11 @@ class Memory(models.Model):
     superseded_by = models.ForeignKey(
         "self", models.DO_NOTHING, null=True, related_name="predecessors", db_index=False
     )
-    veiled_by = models.ForeignKey(  # the hidden or corrected memory that this episode states
-        "self", models.DO_NOTHING, null=True, related_name="veiled", db_index=False
+    veiled_by = models.ForeignKey(  # the hidden or corrected memory that keeps this out of recall
+        "self", models.DO_NOTHING, null=True, related_name="suppressed", db_index=False
+    )
+    restricted_by = models.ForeignKey(  # itself, if a person restricted it; or the one it follows
+        "self", models.DO_NOTHING, null=True, related_name="restricted", db_index=False
     )
 
     first_seq = models.PositiveBigIntegerField()
@@ -117,6 +129,8 @@ class Memory(models.Model):
             when_set("claim_key", name="memory_claim"),
             when_set("superseded_by", name="memory_successor"),
             when_set("veiled_by", name="memory_veil"),
+            when_set("restricted_by", name="memory_restriction"),
+            models.Index(fields=["member"], name="memory_suppressing", condition=SUPPRESSING),
             when_set("expires_at", name="memory_expiry"),
         ]
 
@@ -162,6 +176,7 @@ class Evidence(models.Model):
 class SearchEntry(models.Model):
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="search")
     terms = TermsField()
+    analyser = models.PositiveSmallIntegerField(db_default=1)  # the version that made the terms
     links = models.TextField(blank=True)  # term ids of the entities that it names
     telling = models.TextField(blank=True)  # of a derived memory: those that give it away
     marks = models.PositiveSmallIntegerField(default=0)  # of `language.marks.Mark`
@@ -175,7 +190,10 @@ class SearchEntry(models.Model):
         indexes = [
             models.Index(
                 fields=["memory"], name="search_unread", condition=models.Q(meaning__isnull=True)
-            )
+            ),
+            models.Index(
+                fields=["memory"], name="search_outdated", condition=models.Q(analyser__lt=ANALYSER)
+            ),
         ]
 
 

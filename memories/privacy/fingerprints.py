@@ -1,21 +1,28 @@
 """The words that give a memory away: what erasure, tombstones and the pre-send check look for."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from math import ceil
 
+from memories.language import frequency
 from memories.language.lists import read_words
-from memories.language.terms import IDEOGRAPH, stems, terms, words
+from memories.language.terms import ANALYSER, IDEOGRAPH, STOPWORDS, stems, terms, words
 
 COMMON = frozenset(stems(read_words("common_words")))
 SHARE_THAT_TELLS = 0.6
 
 
-def distinctive(some_terms: Iterable[str]) -> frozenset[str]:
+def distinctive(some_terms: Iterable[str], within: str = "") -> frozenset[str]:
+    """Those that are not common words, in English or in the language of the text `within`."""
+    said = words(within)
+    is_english = 2 * sum(word in STOPWORDS for word in said) >= len(said)
+    everyday = () if is_english else set(stems(frequency.everyday_words(said)))
     return frozenset(
         term
         for term in some_terms
-        if term not in COMMON and (len(term) > 2 or (len(term) == 2 and not term.isascii()))
+        if term not in COMMON
+        and term not in everyday
+        and (len(term) > 2 or (len(term) == 2 and not term.isascii()))
     )
 
 
@@ -35,7 +42,7 @@ class Fingerprint:
         core = core - ignored or core
         # Single ideographs help a search, but too many sentences share them.
         core = frozenset(term for term in core if not IDEOGRAPH.fullmatch(term)) or core
-        return cls(core, distinctive(core), whole - core)
+        return cls(core, distinctive(core, text), whole - core)
 
     @property
     def telling(self) -> frozenset[str]:
@@ -49,17 +56,14 @@ class Fingerprint:
         most_rare = len(self.rare & heard) >= ceil(SHARE_THAT_TELLS * len(self.rare))
         return most_rare and 2 * len(self.core & heard) >= len(self.core)
 
+    def is_claimed_in(self, heard: Set[str]) -> bool:
+        """Whether they say the same of it: "live in Leeds", and not "work at Leeds Library"."""
+        return bool(self.core) and self.core <= heard and (not self.cues or bool(self.cues & heard))
+
     def is_echoed_in(self, heard: Set[str]) -> bool:
         """Whether these terms, in a direct reply, pick the memory up."""
         return bool(self.telling & heard)
 
-    def mapped(self, disguise: Callable[[str], str]) -> "Fingerprint":
-        core, rare, cues = (frozenset(map(disguise, part)) for part in self.parts())
-        return Fingerprint(core, rare, cues)
 
-    def parts(self) -> list[list[str]]:
-        return [sorted(self.core), sorted(self.rare), sorted(self.cues)]
-
-
-def stems_in(text: str) -> frozenset[str]:
-    return frozenset(stems(words(text)))
+def stems_in(text: str, analyser: int = ANALYSER) -> frozenset[str]:
+    return frozenset(stems(words(text, analyser)))

@@ -1,32 +1,63 @@
 """Enforcing what was erased or blocked, against replays, imports and jobs already running."""
 
 import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
-from operator import methodcaller
+from typing import Any, Self
 
 from memories import signing
 from memories.language import masking
+from memories.language.terms import ANALYSER
 from memories.models import Member, Tombstone
 from memories.privacy.fingerprints import Fingerprint, stems_in
+
+PARTS = ("core", "rare", "cues")
 
 
 def key_of(member: Member) -> str:
     return signing.sign("tombstone", member.guild.key, member.key)
 
 
-def seal(member: Member, fingerprint: Fingerprint) -> list[list[str]]:
-    return fingerprint.mapped(partial(_disguise, key_of(member))).parts()
+def seal(member: Member, fingerprint: Fingerprint) -> dict[str, Any]:
+    """The fingerprint as keyed digests, to be stored where its words may not be."""
+    key = key_of(member)
+    digests = {part: sorted(_digests(key, getattr(fingerprint, part))) for part in PARTS}
+    return {"analyser": ANALYSER, **digests}
 
 
-def tester(member: Member, sealed: list[list[list[str]]]) -> masking.Test:
-    """Whether a text tells any of these, which `seal` made."""
-    key, erased = key_of(member), [Fingerprint(*map(frozenset, parts)) for parts in sealed]
-    return lambda text: any(map(methodcaller("is_stated_in", _heard(key, text)), erased))
+@dataclass(frozen=True)
+class Sealed:
+    """What `seal` made, with the key and the analyser by which text is compared with it."""
+
+    fingerprint: Fingerprint
+    key: str
+    analyser: int
+
+    @classmethod
+    def read(cls, stored: Any, key: str) -> Self:
+        if isinstance(stored, list):  # as the first analyser stored it
+            stored = {"analyser": 1, **dict(zip(PARTS, stored, strict=True))}
+        return cls(
+            Fingerprint(*(frozenset(stored[part]) for part in PARTS)), key, stored["analyser"]
+        )
+
+    def hear(self, text: str) -> frozenset[str]:
+        return _digests(self.key, stems_in(text, self.analyser))
+
+    def is_echoed_in(self, text: str) -> bool:
+        return self.fingerprint.is_echoed_in(self.hear(text))
 
 
-def _disguise(key: str, term: str) -> str:
-    return hashlib.blake2b(term.encode(), key=key.encode(), digest_size=8).hexdigest()
+def stated_in(text: str, among: Iterable[Sealed]) -> list[Sealed]:
+    heard: dict[tuple[str, int], frozenset[str]] = {}
+    found = []
+    for sealed in among:
+        if (sealed.key, sealed.analyser) not in heard:
+            heard[sealed.key, sealed.analyser] = sealed.hear(text)
+        if sealed.fingerprint.is_stated_in(heard[sealed.key, sealed.analyser]):
+            found.append(sealed)
+    return found
 
 
 class Tombstones:
@@ -34,14 +65,13 @@ class Tombstones:
 
     def __init__(self, member: Member) -> None:
         self.guild_erased_at = member.guild.erased_at
-        self.wholesale: list[Tombstone] = []
-        self.tells: list[tuple[Tombstone, str, Fingerprint]] = []
-        for stone in member.tombstones.all():
-            if stone.tell is None:
-                self.wholesale.append(stone)
-            else:
-                fingerprint = Fingerprint(*map(frozenset, stone.tell))
-                self.tells.append((stone, stone.key or key_of(member), fingerprint))
+        stones = list(member.tombstones.all()) if member.pk else []
+        self.wholesale = [stone for stone in stones if stone.tell is None]
+        self.sealed = [
+            (stone, Sealed.read(stone.tell, stone.key or key_of(member)))
+            for stone in stones
+            if stone.tell is not None
+        ]
 
     def bury(self, stated_at: datetime, persona_id: int | None) -> bool:
         """Whether everything from that time and persona was erased."""
@@ -49,8 +79,15 @@ class Tombstones:
             return True
         return any(_applies(stone, stated_at, persona_id) for stone in self.wholesale)
 
-    def forbid(self, text: str, stated_at: datetime, persona_id: int | None) -> bool:
-        return self.bury(stated_at, persona_id) or bool(self._told(text, stated_at, persona_id))
+    def forbid(
+        self, text: str, stated_at: datetime, persona_id: int | None, *, kept: bool = False
+    ) -> bool:
+        """`kept` text is drawn from a message that the erasures spared, so it may share a word."""
+        found = stated_in(text, self._applying(stated_at, persona_id))
+        if kept:
+            blocks = [sealed for stone, sealed in self.sealed if stone.until is None]
+            found = [s for s in found if s in blocks or s.fingerprint.is_claimed_in(s.hear(text))]
+        return bool(found) or self.bury(stated_at, persona_id)
 
     def redact(
         self,
@@ -58,37 +95,33 @@ class Tombstones:
         stated_at: datetime,
         persona_id: int | None,
         answers: tuple[str, datetime] | None = None,
+        kept: str = "",
     ) -> str:
-        """Mask what is forbidden. `answers` is the message that this replies to, and its time."""
-        if not self.tells:
+        """Mask what is forbidden, but for the clauses of `kept`, which the erasures spared.
+
+        `answers` is the message that this replies to, and its time.
+        """
+        if not self.sealed:
             return text
-        text = masking.mask_smallest(text, lambda piece: self.forbid(piece, stated_at, persona_id))
-        for key, fingerprint in self._told(*answers, persona_id) if answers else ():
-            text = masking.mask_smallest(text, partial(_echoes, key, fingerprint))
-        return text
+        applying = self._applying(stated_at, persona_id)
+        known = {kept[start:end] for start, end in masking.clauses(kept)}
+        spared = [span for span in masking.clauses(text) if text[slice(*span)] in known]
+        left = masking.mask(text, spared)
+        left = masking.mask_smallest(left, lambda piece: bool(stated_in(piece, applying)))
+        if answers:
+            for sealed in stated_in(answers[0], self._applying(answers[1], persona_id)):
+                left = masking.mask_smallest(left, sealed.is_echoed_in)
+        return masking.unmask(left, spared, text)
 
-    def _told(
-        self, text: str, at: datetime, persona_id: int | None
-    ) -> list[tuple[str, Fingerprint]]:
-        applying = [
-            (key, fingerprint)
-            for stone, key, fingerprint in self.tells
-            if _applies(stone, at, persona_id)
-        ]
-        heard = {key: _heard(key, text) for key in {key for key, _ in applying}}
-        return [
-            (key, fingerprint)
-            for key, fingerprint in applying
-            if fingerprint.is_stated_in(heard[key])
-        ]
+    def _applying(self, stated_at: datetime, persona_id: int | None) -> list[Sealed]:
+        return [sealed for stone, sealed in self.sealed if _applies(stone, stated_at, persona_id)]
 
 
-def _heard(key: str, text: str) -> set[str]:
-    return {_disguise(key, term) for term in stems_in(text)}
-
-
-def _echoes(key: str, fingerprint: Fingerprint, text: str) -> bool:
-    return fingerprint.is_echoed_in(_heard(key, text))
+def _digests(key: str, terms: Iterable[str]) -> frozenset[str]:
+    return frozenset(
+        hashlib.blake2b(term.encode(), key=key.encode(), digest_size=8).hexdigest()
+        for term in terms
+    )
 
 
 def _applies(stone: Tombstone, stated_at: datetime, persona_id: int | None) -> bool:

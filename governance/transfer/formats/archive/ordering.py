@@ -62,7 +62,9 @@ class Order:
 
 def _pointed_to(item: Item) -> list[Item]:
     memory = memory_of(item)
-    ids = memory and list(filter(None, [memory.superseded_by_id, memory.veiled_by_id]))
+    ids = memory and list(
+        filter(None, [memory.superseded_by_id, memory.veiled_by_id, memory.restricted_by_id])
+    )
     if not ids:
         return []
     targets = Memory.objects.filter(pk__in=ids).select_related("text", "message__text")

@@ -13,6 +13,7 @@ from governance.operations.configuration import Colour, Emoji
 from governance.transfer.formats.rows import Entity
 from memories.errors import InvalidError
 from memories.inputs import Annotations, AnyText, ExternalId, Label, Moment, Share, checked
+from memories.language.terms import ANALYSER
 from memories.models import Incident, Message, Review
 from memories.recall.triggers import Trigger
 from memories.vocabulary import (
@@ -75,6 +76,7 @@ class Changes(TypedDict, total=False):
     expires_at: Moment | None
     superseded_by: UUID | None
     veiled_by: UUID | None
+    restricted_by: UUID | None
 
 
 @with_config(STRICT)
@@ -225,9 +227,17 @@ class MemberRecord(Owned):
     last_message_at: Past | None
 
 
+@with_config(STRICT)
+class Sealed(TypedDict):
+    analyser: Annotated[int, Field(ge=1, le=ANALYSER)]
+    core: list[Digest]
+    rare: list[Digest]
+    cues: list[Digest]
+
+
 class TombstoneRecord(Owned):
     persona: ExternalId | None
-    tell: Annotated[list[list[Digest]], Field(min_length=3, max_length=3)] | None
+    tell: Sealed | Annotated[list[list[Digest]], Field(min_length=3, max_length=3)] | None
     key: Digest | None
     until: Past | None
     created_at: Past
