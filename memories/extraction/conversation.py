@@ -6,21 +6,24 @@ from django.db.models import Q, QuerySet
 
 from memories.models import Memory, Message
 from memories.vocabulary import Role, Status
-from memories.writeback.admission import Gate
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal, Turn
 from memories.writeback.sources import Source, status_of
 
 CONTEXT_TURNS = 6
-# A message that was corrected or triaged away may still state other things; a hidden one may not.
+# A message that was corrected or triaged away may still state other things.
 QUOTABLE = frozenset({Status.ACTIVE, Status.PENDING, Status.SUPERSEDED, Status.PRUNED})
 
 
 def readable_messages() -> QuerySet[Message]:
-    return Message.objects.select_related("text", "episode", "persona").order_by("sent_at", "pk")
+    return Message.objects.select_related("text", "episode", "persona", "room").order_by(
+        "sent_at", "pk"
+    )
 
 
 def is_quotable(message: Message) -> bool:
-    return not message.text.erased and status_of(message) in QUOTABLE
+    is_hidden_for_another = status_of(message) == Status.HIDDEN and message.episode.veiled_by_id
+    return not message.text.erased and bool(status_of(message) in QUOTABLE or is_hidden_for_another)
 
 
 def turn_of(message: Message) -> Turn:
@@ -49,7 +52,7 @@ def answers_a_question(message: Message, earlier: Sequence[Message]) -> bool:
 
 
 def admit_quoted(
-    gate: Gate, proposals: Sequence[Proposal], origin: str, read: Iterable[Message]
+    gate: Admission, proposals: Sequence[Proposal], origin: str, read: Iterable[Message]
 ) -> list[Memory]:
     """Admit those whose quoted messages still have the text that was `read` before the lock."""
     as_read = {message.pk: message.text_id for message in read}
@@ -61,6 +64,6 @@ def admit_quoted(
             continue
         words = " ".join(now[q.turn_id].text.body[q.start : q.end] for q in proposal.quotes)
         source = Source.of_messages(quoted, origin, gate.policy)
-        if memory := gate.admit(proposal, source, words):
+        if memory := gate.admit(proposal, source, words).stored:
             admitted.append(memory)
     return admitted

@@ -15,7 +15,7 @@ from memories.models import Member, Message
 from memories.models.memory import new_id
 from memories.vocabulary import Origin, Role
 from memories.writeback import suppression
-from memories.writeback.admission import Gate
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
 
 logger = logging.getLogger(__name__)
@@ -92,7 +92,7 @@ def _write(member: Member, readings: list[Reading]) -> None:
         # Another worker may have done them meanwhile, and an edit may have changed them.
         unchanged = set(waiting.values_list("pk", "text_id"))
         ours = [one for one in readings if (one.message.pk, one.message.text_id) in unchanged]
-        gate, by_stage = Gate(ledger), defaultdict(list)
+        gate, by_stage = Admission(ledger), defaultdict(list)
         for reading in ours:
             read = [*reading.earlier, reading.message]
             conversation.admit_quoted(gate, reading.proposals, Origin.RULES, read)

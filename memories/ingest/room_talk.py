@@ -39,11 +39,7 @@ def accept(
         for name, named in groupby(said, key=lambda message: message.user_name or ""):
             scope = Scope(member, persona, room, user_name=name)
             counts.append(intake.accept(scope, list(named), actor=actor, batch=batch))
-    return intake.IntakeCounts(
-        accepted=sum(one.accepted for one in counts),
-        duplicates=sum(one.duplicates for one in counts),
-        dropped=sum(one.dropped for one in counts),
-    )
+    return sum(counts, intake.IntakeCounts())
 
 
 def _in_order(messages: Sequence[RoomMessage]) -> list[Timed]:

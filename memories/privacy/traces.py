@@ -1,34 +1,20 @@
-"""Where else a memory shows: its source messages, the persona's echoes, and other mentions."""
+"""Looking up where a memory shows: its source messages, the persona's echoes, and shared words."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import takewhile
 
 from django.db.models import Q
 
 from memories.language.terms import STOPWORDS, term_ids
-from memories.models import Evidence, Member, Memory, Message
+from memories.models import Member, Memory, Message
+from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
-from memories.vocabulary import SHARED_HISTORY, Kind, Role
+from memories.vocabulary import Role
 
 REPLIES_THAT_ECHO = 4
 REPLY_WITHIN = timedelta(hours=6)
-TERMS_TO_SEARCH = 12
-
-
-@dataclass(frozen=True)
-class Traces:
-    sources: list[Memory]
-    replies: list[Memory]  # answers to a source that pick up its words
-    mentions: list[Memory]  # any other message that tells it
-    learned: list[Memory]  # not messages: context and history that tell it, and facts about it
-
-    def messages(self) -> list[Memory]:
-        return self.sources + self.replies + self.mentions
-
-    def all(self) -> list[Memory]:
-        return self.messages() + self.learned
+TERMS_TO_SEARCH = 24  # with more, reading every memory is quicker
 
 
 def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
@@ -38,59 +24,42 @@ def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
 
 def source_messages(memory: Memory) -> list[Message]:
     # Listed first: as a subquery beside an OR, they would have every message read.
-    cited = Q(pk__in=[memory.message_id, *memory.evidence.values_list("message_id", flat=True)])
-    return list(Message.objects.filter(cited).select_related("text").order_by("sent_at", "pk"))
-
-
-def trace(memory: Memory, fingerprint: Fingerprint) -> Traces:
-    episodes = Memory.objects.surviving().with_text().exclude(pk=memory.pk)
+    cited = [memory.message_id, *memory.evidence.values_list("message_id", flat=True)]
     # A lesson for everyone may cite a member's messages, and has no say over them.
-    messages = [one for one in source_messages(memory) if one.member_id == memory.member_id]
-    sources = list(episodes.filter(message__in=messages))
-    seen = {memory.pk, *(episode.pk for episode in sources)}
-    replies = [episode for episode in echoes(messages, fingerprint) if episode.pk not in seen]
-    seen |= {episode.pk for episode in replies}
-    others = [other for other in telling(memory.member_id, fingerprint) if other.pk not in seen]
-    mentions = [other for other in others if other.kind == Kind.EPISODE]
-    return Traces(
-        sources, replies, mentions, [one for one in others if _is_about(one, fingerprint)]
-    )
+    own = Message.objects.filter(pk__in=cited, member_id=memory.member_id).exclude(text__salt="")
+    return list(own.select_related("text", "episode__text").order_by("sent_at", "pk"))
 
 
-def echoes(messages: list[Message], fingerprint: Fingerprint) -> list[Memory]:
+def echoes(messages: Sequence[Message], fingerprint: Fingerprint) -> list[Message]:
     """The persona's answers to these messages that pick up the telling words."""
-    answers = [reply.pk for message in messages for reply in _replies_to(message)]
-    episodes = Memory.objects.surviving().with_text().filter(message__in=answers)
-    return [episode for episode in episodes if fingerprint.is_echoed_in(stems_in(episode.body))]
+    answers = (reply for message in messages for reply in _replies_to(message))
+    return [
+        reply
+        for reply in (dict.fromkeys(answers) if fingerprint.telling else ())
+        if hasattr(reply, "episode") and fingerprint.is_echoed_in(stems_in(reply.text.body))
+    ]
 
 
-def drawn_from(episodes: list[Memory], among: list[Memory]) -> list[Memory]:
-    """Those that quote one of the episodes."""
-    quoting = Evidence.objects.filter(memory__in=among).values_list("memory_id", "message_id")
-    messages = {episode.message_id for episode in episodes}
-    found = {memory_id for memory_id, message_id in quoting if message_id in messages}
-    return [memory for memory in among if memory.pk in found]
-
-
-def telling(member_id: int, fingerprint: Fingerprint) -> Iterator[Memory]:
-    """Every surviving memory of the member whose text tells it."""
-    candidates = Memory.objects.filter(member_id=member_id).surviving().with_text()
-    if len(fingerprint.telling) <= TERMS_TO_SEARCH and not fingerprint.telling & STOPWORDS:
+def sharing(
+    memories: MemoryQuerySet, fingerprints: Sequence[Fingerprint]
+) -> Iterator[tuple[Memory, frozenset[str]]]:
+    """Those that hold a telling word of any of these, each with all its stems."""
+    telling = frozenset().union(*(fingerprint.telling for fingerprint in fingerprints))
+    if len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS:
         shares_a_term = Q(pk=None)
-        for term_id in term_ids(fingerprint.telling):
+        for term_id in term_ids(telling):
             shares_a_term |= Q(search__terms__has_all=[term_id])
-        candidates = candidates.filter(shares_a_term)
-    for candidate in candidates.order_by("first_seq").iterator():
-        if fingerprint.is_stated_in(stems_in(candidate.body)):
-            yield candidate
+        memories = memories.filter(shares_a_term)
+    for memory in memories.surviving().with_text().order_by("first_seq").iterator():
+        heard = stems_in(" ".join([memory.body, *_named_in(memory)]))
+        if telling & heard:
+            yield memory, heard
 
 
-def _is_about(other: Memory, fingerprint: Fingerprint) -> bool:
-    """Fleur's age is about Fleur, but an allergy to cats is not about liking them."""
-    if other.kind == Kind.FACT:
-        subject = other.slot.partition(":")[2].partition(".")[0]
-        return fingerprint.is_stated_in(stems_in(subject))
-    return other.kind == Kind.CONTEXT or other.kind in SHARED_HISTORY
+def _named_in(memory: Memory) -> list[str]:
+    details = memory.text.details
+    names = [entity[part] for entity in details.get("entities", ()) for part in ("name", "of")]
+    return [*names, *details.get("keywords", ()), *details.get("secondary_keywords", ())]
 
 
 def _replies_to(message: Message) -> Iterator[Message]:
@@ -99,9 +68,10 @@ def _replies_to(message: Message) -> Iterator[Message]:
         member_id=message.member_id,
         room_id=message.room_id,
         sent_at__range=(message.sent_at, message.sent_at + REPLY_WITHIN),
-    ).order_by("sent_at", "pk")[: 2 * REPLIES_THAT_ECHO]
+    )
+    following = following.select_related("text", "episode__text").order_by("sent_at", "pk")
     # People send several lines before the persona answers them all.
-    from_first_answer = list(following)
+    from_first_answer = list(following[: 2 * REPLIES_THAT_ECHO])
     while from_first_answer and from_first_answer[0].role == Role.USER:
         del from_first_answer[0]
     return takewhile(lambda one: one.role == Role.PERSONA, from_first_answer[:REPLIES_THAT_ECHO])

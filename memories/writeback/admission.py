@@ -1,117 +1,98 @@
-"""The one gate between a proposal and a memory, whether rules, model, import or person made it."""
+"""Turning a proposal into a memory, as the screen decides, whoever or whatever proposed it."""
 
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
-
-from django.utils import timezone
 
 from memories.ledger.projections import claim_key, slot_key
 from memories.ledger.writer import LedgerWriter
 from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
-from memories.privacy.protection import Protection
-from memories.privacy.tombstones import Tombstones
-from memories.vocabulary import CLOSABLE, LIVE, SHARED_HISTORY, Action, Kind, Role, Status
-from memories.writeback import holds, lessons, pruning, repeats, slots, suppression
+from memories.vocabulary import CLOSABLE, LIVE, SHARED_HISTORY, Action, Kind, Status
+from memories.writeback import holds, pruning, repeats, slots, suppression
 from memories.writeback.proposals import Proposal
+from memories.writeback.screening import Decision, Outcome, Screen
 from memories.writeback.sources import Source
 
-MEMBERS_OWN = frozenset({Kind.FACT, Kind.CONTEXT})
+NOTHING_TO_END = "there is nothing that it could end"
 
 
-class Gate:
+class Admission:
     def __init__(self, ledger: LedgerWriter) -> None:
         self.ledger = ledger
         self.policy = ledger.policy
-        self.tombstones = Tombstones(ledger.member)
+        self.screen = Screen(ledger.member)
 
-    def admit(self, proposal: Proposal, source: Source, quoted: str = "") -> Memory | None:
-        """The memory that the proposal made, repeated or closed; None if it was refused."""
-        if self.refusal(proposal, source):
-            return None
-        by_words = Protection.of_text(f"{proposal.text}\n{quoted}", self.policy)
-        source = replace(source, protection=source.protection | by_words)
-        if proposal.closes:
-            return self._close(proposal, source)
-        if proposal.retracts:
-            return self._retract(proposal, source)
-        if twin := self.twin(proposal, source):
-            repeats.support(self.ledger, twin, proposal, source)
-            return twin
-        return self._create(proposal, source, quoted)
+    def admit(self, proposal: Proposal, source: Source, quoted: str = "") -> Decision:
+        """The decision, with the memory that the proposal made, repeated or ended."""
+        decision = self.screen.decide(proposal, source, quoted)
+        if decision.outcome == Outcome.REFUSED:
+            return decision
+        source = replace(source, protection=decision.protection)
+        if proposal.closes or proposal.retracts:
+            ended = (self._close if proposal.closes else self._retract)(proposal, source)
+            return decision.with_memory(ended) if ended else Decision.refusing(NOTHING_TO_END)
+        if not proposal.corrects and (twin := self._twin(proposal, source)):
+            if twin.kind != Kind.FRAGMENT:
+                repeats.support(self.ledger, twin, proposal, source)
+            return Decision(Outcome.REPEATED, "it is already remembered", stored=twin)
+        memory = self._create(proposal, source, decision)
+        suppression.cover_quoting(self.ledger, memory, source.episodes, quoted)
+        return decision.with_memory(memory)
 
-    def refusal(self, proposal: Proposal, source: Source) -> str | None:
-        said = f"{proposal.text} {proposal.value}"
-        if self.ledger.member.paused:
-            return "the member has paused being remembered"
-        if self.tombstones.forbid(said, source.stated_at, source.persona_id):
-            return "it was erased or blocked"
-        if source.fiction and proposal.kind not in SHARED_HISTORY:
-            return "a role-play room yields only shared history"
-        if proposal.kind in MEMBERS_OWN and source.speaker != Role.USER:
-            return "the persona's words are no evidence about the member"
-        if proposal.kind == Kind.LESSON:
-            return lessons.refusal(proposal.text, proposal.slot, self.ledger.member.display_name)
-        if proposal.kind == Kind.CONTEXT and source.stated_at + self._lifetime < timezone.now():
-            return "it has already expired"
-        slight = proposal.importance < self.policy.character_memory_min_importance
-        if slight and source.extracted and proposal.kind in SHARED_HISTORY and not proposal.closes:
-            return "it is below the least importance"
-        return None
-
-    def twin(self, proposal: Proposal, source: Source) -> Memory | None:
-        key = claim_key(
-            self.ledger.member.pk, proposal.kind, proposal.text, proposal.slot, proposal.value
+    def _twin(self, proposal: Proposal, source: Source) -> Memory | None:
+        member_id, kind, text = self.ledger.member.pk, proposal.kind, proposal.text
+        keys = {claim_key(member_id, kind, text, proposal.slot, proposal.value)}
+        if not source.extracted:  # it may have been entered before with no slot
+            keys.add(claim_key(member_id, kind, text, "", ""))
+        same_claim = self._peers(proposal, source).filter(
+            claim_key__in=keys, fiction=source.fiction
         )
-        same_claim = self._peers(proposal, source).filter(claim_key=key, fiction=source.fiction)
+        if kind == Kind.FRAGMENT:  # its trigger is part of it
+            same = (text, _filled(proposal.details))
+            standing = same_claim.filter(status__in=[*LIVE, Status.HIDDEN])
+            return next((m for m in standing if (m.body, _filled(m.text.details)) == same), None)
         return repeats.repeated(list(same_claim), proposal, source)
-
-    @property
-    def _lifetime(self) -> timedelta:
-        return timedelta(minutes=self.policy.window_minutes)
 
     def _peers(self, proposal: Proposal, source: Source) -> MemoryQuerySet:
         return slots.peers(self.ledger, proposal.kind, source.persona_id, source.room_id)
 
-    def _create(self, proposal: Proposal, source: Source, quoted: str) -> Memory:
-        cause = self._cause_to_hold(proposal, source, quoted)
-        unsupported = Status.CANDIDATE if proposal.inferred else Status.ACTIVE
-        memory = self._write(proposal, source, status=Status.PENDING if cause else unsupported)
-        if cause:
-            holds.open_review(memory, cause)
+    def _create(self, proposal: Proposal, source: Source, decision: Decision) -> Memory:
+        is_guess = proposal.inferred and decision.status == Status.ACTIVE
+        memory = self._write(
+            proposal,
+            source,
+            status=Status.CANDIDATE if is_guess else decision.status,
+            **({"closed_at": proposal.closed_at} if proposal.closed_at else {}),
+        )
+        if proposal.corrects:
+            succeed(self.ledger, proposal.corrects, memory)
+        if decision.cause:
+            holds.open_review(memory, decision.cause)
         elif memory.status == Status.ACTIVE:
-            take_effect(self.ledger, memory, replaces=proposal.replaces)
+            overrule = bool(proposal.corrects)
+            take_effect(self.ledger, memory, replaces=proposal.replaces, overrule=overrule)
         return memory
 
-    def _cause_to_hold(self, proposal: Proposal, source: Source, quoted: str) -> holds.Cause | None:
-        if source.reviewed:
-            return None
-        if source.suspect and proposal.kind != Kind.LESSON:
-            return holds.Cause.INSTRUCTION
-        own_request = source.extracted and source.speaker == Role.USER and not source.suspect
-        about_style = proposal.kind == Kind.LESSON and lessons.is_about_style(proposal.slot, quoted)
-        if self.policy.auto_approve_style and own_request and about_style:
-            return None
-        return holds.cause_to_hold(proposal, self.policy, sensitive=source.protection.sensitive)
-
     def _write(self, proposal: Proposal, source: Source, **fields: Any) -> Memory:
-        text = self.ledger.write_text(
-            proposal.text, slot=proposal.slot, value=proposal.value, entities=[*proposal.entities]
-        )
+        read = {"slot": proposal.slot, "value": proposal.value, "entities": [*proposal.entities]}
+        text = self.ledger.write_text(proposal.text, **proposal.details | read)
+        passing = source.stated_at + timedelta(minutes=self.policy.window_minutes)
+        was_protected = bool(proposal.corrects and proposal.corrects.protected)
         optional: dict[str, Any] = {
             "occurred_on": proposal.occurred_on,
             "due_at": proposal.due_at if proposal.kind in CLOSABLE else None,
-            "expires_at": proposal.kind == Kind.CONTEXT and source.stated_at + self._lifetime,
-            "protected": proposal.kind in (Kind.CORE, Kind.COMMITMENT),
-            "is_correction": bool(proposal.replaces),
+            "expires_at": proposal.expires_at or (proposal.kind == Kind.CONTEXT and passing),
+            "protected": was_protected or proposal.kind in (Kind.CORE, Kind.COMMITMENT),
+            "is_correction": bool(proposal.replaces or proposal.corrects),
             "inferred": proposal.inferred,
             "fiction": source.fiction,
         }
         return self.ledger.create(
             text,
             quotes=proposal.quotes,
+            reason=source.remark,
             kind=proposal.kind,
             origin=source.origin,
             speaker=source.speaker,
@@ -150,8 +131,14 @@ class Gate:
             return named[-1] if named else None
         # Kept as history, so that the earlier statement cannot arrive late and count.
         ended = self._write(proposal, source, status=Status.SUPERSEDED, closed_at=source.stated_at)
-        suppression.suppress_traces(self.ledger, ended)
+        suppression.supersede_traces(self.ledger, ended)
         return ended
+
+
+def succeed(ledger: LedgerWriter, old: Memory, new: Memory) -> None:
+    """Put a person's correction in the old memory's place. A restriction passes on to it."""
+    suppression.pass_on(ledger, old, new)
+    slots.supersede(ledger, old, new, at=ledger.at)
 
 
 def take_effect(
@@ -161,3 +148,7 @@ def take_effect(
     slots.settle(ledger, memory, replaces=replaces, overrule=overrule)
     if memory.kind in SHARED_HISTORY:
         pruning.prune(ledger, memory.persona_id)
+
+
+def _filled(details: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in details.items() if value not in ("", [], None)}

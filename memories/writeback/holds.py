@@ -3,8 +3,10 @@
 from memories.models import Memory, Review, Text
 from memories.policy import Policy
 from memories.privacy.instructions import reads_as_instruction
-from memories.vocabulary import Kind, Queue
+from memories.vocabulary import Kind, Queue, Role
+from memories.writeback import lessons
 from memories.writeback.proposals import Proposal
+from memories.writeback.sources import Source
 
 Cause = Review.Cause
 
@@ -19,9 +21,20 @@ QUEUE_OF = {
 }
 
 
-def cause_to_hold(proposal: Proposal, policy: Policy, *, sensitive: bool) -> Cause | None:
+def cause_to_hold(
+    proposal: Proposal, source: Source, policy: Policy, *, quoted: str, sensitive: bool
+) -> Cause | None:
+    if source.reviewed:
+        return None
     if proposal.kind == Kind.LESSON:
-        return Cause.LESSON
+        own_request = source.extracted and source.speaker == Role.USER and not source.suspect
+        is_style = own_request and lessons.is_about_style(proposal.slot, quoted)
+        return None if is_style and policy.auto_approve_style else Cause.LESSON
+    if proposal.kind == Kind.EPISODE:  # what it claims is held, and the talk goes on
+        is_order = source.speaker == Role.USER and reads_as_instruction(proposal.text)
+        return Cause.INSTRUCTION if is_order else None
+    if source.suspect:
+        return Cause.INSTRUCTION
     if proposal.kind == Kind.COMMITMENT:
         return Cause.COMMITMENT
     if reads_as_instruction(proposal.text):

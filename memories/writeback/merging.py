@@ -1,35 +1,27 @@
 """Folding together memories that say the same thing, and people who turn out to be one."""
 
 import re
-from collections import defaultdict
 
 from memories import graph
-from memories.language.terms import terms
+from memories.language import wording
 from memories.ledger.writer import LedgerWriter, Quote
 from memories.models import Memory, Text
-from memories.privacy.fingerprints import distinctive
 from memories.privacy.protection import Protection
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Privacy, Status
 from memories.writeback import slots
 
-SHARE_OF_TERMS = 0.6
-NEGATION = re.compile(r"\b(?:not|no|never|dislikes?|hates?)\b|n['’]t\b", re.IGNORECASE)
 OTHERS_SLOT = re.compile(r"(?P<type>person|pet):(?P<who>\w+)\.(?P<attribute>\w+)")
 
 
 def merge_duplicates(ledger: LedgerWriter) -> int:
     memories = ledger.member.memories.active().derived().with_text().order_by("first_seq")
-    kept: dict[object, list[tuple[Memory, frozenset[str]]]] = defaultdict(list)
+    first: dict[object, Memory] = {}
     merged = 0
     for memory in memories.filter(kind__in=[Kind.FACT, *SHARED_HISTORY], protected=False):
-        said = frozenset(terms(memory.body))
-        alike = kept[_likeness(memory, said)]
-        twin = next((one for one, its in alike if _overlap(said, its) >= SHARE_OF_TERMS), None)
-        if twin:
+        twin = first.setdefault(_likeness(memory), memory)
+        if twin is not memory:
             _merge(ledger, memory, into=twin)
             merged += 1
-        else:
-            alike.append((memory, said))
     return merged
 
 
@@ -57,8 +49,8 @@ def resolve_entities(ledger: LedgerWriter) -> int:
     return resolved
 
 
-def _likeness(memory: Memory, said: frozenset[str]) -> object:
-    """Twins differ in no telling word, figure or negation, and may be heard in the same places."""
+def _likeness(memory: Memory) -> object:
+    """Twins say the same, and may be heard in the same places."""
     return (
         memory.kind,
         memory.persona_id,
@@ -69,14 +61,8 @@ def _likeness(memory: Memory, said: frozenset[str]) -> object:
         bool(memory.closed_at),
         Protection.of_memory(memory),
         None if memory.privacy == Privacy.PUBLIC else memory.room_id,
-        distinctive(said) or said,
-        frozenset(term for term in said if term.isdigit()),
-        bool(NEGATION.search(memory.body)),
+        wording.gist(memory.body),
     )
-
-
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / max(1, len(one | other))
 
 
 def _merge(ledger: LedgerWriter, memory: Memory, *, into: Memory) -> None:

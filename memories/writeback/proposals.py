@@ -1,10 +1,12 @@
-"""What the extractors read, and what they hand to admission."""
+"""What the extractors read, and what every way into memory hands to admission."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from memories.ledger.writer import Quote
+from memories.models import Memory
+from memories.privacy.protection import Protection
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Proposal:
     third_party: bool = False
     occurred_on: date | None = None
     due_at: datetime | None = None
+    closed_at: datetime | None = None
+    expires_at: datetime | None = None
+    protection: Protection = field(default_factory=Protection)  # its reader can only tighten
+    details: dict[str, Any] = field(default_factory=dict)  # stored with its words, and erased too
+    corrects: Memory | None = None  # a person has put this one right
     replaces: str = ""  # the earlier value that this one corrects, in a slot that holds many
     retracts: bool = False  # `value`, or any if it is empty, no longer holds in `slot`
     closes: bool = False  # the promise or activity that `value` describes is done

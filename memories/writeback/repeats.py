@@ -17,6 +17,8 @@ def repeated(same_claim: list[Memory], proposal: Proposal, source: Source) -> Me
     """The memory that this proposal adds nothing new to, if there is one."""
     quoted = {quote.turn_id for quote in proposal.quotes[:1]}
     for memory in reversed(same_claim):
+        if memory.superseded_by and memory.superseded_by.message_id:
+            continue  # its message was corrected, and is being read again
         if memory.closed_at:
             if source.stated_at <= memory.closed_at:
                 return memory
@@ -40,8 +42,9 @@ def support(ledger: LedgerWriter, memory: Memory, proposal: Proposal, source: So
     ledger.change(memory, Action.SUPPORTED, cite=quotes, **_strengthened(memory, proposal, source))
     if memory.status == Status.CANDIDATE:
         promote_if_supported(ledger, memory)
-    elif memory.status in (Status.HIDDEN, Status.SUPERSEDED):
-        suppression.suppress_traces(ledger, memory)
+    elif memory.status == Status.SUPERSEDED:
+        suppression.supersede_traces(ledger, memory)
+    suppression.cover_traces(ledger, memory)
 
 
 def promote_if_supported(ledger: LedgerWriter, memory: Memory) -> bool:

@@ -107,7 +107,7 @@ def supersede(
         superseded_by_id=new.pk if new else None,
         closed_at=at,
     )
-    suppression.suppress_traces(ledger, old)
+    suppression.supersede_traces(ledger, old)
 
 
 def reinstate(ledger: LedgerWriter, memory: Memory) -> None:
@@ -115,7 +115,7 @@ def reinstate(ledger: LedgerWriter, memory: Memory) -> None:
     ledger.change(
         memory, Action.RESTORED, status=Status.ACTIVE, superseded_by_id=None, closed_at=None
     )
-    suppression.release_traces(ledger, memory)
+    suppression.release(ledger, suppression.suppressed_with(memory, Status.SUPERSEDED))
     settle(ledger, memory)
 
 

@@ -9,8 +9,10 @@ from typing import Any
 
 from memories.models import Memory, Message
 from memories.policy import Policy
+from memories.privacy.presend import Finding
 from memories.privacy.protection import Protection
-from memories.vocabulary import Origin, Privacy, Role, Status
+from memories.vocabulary import EXTRACTED, Privacy, Role, RoomMode, Status
+from memories.writeback import restriction
 
 
 @dataclass(frozen=True)
@@ -22,26 +24,41 @@ class Source:
     protection: Protection
     speaker: str = Role.USER
     fiction: bool = False
+    room_is_off: bool = False
     suspect: bool = False  # it came in a message that is held for review
     reviewed: bool = False  # an administrator wrote it, so no reviewer is needed
+    findings: Sequence[Finding] = ()  # what the pre-send check holds against a persona's words
+    answers: tuple[str, datetime] | None = None  # the member's message that those reply to
+    former_text: str = ""  # of a message that is edited
+    remark: str = ""  # why a person made it
+    episodes: Sequence[Memory] = ()  # of the messages that it quotes
 
     @property
     def extracted(self) -> bool:
-        return self.origin in (Origin.RULES, Origin.MODEL)
+        return self.origin in EXTRACTED
+
+    @classmethod
+    def of_message(cls, message: Message, origin: str, **more: Any) -> "Source":
+        fields = {
+            "persona_id": message.persona_id,
+            "room_id": message.room_id,
+            "stated_at": message.sent_at,
+            "protection": Protection.of_room(message.room_kind),
+            "speaker": message.role,
+            "fiction": message.fiction,
+            "room_is_off": message.room.mode == RoomMode.OFF,
+        }
+        return cls(origin, **fields | more)
 
     @classmethod
     def of_messages(cls, quoted: Sequence[Message], origin: str, policy: Policy) -> "Source":
         """The first message is the one that makes the claim."""
-        first = quoted[0]
-        return cls(
-            origin=origin,
-            persona_id=first.persona_id,
-            room_id=first.room_id,
-            stated_at=first.sent_at,
+        return cls.of_message(
+            quoted[0],
+            origin,
             protection=reduce(or_, (_protection(message, policy) for message in quoted)),
-            speaker=first.role,
-            fiction=first.fiction,
             suspect=any(status_of(message) == Status.PENDING for message in quoted),
+            episodes=[message.episode for message in quoted if hasattr(message, "episode")],
         )
 
 
@@ -66,7 +83,7 @@ def _protection(message: Message, policy: Policy) -> Protection:
     in_room = Protection.of_room(message.room_kind)
     if not hasattr(message, "episode"):
         return in_room
-    of_episode = Protection.of_memory(message.episode)
+    of_episode = restriction.own_protection(message.episode)
     # One sensitive clause does not make the rest of its message so: each quote is judged alone.
     by_its_words = in_room | Protection.of_text(message.text.body, policy)
     return in_room if of_episode == by_its_words else of_episode

@@ -1,38 +1,122 @@
-"""Keeping a hidden, corrected or restricted memory from returning by way of its messages."""
+"""Keeping a hidden, corrected or restricted memory from returning by way of what follows it.
 
+Each follower points at its cause, by `veiled_by` or `restricted_by`, and is released with it.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from django.db.models import Q
 
 from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory
-from memories.privacy import traces
+from memories.models.memory import SUPPRESSING
+from memories.privacy import reach, traces
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.protection import Protection
-from memories.vocabulary import SHARED_HISTORY, Action, Kind, Role, Status
+from memories.vocabulary import GOVERNED, NEVER_SAID, Action, Kind, Privacy, Role, Status
+from memories.writeback import restriction
 
-NEVER_SAID = (Kind.FRAGMENT, Kind.CORE)  # no message states them
-
-
-def covered_by(member: Member, memory: Memory) -> list[Memory]:
-    """What else hiding the memory takes out of recall."""
-    found = traces.trace(memory, traces.fingerprint_of(memory, member))
-    # A rejection cannot be undone, so it takes only messages with it.
-    covered = found.messages() if memory.status == Status.REJECTED else found.all()
-    if memory.message_id:
-        citing = member.memories.active().filter(evidence__message_id=memory.message_id)
-        covered = [*found.replies, *citing.with_text()]
-    return [one for one in covered if _is_veilable(one)]
+HIDEABLE = (Status.ACTIVE, Status.CANDIDATE, Status.PRUNED)  # a pruned message is in the window
+OUT_OF_RECALL = (Status.HIDDEN, Status.REJECTED)
 
 
-def suppress_traces(ledger: LedgerWriter, memory: Memory) -> None:
-    if memory.kind in NEVER_SAID:
+def is_hideable(memory: Memory) -> bool:
+    """A superseded fact is, since it can be recalled as a past value."""
+    return memory.status in HIDEABLE or (memory.status, memory.kind) == (
+        Status.SUPERSEDED,
+        Kind.FACT,
+    )
+
+
+def conceal(
+    ledger: LedgerWriter, found: reach.Reach, reason: str = "", ticked: Collection[Memory] = ()
+) -> None:
+    """Hide the reach. What was `ticked` comes back with the first memory, as its followers do."""
+    chosen = {memory.pk: memory for memory in found.named if memory not in ticked}
+    for memory in chosen.values():
+        if memory.status != Status.HIDDEN or memory.veiled_by_id:
+            ledger.change(
+                memory, Action.HIDDEN, status=Status.HIDDEN, veiled_by_id=None, reason=reason
+            )
+    for follower in [*ticked, *found.followers()]:
+        hide(ledger, follower, chosen.get(found.causes[follower.pk], found.named[0]))
+
+
+def hide(ledger: LedgerWriter, follower: Memory, cause: Memory) -> None:
+    if is_hideable(follower):
+        by = cause.veiled_by_id or cause.pk
+        ledger.change(follower, Action.HIDDEN, status=Status.HIDDEN, veiled_by_id=by)
+
+
+def cover_traces(
+    ledger: LedgerWriter, cause: Memory, only: Collection[Memory] | None = None
+) -> None:
+    """If the memory is hidden, rejected or restricted, make what follows from it so too."""
+    if cause.status not in OUT_OF_RECALL and not _is_restricted(cause):
         return
-    if memory.status in (Status.HIDDEN, Status.REJECTED):
-        action, status, episodes = Action.HIDDEN, Status.HIDDEN, covered_by(ledger.member, memory)
-    else:
-        action, status, episodes = Action.SUPERSEDED, Status.SUPERSEDED, _outdated(ledger, memory)
-    for episode in episodes:
-        ledger.change(episode, action, status=status, veiled_by_id=memory.pk)
+    for follower in reach.of_memories(ledger.member, [cause]).followers():
+        # A rejection cannot be undone, so it takes only messages with it.
+        is_spared = cause.status == Status.REJECTED and not follower.message_id
+        if not is_spared and (only is None or follower in only):
+            _cover(ledger, follower, cause)
+
+
+def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
+    """Give these whatever was done to a memory that they repeat or echo."""
+    causes = Memory.objects.filter(SUPPRESSING, member=ledger.member).surviving()
+    causes = causes.exclude(kind__in=NEVER_SAID).select_related("text", "persona")
+    heard: frozenset[str] | None = None
+    for cause in causes.order_by("first_seq") if memories else ():
+        heard = heard or stems_in(" ".join(memory.body for memory in memories))
+        if traces.fingerprint_of(cause, ledger.member).is_echoed_in(heard):
+            cover_traces(ledger, cause, only=set(memories))
+
+
+def cover_quoting(
+    ledger: LedgerWriter, memory: Memory, episodes: Iterable[Memory], quoted: str
+) -> None:
+    """Give a new memory whatever was done to the words that it quotes."""
+    ids = {cause for one in episodes for cause in (one.veiled_by_id, one.restricted_by_id) if cause}
+    for cause in Memory.objects.filter(pk__in=ids).surviving().with_text():
+        fingerprint = traces.fingerprint_of(cause, ledger.member)
+        if cause.message_id or fingerprint.is_stated_in(stems_in(quoted)):
+            _cover(ledger, memory, cause)
+
+
+def outdated(member: Member, old: Memory, new: Memory | None, ended: datetime) -> list[Memory]:
+    """The episodes that would go on giving the old value."""
+    if old.kind in NEVER_SAID | GOVERNED:
+        return []
+    fingerprint = traces.outdated_fingerprint(old, new, [member.display_name])
+    messages = traces.source_messages(old)
+    if old.message_id:  # only the words that were taken out
+        rare = fingerprint.rare - stems_in(new.body if new else "")
+        fingerprint = Fingerprint(rare, rare, frozenset())
+    # What is said afterwards speaks of the change, or is caught by the pre-send check.
+    sources = [one for one in messages if new or one.sent_at < ended]
+    found = [one.episode for one in sources if hasattr(one, "episode")]
+    found += [reply.episode for reply in traces.echoes(sources, fingerprint)]
+    said = member.memories.filter(kind=Kind.EPISODE, speaker=Role.PERSONA, stated_at__lte=ended)
+    found += [
+        one for one, heard in traces.sharing(said, [fingerprint]) if fingerprint.is_stated_in(heard)
+    ]
+    spared = {old.message_id, new and new.message_id}
+    if new and not new._state.adding:
+        spared |= set(new.evidence.values_list("message_id", flat=True))
+    return [
+        one
+        for one in dict.fromkeys(found)
+        if one.message_id not in spared and one.status in HIDEABLE
+    ]
+
+
+def supersede_traces(
+    ledger: LedgerWriter, old: Memory, only: Collection[Memory] | None = None
+) -> None:
+    for episode in outdated(ledger.member, old, old.superseded_by, old.closed_at or old.stated_at):
+        if only is None or episode in only:
+            ledger.change(episode, Action.SUPERSEDED, status=Status.SUPERSEDED, veiled_by_id=old.pk)
 
 
 def suppress_late_replies(ledger: LedgerWriter, earliest: datetime, latest: datetime) -> None:
@@ -41,58 +125,75 @@ def suppress_late_replies(ledger: LedgerWriter, earliest: datetime, latest: date
         kind=Kind.FACT, status=Status.SUPERSEDED, stated_at__lte=latest, closed_at__gte=earliest
     )
     for memory in ended.with_text():
-        suppress_traces(ledger, memory)
+        supersede_traces(ledger, memory)
 
 
-def release_traces(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
-    """Returns what was veiled. Some of it may be veiled again, by another memory."""
-    episodes = list(memory.veiled.surviving())
-    for episode in episodes:
-        ledger.change(episode, Action.RESTORED, status=Status.ACTIVE, veiled_by_id=None)
-    if episodes:
-        # One message can state two things, and the other may still be hidden or corrected.
-        veiling = Q(status=Status.HIDDEN) | Q(status=Status.SUPERSEDED, closed_at__isnull=False)
-        others = ledger.member.memories.filter(veiling, veiled_by=None).exclude(pk=memory.pk)
-        for other in others.with_text():
-            suppress_traces(ledger, other)
-    return episodes
-
-
-def tighten_traces(ledger: LedgerWriter, memory: Memory) -> None:
-    """Guard the messages that tell the memory as closely as the memory itself."""
-    found = traces.trace(memory, traces.fingerprint_of(memory, ledger.member))
-    derived = Memory.objects.surviving().filter(
-        member=ledger.member, evidence__message_id=memory.message_id or 0
+def release(ledger: LedgerWriter, followers: Sequence[Memory]) -> None:
+    """Give hidden or superseded followers back their status, unless another cause holds."""
+    if not followers:
+        return
+    former = {follower.veiled_by_id for follower in followers}
+    for follower in followers:
+        ledger.change(follower, Action.RESTORED, status=status_before(follower), veiled_by_id=None)
+    # One message can state two things, and the other may still be hidden or corrected.
+    ended = Q(status=Status.SUPERSEDED, closed_at__isnull=False)
+    rejected = Q(status=Status.REJECTED, kind=Kind.FACT)
+    others = ledger.member.memories.filter(
+        ended | rejected | Q(status=Status.HIDDEN), veiled_by=None
     )
-    for other in [*found.replies, *derived] if memory.message_id else found.all():
-        stricter = Protection.of_memory(other) | Protection.of_memory(memory)
-        if stricter != Protection.of_memory(other):
-            ledger.change(other, Action.ADJUSTED, **stricter.fields())
+    heard = stems_in(" ".join(follower.body for follower in followers))
+    for other in others.with_text().order_by("first_seq"):
+        if other.pk not in former and traces.fingerprint_of(other, ledger.member).is_echoed_in(
+            heard
+        ):
+            cover = supersede_traces if other.status == Status.SUPERSEDED else cover_traces
+            cover(ledger, other, set(followers))
 
 
-def _outdated(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
-    successor = memory.superseded_by
-    found = traces.trace(
-        memory, traces.outdated_fingerprint(memory, successor, [ledger.member.display_name])
+def lift(ledger: LedgerWriter, followers: Sequence[Memory]) -> None:
+    """Give restricted followers back their own protection, unless another cause holds."""
+    for follower in followers:
+        restriction.lift(ledger, follower)
+    cover_arrivals(ledger, followers)
+
+
+def suppressed_with(cause: Memory, status: Status) -> list[Memory]:
+    return list(cause.suppressed.filter(status=status).with_text().order_by("first_seq"))
+
+
+def restricted_with(cause: Memory) -> list[Memory]:
+    return list(cause.restricted.surviving().exclude(pk=cause.pk).with_text())
+
+
+def pass_on(ledger: LedgerWriter, old: Memory, new: Memory) -> None:
+    """Before a correction: the new memory takes over a restriction, and hiding ends."""
+    if old.restricted_by_id == old.pk:
+        fields = (Protection.of_memory(old) | Protection.of_memory(new)).fields()
+        ledger.change(new, Action.ADJUSTED, restricted_by_id=new.pk, **fields)
+        for follower in [*restricted_with(old), old]:
+            ledger.change(follower, Action.ADJUSTED, restricted_by_id=new.pk)
+    elif old.restricted_by_id:
+        restriction.impose(ledger, new, old)
+    if old.veiled_by_id:
+        ledger.change(old, Action.RESTORED, veiled_by_id=None)
+    elif old.status == Status.HIDDEN:
+        release(ledger, suppressed_with(old, Status.HIDDEN))
+
+
+def status_before(memory: Memory) -> str:
+    """The status that it had before it was hidden or superseded."""
+    earlier = memory.events.exclude(status=memory.status).order_by("-seq").first()
+    return earlier.status if earlier else Status.ACTIVE
+
+
+def _is_restricted(memory: Memory) -> bool:
+    return bool(memory.restricted_by_id) or (
+        memory.privacy == Privacy.SECRET and not memory.message_id
     )
-    spared = set(successor.evidence.values_list("message_id", flat=True)) if successor else set()
-    # What is said afterwards speaks of the change, or is caught by the pre-send check.
-    ended = memory.closed_at or memory.stated_at
-    sources = [one for one in found.sources if one.stated_at < ended or successor]
-    mentions = [one for one in found.mentions if one.speaker == Role.PERSONA]
-    replies = found.replies if sources else []
-    episodes = [
-        episode
-        for episode in sources + replies + [one for one in mentions if one.stated_at <= ended]
-        if episode.message_id not in spared
-    ]
-    # A promise about a dog named Rex outlives a move, but not the news that he is called Max.
-    was_wrong = memory.kind == Kind.FACT and successor and successor.is_correction
-    history = [one for one in found.learned if was_wrong and one.kind in SHARED_HISTORY]
-    return [one for one in episodes + traces.drawn_from(episodes, history) if _is_veilable(one)]
 
 
-def _is_veilable(memory: Memory) -> bool:
-    # A pruned message still shows in the window.
-    is_pruned_message = memory.kind == Kind.EPISODE and memory.status == Status.PRUNED
-    return memory.status == Status.ACTIVE or is_pruned_message
+def _cover(ledger: LedgerWriter, follower: Memory, cause: Memory) -> None:
+    if cause.status in OUT_OF_RECALL:
+        hide(ledger, follower, cause)
+    if _is_restricted(cause):
+        restriction.impose(ledger, follower, cause)

@@ -15,7 +15,7 @@ from memories.ledger.writer import open_ledger
 from memories.models import Member, Message, Run
 from memories.privacy.sensitivity import credential_spans
 from memories.vocabulary import Origin, Role
-from memories.writeback.admission import Gate
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal, Turn
 
 Stage = Message.Stage
@@ -103,7 +103,7 @@ def _extract(member: Member, run: Run, messages: list[Message]) -> bool:
                 if dict(now.values_list("pk", "text_id")) != shown:
                     return True  # something that the model saw is gone, so ask again without it
                 kept = conversation.admit_quoted(
-                    Gate(ledger), proposals, Origin.MODEL, earlier + new
+                    Admission(ledger), proposals, Origin.MODEL, earlier + new
                 )
                 run.kept, run.refused = len(kept), run.refused + len(proposals) - len(kept)
                 unchanged.exclude(stage=Stage.RULES).update(stage=Stage.DONE)

@@ -1,0 +1,336 @@
+"""How far an act on some memories reaches. Erasing, hiding, restricting and deleting all ask here.
+
+What follows from a memory: its earlier versions, its true repeats, what stands on it alone, its
+words in messages, and the persona's echoes. A successor never follows, nor does a protected memory.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from memories.batching import batched
+from memories.language import masking, wording
+from memories.language.lists import read_words
+from memories.language.masking import Span
+from memories.language.terms import stems, terms
+from memories.models import Evidence, Member, Memory, Message
+from memories.privacy import traces
+from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
+from memories.vocabulary import EXTRACTED, NEVER_SAID, Role, Status
+
+OTHER_PEOPLE = frozenset(
+    stems(read_words("close_relations") | read_words("other_relations") | read_words("partners"))
+)
+
+
+@dataclass
+class Passage:
+    """Where one message states or echoes what the act is about."""
+
+    message: Message
+    spans: list[Span] = field(default_factory=list)
+    fingerprints: list[Fingerprint] = field(default_factory=list)
+
+
+@dataclass
+class Reach:
+    member: Member
+    named: list[Memory]
+    whole: dict[UUID, Memory] = field(default_factory=dict)  # the named, and what follows entirely
+    passages: dict[int, Passage] = field(default_factory=dict)  # by message
+    fingerprints: dict[Memory, Fingerprint] = field(default_factory=dict)
+    causes: dict[UUID, UUID] = field(default_factory=dict)  # the named memory behind each follower
+    groundless: list[Memory] = field(default_factory=list)  # those that stood on a message alone
+    weakened: list[Evidence] = field(default_factory=list)  # quotes lost by memories that stay
+    mentions: list[Memory] = field(default_factory=list)  # those that share its words, and stay
+
+    def followers(self) -> list[Memory]:
+        messages = [passage.message for passage in self.passages.values()]
+        episodes = [message.episode for message in messages if hasattr(message, "episode")]
+        named = set(self.named)
+        return [one for one in dict.fromkeys([*self.whole.values(), *episodes]) if one not in named]
+
+    def offered(self) -> list[Memory]:
+        """The mentions to offer for ticking. A memory stands for the messages that it quotes."""
+        derived = [memory for memory in self.mentions if not memory.message_id]
+        quotes = (Evidence.objects.filter(memory__in=batch) for batch in batched(derived))
+        quoted = {pk for some in quotes for pk in some.values_list("message_id", flat=True)}
+        return derived + [
+            one for one in self.mentions if one.message_id and one.message_id not in quoted
+        ]
+
+    def take(self, memory: Memory, cause: Memory | None) -> bool:
+        """Add a follower. Returns False if it is there already, or may not follow."""
+        if memory.pk in self.whole or memory.status == Status.ERASED:
+            return False
+        if memory.protected and memory is not cause:
+            self.mentions.append(memory)
+            return False
+        self.whole[memory.pk] = memory
+        self._blame(memory, cause)
+        return True
+
+    def mark(
+        self,
+        message: Message,
+        spans: Iterable[Span],
+        fingerprint: Fingerprint,
+        cause: Memory | None,
+    ) -> None:
+        episode = message.episode if hasattr(message, "episode") else None
+        if episode and episode.pk in self.whole:
+            return
+        if episode and episode.protected:
+            self.mentions.append(episode)
+            return
+        passage = self.passages.setdefault(message.pk, Passage(message))
+        passage.spans += spans
+        passage.fingerprints.append(fingerprint)
+        if episode:
+            self._blame(episode, cause)
+
+    def _blame(self, memory: Memory, cause: Memory | None) -> None:
+        if cause:
+            self.causes.setdefault(memory.pk, self.causes.get(cause.pk, cause.pk))
+
+
+def of_memories(member: Member, named: Sequence[Memory]) -> Reach:
+    """For forgetting or restricting these memories, wherever they were said."""
+    reach = Reach(member, list(named))
+    for memory in named:
+        reach.take(memory, memory)
+    successors = _successors(named)
+    fingerprints = [traces.fingerprint_of(memory, member) for memory in named]
+    originals = {_sameness(memory): memory for memory in named if memory.kind not in NEVER_SAID}
+    claims = {memory.claim_key: memory for memory in originals.values() if memory.claim_key}
+    for other, _ in traces.sharing(member.memories.all(), fingerprints):
+        original = originals.get(_sameness(other)) or claims.get(other.claim_key)
+        if original and other.pk not in successors:
+            reach.take(other, original)
+    _take_earlier_versions(reach)
+    said = [memory.message_id for memory in reach.whole.values() if memory.message_id]
+    _take_groundless(reach, _citations(member, said))
+    _mark_sources_and_echoes(reach, list(reach.whole.values()))
+    _mark_restatements(reach, successors)
+    return _finish(reach)
+
+
+def of_messages(member: Member, messages: Sequence[Message], *, echoes: bool = True) -> Reach:
+    """For deleting these messages. Where the same was said in another, that stays."""
+    reach = Reach(member, [message.episode for message in messages if hasattr(message, "episode")])
+    for episode in reach.named:
+        reach.take(episode, episode)
+    _take_earlier_versions(reach)
+    earlier = [memory.message_id for memory in reach.whole.values() if memory.message_id]
+    _take_groundless(reach, _citations(member, [*(one.pk for one in messages), *earlier]))
+    _mark_sources_and_echoes(reach, list(reach.whole.values()) if echoes else reach.groundless)
+    return _finish(reach)
+
+
+def of_edit(member: Member, message: Message, text: str, lost: Sequence[Evidence]) -> Reach:
+    """For giving a message new text, in which the `lost` quotes no longer stand."""
+    reach = Reach(member, [message.episode] if hasattr(message, "episode") else [])
+    _take_earlier_versions(reach)
+    _take_groundless(reach, lost)
+    _mark_sources_and_echoes(reach, reach.groundless)
+    _mark_echoes(reach, [message], _taken_back(member, message, still_said=text), None)
+    reach.passages.pop(message.pk, None)
+    return _finish(reach)
+
+
+def _successors(memories: Sequence[Memory]) -> set[UUID]:
+    found: set[UUID] = set()
+    frontier = {memory.superseded_by_id for memory in memories if memory.superseded_by_id}
+    while frontier:
+        found |= frontier
+        later = Memory.objects.filter(pk__in=frontier, superseded_by__isnull=False)
+        frontier = set(later.values_list("superseded_by", flat=True)) - found
+    return found
+
+
+def _sameness(memory: Memory) -> object:
+    return (
+        bool(memory.message_id),
+        memory.kind in NEVER_SAID,
+        memory.speaker,
+        wording.gist(memory.body),
+    )
+
+
+def _take_earlier_versions(reach: Reach) -> None:
+    frontier = {memory.pk: memory for memory in [*reach.named, *reach.whole.values()]}
+    seen = set(frontier)
+    while frontier:
+        later, frontier = frontier, {}
+        for ids in batched(list(later)):
+            earlier = Memory.objects.filter(superseded_by__in=ids).select_related("text", "persona")
+            for memory in earlier.order_by("first_seq"):
+                if memory.pk not in seen and memory.superseded_by_id:
+                    seen.add(memory.pk)
+                    frontier[memory.pk] = memory
+                    successor = later[memory.superseded_by_id]
+                    reach.causes.setdefault(memory.pk, reach.causes.get(successor.pk, successor.pk))
+                    reach.take(memory, successor)
+
+
+def _citations(member: Member, message_ids: Iterable[int]) -> list[Evidence]:
+    quotes = Evidence.objects.filter(memory__member=member).exclude(memory__text__salt="")
+    quotes = quotes.select_related("memory__text", "memory__persona", "message__episode")
+    return [
+        one
+        for ids in batched(list(message_ids))
+        for one in quotes.filter(message__in=ids).order_by("pk")
+    ]
+
+
+def _take_groundless(reach: Reach, lost: Sequence[Evidence]) -> None:
+    """Take each extracted memory that these quotes leave with no word of its speaker's."""
+    by_memory: dict[Memory, list[Evidence]] = defaultdict(list)
+    for quote in lost:
+        by_memory[quote.memory].append(quote)
+    for memory, quotes in by_memory.items():
+        witnesses = memory.evidence.filter(message__role=memory.speaker)
+        is_alone = not witnesses.exclude(pk__in=[quote.pk for quote in quotes]).exists()
+        episode = getattr(quotes[0].message, "episode", None)
+        if is_alone and memory.origin in EXTRACTED and reach.take(memory, episode):
+            reach.groundless.append(memory)
+        elif memory.pk not in reach.whole:
+            reach.weakened += quotes
+            reach.mentions.append(memory)
+
+
+def _mark_sources_and_echoes(reach: Reach, memories: Sequence[Memory]) -> None:
+    for memory in memories:
+        fingerprint = reach.fingerprints[memory] = traces.fingerprint_of(memory, reach.member)
+        sources = traces.source_messages(memory)
+        if memory.message_id:
+            for message in sources:
+                _mark_echoes(reach, [message], _taken_back(reach.member, message), memory)
+            continue
+        spans = {
+            turn: (start, end)
+            for turn, start, end in memory.evidence.values_list("message", "start", "end")
+        }
+        for message in sources:
+            reach.mark(message, [spans[message.pk]], fingerprint, memory)
+        _mark_echoes(reach, sources, fingerprint, memory)
+
+
+def _taken_back(member: Member, message: Message, still_said: str = "") -> Fingerprint:
+    """The rare words of a member's message. A reply shares its common ones by chance."""
+    rare = Fingerprint.of(message.text.body).rare if message.role == Role.USER else frozenset()
+    rare -= stems_in(f"{still_said} {member.display_name} {message.persona.name}")
+    return Fingerprint(rare, rare, frozenset())
+
+
+def _mark_echoes(
+    reach: Reach, messages: Sequence[Message], fingerprint: Fingerprint, cause: Memory | None
+) -> None:
+    for reply in traces.echoes(messages, fingerprint):
+        text = reply.text.body
+        echoing = [
+            span
+            for span in masking.sentences(text)
+            if fingerprint.is_echoed_in(stems_in(text[slice(*span)]))
+        ]
+        reach.mark(reply, echoing, fingerprint, cause)
+
+
+def _mark_restatements(reach: Reach, successors: set[UUID]) -> None:
+    """Sort whatever else holds the words into messages that say the same, and mere mentions."""
+    by_term: dict[str, list[Memory]] = defaultdict(list)
+    for memory, fingerprint in reach.fingerprints.items():
+        for term in fingerprint.telling:
+            by_term[term].append(memory)
+    stating: dict[Memory, list[Memory]] = defaultdict(list)
+    others = reach.member.memories.select_related("message__text", "message__episode")
+    for other, heard in traces.sharing(others, list(reach.fingerprints.values())):
+        for memory in dict.fromkeys(
+            m for term in sorted(heard & by_term.keys()) for m in by_term[term]
+        ):
+            fingerprint = reach.fingerprints[memory]
+            if other.pk not in reach.whole and (
+                fingerprint.is_stated_in(heard)
+                or (not other.message_id and fingerprint.core <= heard)
+            ):
+                stating[memory].append(other)
+    for memory, found in stating.items():
+        reach.mentions += found
+        if memory.kind not in NEVER_SAID:
+            _mark_those_that_follow(
+                reach, memory, [one for one in found if one.pk not in successors], found
+            )
+
+
+def _mark_those_that_follow(
+    reach: Reach, memory: Memory, candidates: list[Memory], stating: list[Memory]
+) -> None:
+    fingerprint = reach.fingerprints[memory]
+    independent = [one for one in stating if not one.message_id and one.speaker == Role.USER]
+    quoted = Evidence.objects.filter(memory__in=independent)
+    their_sources = set(quoted.values_list("message_id", flat=True)) if independent else set()
+    messages = [one.message for one in candidates if one.message]
+    for message in messages:
+        spans = _spans(message.text.body, lambda piece: _restates(piece, fingerprint))
+        if spans and message.pk not in their_sources:
+            reach.mark(message, spans, fingerprint, memory)
+            _mark_echoes(reach, [message], fingerprint, memory)
+    if independent or any(
+        one.role == Role.USER and one.pk not in reach.passages for one in messages
+    ):
+        return
+    # The persona can have had the words from nowhere else.
+    for message in messages:
+        if message.role == Role.PERSONA and message.sent_at >= memory.stated_at:
+            spans = _spans(
+                message.text.body, lambda piece: fingerprint.is_stated_in(stems_in(piece))
+            )
+            reach.mark(message, spans, fingerprint, memory)
+
+
+def _restates(piece: str, fingerprint: Fingerprint) -> bool:
+    """Whether it makes the whole claim, and not of someone else: "Jo lives in Leeds" does not."""
+    claim = fingerprint.core | fingerprint.cues
+    if len(claim) < 2 or not fingerprint.is_claimed_in(stems_in(piece)):
+        return False
+    said = terms(piece)
+    subject = said[: next((at for at, term in enumerate(said) if term in claim), 0)]
+    return not OTHER_PEOPLE.intersection(subject) and not (
+        subject and _names_someone(piece, subject)
+    )
+
+
+def _names_someone(piece: str, subject: list[str]) -> bool:
+    return "i" not in wording.of_text(piece) and bool(
+        distinctive(subject, piece) or len(subject[0]) < 3
+    )
+
+
+def _spans(text: str, test: masking.Test) -> list[Span]:
+    """The clauses that pass; failing that the sentences, and failing that the whole."""
+    for split in (masking.clauses(text), masking.sentences(text), [(0, len(text))]):
+        if found := [span for span in split if test(text[slice(*span)])]:
+            return found
+    return []
+
+
+def _finish(reach: Reach) -> Reach:
+    """Take what the persona's echoes gave rise to, and leave as mentions only what stays."""
+    replies = [pk for pk, one in reach.passages.items() if one.message.role == Role.PERSONA]
+    for quote in _citations(reach.member, replies):
+        memory, passage = quote.memory, reach.passages[quote.message_id]
+        heard = stems_in(memory.body)
+        if memory.speaker == Role.PERSONA and any(
+            one.is_echoed_in(heard) for one in passage.fingerprints
+        ):
+            reach.take(memory, getattr(passage.message, "episode", None))
+    for memory in reach.whole.values():
+        reach.passages.pop(memory.message_id or 0, None)
+    reach.weakened = [quote for quote in reach.weakened if quote.memory_id not in reach.whole]
+    reach.mentions = [
+        memory
+        for memory in dict.fromkeys(reach.mentions)
+        if memory.pk not in reach.whole and memory.message_id not in reach.passages
+    ]
+    return reach
