@@ -12,13 +12,15 @@ from pydantic_core import to_json
 from console.api import ignored, resolve
 from console.api.auth import actor_of
 from console.api.errors import PROBLEMS
+from console.api.plans import PlanOut, Previewable
 from console.api.requests import AboutAnyone, AboutMember, Asked, InGuild, InScope, Whole
 from console.api.responses import Count, Forgotten, MemoryInBrief
 from governance import conversation
 from governance.access.actors import Permission
-from governance.editing import feedback, message_changes
+from governance.editing import feedback, message_changes, plans
 from governance.operations import processing
 from governance.queries import filtering
+from memories.ingest.intake import IntakeCounts, Notice
 from memories.inputs import (
     MAX_MESSAGES,
     AnyText,
@@ -34,6 +36,7 @@ router = Router(tags=["conversation"])
 
 class MessagesIn(InScope):
     messages: list[IncomingMessage] = Field(max_length=MAX_MESSAGES)
+    explain: bool = Field(False, description="Answer with `notices` too.")
 
 
 class Tally(BaseModel):
@@ -42,28 +45,34 @@ class Tally(BaseModel):
     dropped: int = Field(
         description="Too trivial to recall, erased before, paused, or in a room that is off."
     )
+    notices: list[Notice] = Field([], description="Of each not stored just as it was sent, why.")
 
 
-@router.post("/messages", response={202: Tally, **PROBLEMS})
+def _tally(counts: IntakeCounts, explain: bool) -> dict[str, Any]:
+    return {name: value for name, value in asdict(counts).items() if explain or name != "notices"}
+
+
+@router.post("/messages", response={202: Tally, **PROBLEMS}, exclude_unset=True)
 def post_messages(request: HttpRequest, body: MessagesIn) -> Any:
     """Store messages. They can be recalled at once; facts are extracted in the background."""
     actor, scope = resolve.scope(request, body)
     tally = conversation.record(actor, scope, body.messages)
-    return Status(202, asdict(tally))
+    return Status(202, _tally(tally, body.explain))
 
 
 class RoomMessagesIn(RoomTalkRef, Asked):
     messages: list[RoomMessage] = Field(max_length=MAX_MESSAGES)
+    explain: bool = Field(False, description="Answer with `notices` too.")
 
 
-@router.post("/rooms/messages", response={202: Tally, **PROBLEMS})
+@router.post("/rooms/messages", response={202: Tally, **PROBLEMS}, exclude_unset=True)
 def post_room_messages(request: HttpRequest, body: RoomMessagesIn) -> Any:
     """Store a room's talk, by any number of speakers, whether or not it was said to the bot."""
     tally = conversation.record_room(actor_of(request, asker=body.actor), body, body.messages)
-    return Status(202, asdict(tally))
+    return Status(202, _tally(tally, body.explain))
 
 
-class MessageRef(AboutAnyone):
+class MessageRef(Previewable, AboutAnyone):
     id: ExternalId
 
 
@@ -71,23 +80,32 @@ class MessageEdit(MessageRef):
     text: AnyText
 
 
-class Deleted(Count):
-    receipts: list[Forgotten]
+class Changed(PlanOut, Count):
+    receipts: list[Forgotten] = Field(description="For whatever was erased.")
+    notice: str = Field(description="Why new text was not stored just as it was sent.")
 
 
-@router.post("/messages/edit", response={200: Count, **PROBLEMS})
-def edit_message(request: HttpRequest, body: MessageEdit) -> Count:
+def _changed(receipt: plans.Receipt) -> Changed:
+    return Changed.of(
+        receipt.plan,
+        count=len(receipt.plan.targets),
+        receipts=[*map(Forgotten.of, receipt.erasures)],
+        notice=next((one.reason for one in receipt.decisions), ""),
+    )
+
+
+@router.post("/messages/edit", response={200: Changed, **PROBLEMS})
+def edit_message(request: HttpRequest, body: MessageEdit) -> Changed:
     """Change a message and what was derived from it. `count` is of the copies changed."""
     actor, guild, member = resolve.anyone(request, body)
-    return Count(count=message_changes.edit(actor, guild, body.id, body.text, member))
+    return _changed(body.run(message_changes.plan_edit(actor, guild, body.id, body.text, member)))
 
 
-@router.post("/messages/delete", response={200: Deleted, **PROBLEMS})
-def delete_message(request: HttpRequest, body: MessageRef) -> Deleted:
+@router.post("/messages/delete", response={200: Changed, **PROBLEMS})
+def delete_message(request: HttpRequest, body: MessageRef) -> Changed:
     """Erase a message, and the memories that stood on it alone."""
     actor, guild, member = resolve.anyone(request, body)
-    erasures = message_changes.delete(actor, guild, body.id, member)
-    return Deleted(count=len(erasures), receipts=[Forgotten.of(one) for one in erasures])
+    return _changed(body.run(message_changes.plan_delete(actor, guild, body.id, member)))
 
 
 class ProcessIn(AboutMember):

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from console.api.plans import PlanOut
 from console.runtime import outages
 from console.runtime.problems import problem
+from governance.editing.plans import StalePlanError
 from memories.errors import RefusedError
 
 FAULTS_NAMED = 5
@@ -43,10 +45,15 @@ def _unreadable(_: HttpRequest, error: HttpError) -> HttpResponse:
     return problem(error.status_code, "body: is not JSON in UTF-8" if is_about_body else str(error))
 
 
+def _stale(_: HttpRequest, error: StalePlanError) -> HttpResponse:
+    return JsonResponse({"detail": str(error), **PlanOut.of(error.plan).model_dump()}, status=409)
+
+
 def handle_with(api: NinjaAPI) -> None:
     api.exception_handler(ValidationError)(_invalid)
     api.exception_handler(HttpError)(_unreadable)
     api.exception_handler(RefusedError)(lambda _, refusal: problem(refusal.status, str(refusal)))
+    api.exception_handler(StalePlanError)(_stale)
     api.exception_handler(AuthenticationError)(lambda *_: problem(401, NO_KEY))
     for outage in outages.DATABASE_ERRORS:
         api.exception_handler(outage)(lambda _, error: problem(503, outages.explain(error)))

@@ -112,7 +112,7 @@ def revise_fragment(request: HttpRequest, id: str, body: Revision) -> FragmentOu
 def erase_fragment(request: HttpRequest, id: str, query: Query[AboutAnyone]) -> Forgotten:
     """Erase it, with its earlier versions."""
     actor, fragment = _find(request, query, id)
-    return forget(actor, fragment, Forgetting(guild=query.guild, mode="erase"))
+    return forget(actor, [fragment], Forgetting(guild=query.guild, mode="erase"))
 
 
 def _find(request: HttpRequest, about: AboutAnyone, fragment_id: str) -> tuple[Actor, Memory]:

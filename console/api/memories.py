@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from django.db import transaction
 from django.http import HttpRequest
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from console.api import provenance, resolve
 from console.api.errors import PROBLEMS
+from console.api.plans import MOST_IDS, Mention, PlanOut, Tickable
 from console.api.requests import (
     AboutAnyone,
     FilterInQuery,
@@ -23,8 +24,7 @@ from console.api.requests import (
 from console.api.responses import Forgotten, MemoryOut
 from governance.access import lookup
 from governance.access.actors import Actor, Permission
-from governance.editing import adjustments, annotating, corrections, hiding
-from governance.erasure import service as erasure
+from governance.editing import adjustments, annotating, corrections, forgetting, plans
 from governance.queries import browsing, filtering, replies
 from memories import vocabulary
 from memories.inputs import (
@@ -40,6 +40,7 @@ from memories.inputs import (
 from memories.models import Memory
 from memories.policy import ClosenessName
 from memories.vocabulary import Closeness, Kind, Layer, Privacy
+from memories.writeback.screening import Decision, Outcome
 
 router = Router(tags=["memories"])
 
@@ -100,11 +101,21 @@ class NewMemory(Annotations, InScope):
     expires_at: Moment | None = Field(None, description="From then on it is not recalled.")
 
 
-@router.post("/memories", response={201: MemoryOut, **PROBLEMS})
+class Admitted(MemoryOut):
+    outcome: Outcome
+    notice: str = Field(description="Why it was not stored just as it was sent, if it was not.")
+
+    @classmethod
+    def of_decision(cls, decision: Decision, actor: Actor, **more: Any) -> Self:
+        memory, why = decision.memory, {"outcome": decision.outcome, "notice": decision.reason}
+        return cls.of(memory, actor, memory.guild, **why, **more)
+
+
+@router.post("/memories", response={201: Admitted, **PROBLEMS})
 def add_memory(request: HttpRequest, body: NewMemory) -> Any:
     """A repeat gives the memory that it repeats."""
     actor, scope = resolve.scope(request, body, Permission.EDIT)
-    memory = annotating.add(
+    decision = annotating.add(
         actor,
         scope,
         body,
@@ -116,7 +127,30 @@ def add_memory(request: HttpRequest, body: NewMemory) -> Any:
         due_at=body.due_at,
         expires_at=body.expires_at,
     )
-    return Status(201, MemoryOut.of(memory, actor, scope.guild))
+    return Status(201, Admitted.of_decision(decision, actor))
+
+
+class Reasoned(AboutAnyone):
+    reason: AnyText = ""
+
+
+class Forgetting(Tickable, Irreversible, Reasoned):
+    mode: Literal["hide", "erase", "block"]
+
+
+class ForgottenMemories(PlanOut, Forgotten):
+    receipts: list[Forgotten] = Field([], description="One for each member, if there are several.")
+
+
+class ForgettingMany(Forgetting):
+    ids: list[Label] = Field(min_length=1, max_length=MOST_IDS)
+
+
+@router.post("/memories/forget", response={200: ForgottenMemories, **PROBLEMS})
+def forget_memories(request: HttpRequest, body: ForgettingMany) -> ForgottenMemories:
+    """As for one memory, with one plan for them all."""
+    actor, guild, member = resolve.anyone(request, body)
+    return forget(actor, [lookup.memory(actor, guild, one, member) for one in body.ids], body)
 
 
 class Depth(AboutAnyone):
@@ -130,11 +164,7 @@ def get_memory(request: HttpRequest, id: str, query: Query[Depth]) -> provenance
     return provenance.inspect(actor, memory, query.view)
 
 
-class Reasoned(AboutAnyone):
-    reason: AnyText = ""
-
-
-class Correction(Reasoned):
+class Correction(Tickable, Reasoned):
     text: Statement
 
 
@@ -144,64 +174,65 @@ class Reply(BaseModel):
     sent_at: datetime
 
 
-class Successor(MemoryOut):
+class Successor(Admitted):
     affected_replies: list[Reply] = Field(description="Written with the wrong fact in the prompt.")
+    also_mentions: list[Mention] = Field(description="Others that hold the old words; not changed.")
+    follows: list[str] = Field(description="What was superseded with it.")
 
 
-@router.post("/memories/{id}/correct", response={200: Successor, **PROBLEMS})
-def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor:
-    """Supersede it. 409 if it already is."""
+@router.post("/memories/{id}/correct", response={200: Successor | PlanOut, **PROBLEMS})
+def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor | PlanOut:
+    """Supersede it. 409 if it already is. A dry run gives the plan."""
     actor, memory = resolve.memory(request, body, id)
-    successor = corrections.correct(actor, memory, text=body.text, reason=body.reason)
+    receipt = body.run(
+        plans.plan(actor, corrections.Correct(body.text), [memory], body.also), body.reason
+    )
+    planned = PlanOut.of(receipt.plan)
+    if body.dry_run:
+        return planned
     affected = [
         Reply(message_id=one.external_id, recall_id=str(one.recall_id), sent_at=one.sent_at)
         for one in replies.replies_given(memory)
     ]
-    return Successor.of(successor, actor, memory.guild, affected_replies=affected)
+    told = {"also_mentions": planned.also_mentions, "follows": planned.follows}
+    return Successor.of_decision(receipt.decisions[0], actor, affected_replies=affected, **told)
 
 
-class Forgetting(Irreversible, Reasoned):
-    mode: Literal["hide", "erase", "block"]
-
-
-@router.post("/memories/{id}/forget", response={200: Forgotten, **PROBLEMS})
-def forget_memory(request: HttpRequest, id: str, body: Forgetting) -> Forgotten:
+@router.post("/memories/{id}/forget", response={200: ForgottenMemories, **PROBLEMS})
+def forget_memory(request: HttpRequest, id: str, body: Forgetting) -> ForgottenMemories:
     """`hide` is reversible; `erase` destroys it; `block` also refuses it in future."""
     actor, memory = resolve.memory(request, body, id)
-    return forget(actor, memory, body)
+    return forget(actor, [memory], body)
 
 
-def forget(actor: Actor, memory: Memory, how: Forgetting) -> Forgotten:
-    if how.mode == "hide":
-        others = hiding.preview(actor, memory)
-        if not how.dry_run:
-            others = hiding.hide(actor, memory, reason=how.reason)
-        messages = sum(one.kind == Kind.EPISODE for one in [memory, *others])
-        return Forgotten(
-            target="memory",
-            mode=how.mode,
-            state="preview" if how.dry_run else "complete",
-            dry_run=how.dry_run,
-            reach={"memories": 1 + len(others) - messages, "messages_hidden": messages},
-            memory_ids=[str(one.pk) for one in [memory, *others]],
-        )
-    if how.dry_run:
-        plan = erasure.preview_memory(actor, memory)
-        return Forgotten.preview(
-            "memory", how.mode, plan.reach, memory_ids=[*map(str, plan.erased)]
-        )
-    receipt = erasure.erase_memory(actor, memory, block=how.mode == "block", reason=how.reason)
-    return Forgotten.of(receipt, memory_ids=[*map(str, erasure.erased_by(receipt))])
+def forget(actor: Actor, memories: list[Memory], how: Forgetting) -> ForgottenMemories:
+    receipt = how.run(
+        plans.plan(actor, forgetting.act_of(how.mode), memories, how.also), how.reason
+    )
+    parts, each = PlanOut.parts(receipt.plan), [*map(Forgotten.of, receipt.erasures)]
+    parts |= {"reach": receipt.plan.counts, "memory_ids": parts["named"] + parts["follows"]}
+    if len(each) == 1:
+        return ForgottenMemories(**dict(each[0]) | parts)
+    states = [one.state for one in each if one.state != "complete"]
+    return ForgottenMemories(
+        target="memory",
+        mode=how.mode,
+        state="preview" if how.dry_run else next(iter(states), "complete"),
+        dry_run=how.dry_run,
+        verified=all(one.verified for one in each) if each else None,
+        receipts=each,
+        **parts,
+    )
 
 
 @router.post("/memories/{id}/unhide", response={200: MemoryOut, **PROBLEMS})
 def unhide_memory(request: HttpRequest, id: str, body: AboutAnyone) -> MemoryOut:
     """Bring it back, with what was hidden along with it."""
     actor, memory = resolve.memory(request, body, id)
-    return MemoryOut.of(hiding.unhide(actor, memory), actor, memory.guild)
+    return MemoryOut.of(forgetting.unhide(actor, memory), actor, memory.guild)
 
 
-class Adjustment(Reasoned):
+class Adjustment(Tickable, Reasoned):
     privacy: Privacy | None = None
     min_closeness: ClosenessName | None = None
     min_trust: Fraction | None = None
@@ -212,14 +243,18 @@ class Adjustment(Reasoned):
     expires_at: Moment | Literal["never"] | None = None
 
 
-@router.post("/memories/{id}/adjust", response={200: MemoryOut, **PROBLEMS})
-def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut:
+@router.post("/memories/{id}/adjust", response={200: MemoryOut | PlanOut, **PROBLEMS})
+def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut | PlanOut:
     """Change where it may be said, its importance, its notes, or how long it is kept."""
     actor, memory = resolve.memory(request, body, id)
     closeness = Closeness[body.min_closeness.upper()] if body.min_closeness else None
-    changes = body.model_dump(include={"privacy", "min_trust", "importance", "protected", "reason"})
+    changes = body.model_dump(include={"privacy", "min_trust", "importance", "protected"})
+    act = adjustments.Adjust(min_closeness=closeness, **changes)
+    intended = plans.plan(actor, act, [memory], body.also)
+    if body.dry_run:
+        return PlanOut.of(intended)
     with transaction.atomic():
-        adjustments.adjust(actor, memory, min_closeness=closeness, **changes)
+        body.run(intended, body.reason)
         if notes := body.model_dump(include={"metadata", "tags", "expires_at"}, exclude_none=True):
             annotating.annotate(actor, memory, **notes)
     return MemoryOut.of(memory, actor, memory.guild)

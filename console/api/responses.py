@@ -93,6 +93,7 @@ class Forgotten(BaseModel):
     dry_run: bool = False
     reach: dict[str, int]
     memory_ids: list[str] = []
+    kept: list[str] = Field([], description="Memories that stay, and hold some of the words.")
     stores: list[StoreOut] = []
     verified: bool | None = None
     created_at: datetime | None = None
@@ -100,9 +101,18 @@ class Forgotten(BaseModel):
 
     @classmethod
     def of(cls, erasure: Erasure, **more: Any) -> Self:
-        copied = ["target", "mode", "state", "reach", "stores", "created_at", "completed_at"]
+        copied = [
+            "target",
+            "mode",
+            "state",
+            "reach",
+            "kept",
+            "stores",
+            "created_at",
+            "completed_at",
+        ]
         fields = {name: getattr(erasure, name) for name in copied}
-        return cls(id=str(erasure.pk), verified=erasure.is_clean, **fields, **more)
+        return cls(id=str(erasure.pk), verified=erasure.is_clean, **fields | more)
 
     @classmethod
     def preview(cls, target: str, mode: str, reach: dict[str, int], **more: Any) -> Self:

@@ -115,7 +115,7 @@ class Remember(Tool):
             kind=self.kind,
             text=self.text,
             expires_at=self.expires_at,
-        )
+        ).memory
         return _written(actor, scope, memory)
 
 
@@ -126,7 +126,7 @@ class Correct(Tool):
 
     def call(self, actor: Actor, scope: Scope) -> Written:
         memory = _changeable(actor, scope, self.id)
-        memory = corrections.correct(actor, memory, text=self.text, reason=self.reason)
+        memory = corrections.correct(actor, memory, text=self.text, reason=self.reason).memory
         return _written(actor, scope, memory)
 
 
@@ -140,7 +140,7 @@ class Forget(Tool):
     def call(self, actor: Actor, scope: Scope) -> Forgotten:
         memory = _changeable(actor, scope, self.id)
         how = memories.Forgetting(guild=scope.guild.key, mode=self.mode, dry_run=self.dry_run)
-        receipt = memories.forget(actor, memory, how)
+        receipt = memories.forget(actor, [memory], how)
         return Forgotten(mode=self.mode, done=not self.dry_run, reach=receipt.reach)
 
 

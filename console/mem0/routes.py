@@ -19,7 +19,7 @@ from console.mem0.requests import Addition, Addressed, Batch, Filtered, Page, Se
 from console.runtime.problems import problem
 from governance import conversation
 from governance.access import key_scope, lookup
-from governance.editing import annotating, corrections
+from governance.editing import annotating, corrections, forgetting
 from governance.erasure import service as erasure
 from governance.queries import browsing, exposed, filtering, roster
 from memories import annotations
@@ -113,7 +113,7 @@ def update(request: HttpRequest, id: str, body: Update) -> Json:
     actor, (scope, memory) = actor_of(request), _exposed(request, id)
     annotating.require_future(body.expiration_date)
     if body.text and body.text != memory.body:
-        memory = corrections.correct(actor, memory, text=body.text)
+        memory = corrections.correct(actor, memory, text=body.text).memory
     metadata, run = body.metadata, annotations.of(memory).metadata.get(filters.RUN)
     is_cleared = "expiration_date" in body.model_fields_set
     annotating.annotate(
@@ -129,7 +129,7 @@ def update(request: HttpRequest, id: str, body: Update) -> Json:
 @api.delete("/v1/memories/{id}/")
 def delete(request: HttpRequest, id: str) -> Json:
     """Its earlier versions always go with it, which is what `delete_linked` asks for."""
-    receipt = erasure.erase_memory(actor_of(request), _unerased(request, id))
+    [receipt] = forgetting.forget(actor_of(request), [_unerased(request, id)], "erase").erasures
     return {"message": "Memory erased.", "erasure_id": receipt.pk, "reach": receipt.reach}
 
 
@@ -195,10 +195,9 @@ def _erase(request: HttpRequest, sent: Addressed) -> Json:
 
 
 def _erase_each(request: HttpRequest, memories: list[Memory]) -> int:
-    for memory in memories:
-        memory.refresh_from_db(fields=["status"])  # it may have gone with an earlier one
-        if memory.status != Status.ERASED:
-            erasure.erase_memory(actor_of(request), _found(request, str(memory.pk)))
+    forgetting.forget(
+        actor_of(request), [_found(request, str(one.pk)) for one in memories], "erase"
+    )
     return len(memories)
 
 

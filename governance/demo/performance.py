@@ -9,9 +9,8 @@ from governance import conversation
 from governance.access import lookup
 from governance.access.actors import Actor
 from governance.demo.script import Deed, Scene, Script
-from governance.editing import corrections, entry, feedback, hiding
+from governance.editing import corrections, entry, feedback, forgetting
 from governance.erasure import pausing
-from governance.erasure import service as erasure
 from governance.review import amendments, decisions
 from memories.extraction import rule_pass
 from memories.inputs import IncomingMessage, ScopeRef
@@ -90,10 +89,8 @@ def _do(actor: Actor, scope: Scope, deed: Deed) -> None:
         case "correct":
             memory = _memory(actor, scope, deed)
             corrections.correct(actor, memory, text=deed.text, reason=deed.reason)
-        case "hide":
-            hiding.hide(actor, _memory(actor, scope, deed), reason=deed.reason)
-        case "erase":
-            erasure.erase_memory(actor, _memory(actor, scope, deed), reason=deed.reason)
+        case "hide" | "erase":
+            forgetting.forget(actor, [_memory(actor, scope, deed)], deed.do, reason=deed.reason)
         case "pause":
             pausing.pause(actor, scope.member, paused=True)
 

@@ -1,5 +1,6 @@
 """Changes to a memory that leave its text alone."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
@@ -7,59 +8,126 @@ from django.utils import timezone
 from governance import audit
 from governance.access import lookup, permissions
 from governance.access.actors import Actor, Permission
+from governance.editing import plans
+from governance.models import Erasure
 from memories.errors import ConflictError, InvalidError
 from memories.inputs import AnyText, Share, checked
-from memories.models import Memory
+from memories.ledger.writer import LedgerWriter
+from memories.models import Member, Memory
+from memories.privacy import reach
 from memories.privacy.protection import Protection
 from memories.privacy.sensitivity import credential_spans
 from memories.vocabulary import CLOSABLE, LIVE, Action, Closeness, Kind, Privacy, Status
-from memories.writeback import suppression
+from memories.writeback import restriction, suppression
+
+SHAPES = {
+    "privacy": Privacy,
+    "min_closeness": Closeness,
+    "min_trust": Share,
+    "importance": Share,
+    "protected": bool,
+}
 
 
-def adjust(
-    actor: Actor,
-    memory: Memory,
-    *,
-    privacy: str | None = None,
-    min_closeness: int | None = None,
-    min_trust: float | None = None,
-    importance: float | None = None,
-    protected: bool | None = None,
-    reason: str = "",
-) -> Memory:
-    """Whatever is left as None stays as it is."""
-    permissions.to_forget(actor, memory)
-    if protected is not None:
-        actor.require(Permission.ADMINISTER, memory.member)
-    fields: dict[str, Any] = {}
-    if privacy is not None:
-        fields["privacy"] = checked(Privacy, privacy, "privacy")
-        if privacy == Privacy.PUBLIC:
-            fields |= {"min_closeness": 0, "min_trust": 0.0}
-    for name, shape, given in [
-        ("min_closeness", Closeness, min_closeness),
-        ("min_trust", Share, min_trust),
-        ("importance", Share, importance),
-        ("protected", bool, protected),
-    ]:
-        if given is not None:
-            fields[name] = checked(shape, given, name)
+@dataclass(frozen=True)
+class Adjust(plans.Act):
+    """Whatever is left as None stays as it is. What follows a memory is restricted with it."""
 
-    with lookup.changing(actor, memory) as ledger:
-        lookup.expect(memory, *LIVE, Status.HIDDEN)
-        changed = {name: new for name, new in fields.items() if new != getattr(memory, name)}
-        if not changed:
-            return memory
-        if changed.get("privacy") and credential_spans(memory.body):
+    privacy: str | None = None
+    min_closeness: int | None = None
+    min_trust: float | None = None
+    importance: float | None = None
+    protected: bool | None = None
+
+    def require(self, actor: Actor, target: Memory) -> None:
+        permissions.to_forget(actor, target)
+        if self.protected is not None:
+            actor.require(Permission.ADMINISTER, target.member)
+        lookup.expect(target, *LIVE, Status.HIDDEN)
+        if "privacy" in self._changes(target) and credential_spans(target.body):
             raise InvalidError("privacy", "a credential stays secret")
-        before = Protection.of_memory(memory)
-        ledger.change(memory, Action.ADJUSTED, reason=checked(AnyText, reason, "reason"), **changed)
-        after = Protection.of_memory(memory)
-        if before | after != after:
-            actor.require(Permission.PRIVATE, memory.member)  # loosening is a way of reading
-        if before | after != before and memory.kind not in suppression.NEVER_SAID:
-            suppression.tighten_traces(ledger, memory)
-        audit.record(actor, "memory.adjusted", memory.guild, memory=memory.pk, **changed)
+        if self._loosens(target):
+            actor.require(Permission.PRIVATE, target.member)  # loosening is a way of reading
+
+    def share(
+        self, actor: Actor, member: Member, named: list[Memory], ticked: list[Memory]
+    ) -> plans.Share:
+        after = {one.pk: self._after(one) for one in named}
+        guarded = [one for one in named if after[one.pk] != Protection.of_memory(one)]
+        restricted = [one for one in guarded if self._restricts(one)]
+        freed = [
+            one
+            for memory in guarded
+            if self._loosens(memory)
+            for one in suppression.restricted_with(memory)
+        ]
+        found = reach.of_memories(member, [*restricted, *ticked] if restricted else [])
+        # What followed a restriction that is only eased follows the easier one.
+        causes = {one: restricted[0].pk for one in ticked if restricted}
+        for one in found.followers():
+            causes[one] = (
+                found.causes[one.pk] if found.causes[one.pk] in after else restricted[0].pk
+            )
+        by_id = {one.pk: one for one in restricted}
+        causes |= {one: one.restricted_by_id for one in freed if one.restricted_by_id in by_id}
+        follows = [
+            one
+            for one, by in causes.items()
+            if one.pk not in after and restriction.would_tighten(one, after[by])
+        ]
+
+        def do(ledger: LedgerWriter, reason: str) -> list[Erasure]:
+            for memory in named:
+                if changed := self._changes(memory):
+                    audit.record(
+                        actor, "memory.adjusted", member.guild, memory=memory.pk, **changed
+                    )
+                    if memory in guarded:
+                        own = memory.pk if memory in restricted else None
+                        changed |= {"restricted_by_id": own, **after[memory.pk].fields()}
+                    ledger.change(memory, Action.ADJUSTED, reason=reason, **changed)
+            suppression.lift(ledger, [one for one in freed if one.pk not in after])
+            for follower, by in causes.items():
+                if follower.pk not in after:
+                    follower.refresh_from_db(fields=[*Protection().fields(), "restricted_by"])
+                    restriction.impose(ledger, follower, by_id[by])
+            return []
+
+        counts = {"memories": sum(bool(self._changes(one)) for one in named) + len(follows)}
+        mentions = [
+            one
+            for one in found.offered()
+            if restriction.would_tighten(one, after[restricted[0].pk]) and one.status in LIVE
+        ]
+        follows = [one for one in follows if one not in ticked]
+        return plans.Share(named, do, counts, follows, mentions, restored=freed)
+
+    def _changes(self, memory: Memory) -> dict[str, Any]:
+        opened = {"min_closeness": 0, "min_trust": 0.0} if self.privacy == Privacy.PUBLIC else {}
+        given = {
+            name: checked(shape, getattr(self, name), name)
+            for name, shape in SHAPES.items()
+            if getattr(self, name) is not None
+        }
+        return {name: new for name, new in (opened | given).items() if new != getattr(memory, name)}
+
+    def _after(self, memory: Memory) -> Protection:
+        now = Protection.of_memory(memory).fields()
+        return Protection(
+            **now | {name: new for name, new in self._changes(memory).items() if name in now}
+        )
+
+    def _loosens(self, memory: Memory) -> bool:
+        return Protection.of_memory(memory) | self._after(memory) != self._after(memory)
+
+    def _restricts(self, memory: Memory) -> bool:
+        """Whether it will be more guarded than it would be if no one had touched it."""
+        own = restriction.own_protection(memory)
+        return own | self._after(memory) != own
+
+
+def adjust(actor: Actor, memory: Memory, *, reason: str = "", **changes: Any) -> Memory:
+    plans.carry_out(plans.plan(actor, Adjust(**changes), [memory]), reason=reason)
     return memory
 
 

@@ -15,6 +15,7 @@ from memories.inputs import Annotations, checked
 from memories.models import Memory, Text
 from memories.scope import Scope
 from memories.vocabulary import LIVE, Action, Kind, Status
+from memories.writeback.screening import Decision
 
 
 def add(
@@ -24,21 +25,21 @@ def add(
     *,
     expires_at: datetime | None = None,
     **fields: Any,
-) -> Memory:
+) -> Decision:
     """Enter a memory in this scope. One that it repeats gains the annotations and the expiry."""
     require_future(expires_at)
     where = {"persona": scope.persona, "room": scope.room, "member_name": scope.user_name}
-    memory = entry.add(actor, scope.member, **where, **fields)
+    decision = entry.add(actor, scope.member, **where, **fields)
     if given.metadata or given.tags or expires_at:
         annotate(
             actor,
-            memory,
+            decision.memory,
             metadata=given.metadata,
             tags=given.tags,
             expires_at=expires_at,
             merge=True,
         )
-    return memory
+    return decision
 
 
 def annotate(

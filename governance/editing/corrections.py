@@ -1,107 +1,185 @@
 """Putting a memory right. A correction supersedes; it does not overwrite."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 
 from governance import audit
 from governance.access import lookup, permissions
 from governance.access.actors import Actor
+from governance.editing import plans
 from memories import annotations
-from memories.errors import ConflictError, InvalidError
+from memories.errors import InvalidError
 from memories.extraction import interpretation
-from memories.inputs import AnyText, Statement, checked
+from memories.ingest import rewriting
+from memories.inputs import Statement, checked
+from memories.language.terms import terms
+from memories.ledger.projections import set_keys
 from memories.ledger.writer import LedgerWriter
-from memories.models import Memory, Text
-from memories.privacy import traces
+from memories.models import Member, Memory, Text
+from memories.privacy import reach, traces
 from memories.privacy.fingerprints import stems_in
-from memories.privacy.instructions import reads_as_instruction
-from memories.privacy.protection import Protection
-from memories.privacy.tombstones import Tombstones
-from memories.vocabulary import LIVE, Kind, Origin, Role, Status
-from memories.writeback import holds, lessons, slots
-from memories.writeback.admission import take_effect
+from memories.vocabulary import GOVERNED, LIVE, Kind, Origin, Status
+from memories.writeback import restriction, slots, suppression, withdrawal
+from memories.writeback.admission import Admission
+from memories.writeback.proposals import Proposal
+from memories.writeback.screening import Decision
+from memories.writeback.sources import Source
 
-INHERITED = (
-    *("persona_id", "room_id", "importance", "fiction", "protected"),
-    *("occurred_on", "due_at", "expires_at"),
-)
+WORD = re.compile(r"\w+")
+MOST_WORDS_SWAPPED = 3
 
 
-def correct(actor: Actor, memory: Memory, *, text: str, reason: str = "") -> Memory:
-    """Returns its successor. Correcting a message makes a fact: no one's words are rewritten."""
-    permissions.to_rewrite(actor, memory)
-    with lookup.changing(actor, memory) as ledger:
-        lookup.expect(memory, Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
-        trusted = actor.is_staff or memory.kind in permissions.TO_WRITE
-        successor = replace(ledger, memory, text, reason, trusted=trusted)
-        audit.record(actor, "memory.corrected", memory.guild, memory=memory.pk, to=successor.pk)
-    return successor
+@dataclass(frozen=True)
+class Correct(plans.Act):
+    text: str
+
+    def require(self, actor: Actor, target: Memory) -> None:
+        permissions.to_rewrite(actor, target)
+        lookup.expect(target, Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
+
+    def share(
+        self, actor: Actor, member: Member, named: list[Memory], ticked: list[Memory]
+    ) -> plans.Share:
+        [old] = named
+        text = checked(Statement, self.text, "text")
+        texts = {old: text} | {one: suggestion(old, text, one) for one in ticked}
+        if any(new == one.body for one, new in texts.items() if one != old):
+            raise InvalidError("also", "each must hold the words that this correction replaces")
+
+        def do(ledger: LedgerWriter, reason: str) -> list[Decision]:
+            decisions = []
+            for memory, new in texts.items():
+                memory.refresh_from_db(fields=["status", "veiled_by"])
+                trusted = actor.is_staff or memory.kind in GOVERNED
+                decisions.append(replace(ledger, memory, new, reason, trusted=trusted))
+                to = decisions[-1].memory.pk
+                audit.record(actor, "memory.corrected", member.guild, memory=memory.pk, to=to)
+            return decisions
+
+        outdated = [one for memory, new in texts.items() for one in _outdated(memory, new)]
+        follows = [one for one in dict.fromkeys(outdated) if one not in texts]
+        mentions = [one for one in _mentions(old, text) if one not in ticked]
+        suggestions = {one: suggestion(old, text, one) for one in [*mentions, *ticked]}
+        counts = {"memories": len(texts)}
+        return plans.Share(named, do, counts, follows, mentions, suggestions=suggestions)
+
+
+def correct(
+    actor: Actor,
+    memory: Memory,
+    *,
+    text: str,
+    reason: str = "",
+    also: Sequence[UUID] = (),
+    token: str = "",
+) -> Decision:
+    """The decision on the new text, whose memory is the successor."""
+    intended = plans.plan(actor, Correct(text), [memory], also)
+    return plans.carry_out(intended, reason=reason, token=token).decisions[0]
+
+
+def suggestion(old: Memory, text: str, other: Memory) -> str:
+    """The other memory's text, with the words that the correction replaces replaced there too."""
+    before, after = WORD.findall(old.body), WORD.findall(text)
+    taken_out = [word for word in before if set(terms(word)) - stems_in(text)]
+    put_in = [word for word in after if set(terms(word)) - stems_in(old.body)]
+    if not (0 < len(taken_out) <= MOST_WORDS_SWAPPED and 0 < len(put_in) <= MOST_WORDS_SWAPPED):
+        return other.body
+    pattern = r"\b" + r"\W+".join(map(re.escape, taken_out)) + r"\b"
+    return re.sub(pattern, lambda _: " ".join(put_in), other.body, flags=re.IGNORECASE)
 
 
 def replace(
-    ledger: LedgerWriter, old: Memory, text: str, reason: str, *, trusted: bool = True
-) -> Memory:
-    text, reason = checked(Statement, text, "text"), checked(AnyText, reason, "reason")
-    if text == old.body:
+    ledger: LedgerWriter,
+    old: Memory,
+    text: str,
+    reason: str,
+    *,
+    trusted: bool = True,
+    details: dict[str, Any] | None = None,
+) -> Decision:
+    """Raises the refusal, if there is one. `details` are a fragment's new trigger."""
+    text = checked(Statement, text, "text")
+    if text == old.body and details in (None, old.text.details):
         raise InvalidError("text", "is the same as before")
-    if old.kind == Kind.LESSON and (
-        cause := lessons.refusal(text, old.slot, old.member.display_name)
-    ):
-        raise InvalidError("text", cause)
-    details = old.text.details
-    if old.kind != Kind.FRAGMENT:
-        meaning = interpretation.of_correction(old, text)
-        details = {
-            "slot": old.slot or (meaning.slot if old.message_id else ""),
-            "value": meaning.value,
-            "entities": [*meaning.entities],
-        }
-    details = details | annotations.to_details(annotations.of(old))
-    is_held = not trusted and reads_as_instruction(text)
-    successor = succeed(
-        ledger,
-        old,
-        ledger.write_text(text, **details),
-        reason,
-        status=Status.PENDING if is_held else Status.ACTIVE,
-    )
-    if is_held:
-        holds.open_review(successor, holds.Cause.INSTRUCTION)
+    if old.message:
+        decision = rewriting.correct(ledger, old, text, reason)
     else:
-        take_effect(ledger, successor, overrule=True)
-    return successor
+        source = Source(
+            origin=Origin.ENTERED,
+            persona_id=old.persona_id,
+            room_id=old.room_id,
+            stated_at=ledger.at,
+            protection=restriction.own_protection(old),
+            speaker=old.speaker,
+            fiction=old.fiction,
+            reviewed=trusted,
+            remark=reason,
+        )
+        decision = Admission(ledger).admit(_proposal(old, text, details), source)
+    if decision.error:
+        raise decision.error
+    return decision
 
 
-def succeed(ledger: LedgerWriter, old: Memory, text: Text, reason: str, **fields: Any) -> Memory:
-    now = timezone.now()
-    if Tombstones(ledger.member).forbid(text.body, now, old.persona_id):
-        raise ConflictError("text: it was blocked")
-    protection = Protection.of_memory(old) | Protection.of_text(text.body, ledger.policy)
-    inherited = {name: getattr(old, name) for name in INHERITED if getattr(old, name) is not None}
-    if old.message_id:
-        inherited |= {"kind": Kind.FACT, "fiction": False}
-    successor = ledger.create(
-        text,
-        reason=reason,
-        **{"kind": old.kind, "speaker": Role.USER if old.message_id else old.speaker}
-        | inherited
-        | protection.fields()
-        | {"origin": Origin.ENTERED, "is_correction": True, "stated_at": now}
-        | fields,
+def _proposal(old: Memory, text: str, details: dict[str, Any] | None = None) -> Proposal:
+    is_fragment = old.kind == Kind.FRAGMENT
+    meaning = interpretation.Meaning() if is_fragment else interpretation.of_correction(old, text)
+    own_details = (old.text.details if details is None else details) if is_fragment else {}
+    return Proposal(
+        kind=old.kind,
+        text=text,
+        slot=meaning.slot,
+        value=meaning.value,
+        entities=meaning.entities,
+        details=own_details | annotations.to_details(annotations.of(old)),
+        importance=old.importance,
+        confidence=1.0,
+        occurred_on=old.occurred_on,
+        due_at=old.due_at,
+        closed_at=old.closed_at,
+        expires_at=old.expires_at,
+        corrects=old,
     )
-    for outdated in [*_derived_and_outdated(ledger, old, text.body), old]:
-        outdated.refresh_from_db(fields=["status"])
-        slots.supersede(ledger, outdated, successor, at=now)
-    return successor
 
 
-def _derived_and_outdated(ledger: LedgerWriter, old: Memory, text: str) -> list[Memory]:
-    citing = ledger.member.memories.filter(
-        status__in=LIVE, evidence__message_id=old.message_id or 0
-    )
+def _outdated(old: Memory, text: str) -> list[Memory]:
+    """What the correction supersedes besides: rivals in its slot, and messages that say either."""
+    member, now = old.member, timezone.now()
+    if old.message:
+        lost = [
+            quote
+            for quote in withdrawal.requote(old.message, text)[1]
+            if quote.memory.member_id == member.pk
+        ]
+        new, replaced = (
+            Memory(text=Text(body=text)),
+            reach.of_edit(member, old.message, text, lost).groundless,
+        )
+    else:
+        proposal = _proposal(old, text)
+        said = Text(body=text, details={"slot": proposal.slot, "value": proposal.value})
+        new = Memory(
+            member=member, kind=old.kind, persona_id=old.persona_id, room_id=old.room_id, text=said
+        )
+        set_keys(new)
+        replaced = slots.rivals_of(LedgerWriter(member, "", None), new)
+    gone = list(dict.fromkeys([old, *replaced]))
+    return gone + [one for memory in gone for one in suppression.outdated(member, memory, new, now)]
+
+
+def _mentions(old: Memory, text: str) -> list[Memory]:
+    """Other memories in which the same words could be replaced. Messages stay as they were said."""
+    others = old.member.memories.derived().filter(status__in=LIVE).exclude(pk=old.pk)
+    taken_out = traces.outdated_fingerprint(old, Memory(text=Text(body=text)), [])
     return [
-        derived
-        for derived in citing.with_text()
-        if not traces.fingerprint_of(derived, ledger.member).is_stated_in(stems_in(text))
+        other
+        for other, _ in traces.sharing(others.exclude(status=Status.PENDING), [taken_out])
+        if suggestion(old, text, other) != other.body
+        and not other.evidence.filter(message=old.message_id or 0).exists()
     ]

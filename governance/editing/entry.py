@@ -8,16 +8,18 @@ from django.utils import timezone
 from governance import audit
 from governance.access import permissions
 from governance.access.actors import Actor
-from memories.errors import ConflictError, InvalidError
+from memories.errors import InvalidError
 from memories.extraction import interpretation
 from memories.inputs import Label, Share, Statement, checked
 from memories.ledger.writer import open_ledger
-from memories.models import Member, Memory, Persona, Room
+from memories.models import Member, Persona, Room
 from memories.privacy.protection import Protection
 from memories.scope import rename
 from memories.vocabulary import GOVERNED, Kind, Origin, Privacy, RoomKind, RoomMode
-from memories.writeback.admission import Gate
+from memories.writeback import suppression
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
+from memories.writeback.screening import Decision
 from memories.writeback.sources import Source
 
 NOT_ENTERED: dict[str, str] = {
@@ -40,8 +42,8 @@ def add(
     due_at: datetime | None = None,
     member_name: str = "",
     batch: UUID | None = None,
-) -> Memory:
-    """Returns the memory that it repeats, if it repeats one. A core belongs to the whole guild."""
+) -> Decision:
+    """Raises the refusal, if there is one. A core belongs to the whole guild."""
     kind, text = checked(Kind, kind, "kind"), checked(Statement, text, "text")
     if kind in NOT_ENTERED:
         raise InvalidError("kind", NOT_ENTERED[kind])
@@ -52,8 +54,6 @@ def add(
         raise InvalidError("user", "this kind of memory belongs to a member")
     if persona is None and kind != Kind.FACT:
         raise InvalidError("persona", "this kind of memory belongs to a persona")
-    if room and room.mode == RoomMode.OFF:
-        raise ConflictError("room: nothing is stored from this room")
 
     meaning = interpretation.Meaning()
     if kind == Kind.FACT:
@@ -61,9 +61,7 @@ def add(
     proposal = Proposal(
         kind=kind,
         text=text,
-        # A program says which slot it means; a person should not have to.
-        slot=checked(Label, slot, "slot").strip().lower()
-        or (meaning.slot if actor.is_staff else ""),
+        slot=checked(Label, slot, "slot").strip().lower() or meaning.slot,
         value=meaning.value,
         entities=meaning.entities,
         importance=checked(Share, importance, "importance"),
@@ -71,21 +69,14 @@ def add(
         due_at=due_at,
     )
     with open_ledger(member, actor.id, batch=batch) as ledger:
-        source = _source(actor, kind, persona, room, privacy)
-        gate = Gate(ledger)
-        if cause := gate.refusal(proposal, source):
-            raise (
-                InvalidError("text", cause)
-                if kind == Kind.LESSON
-                else ConflictError(f"text: {cause}")
-            )
+        decision = Admission(ledger).admit(proposal, _source(actor, kind, persona, room, privacy))
+        memory = decision.memory
         if not member.is_guild_owner:
             rename(member, member_name)
-        memory = gate.admit(proposal, source)
-        assert memory  # it was not refused, and it neither closes nor retracts
+        suppression.cover_traces(ledger, memory)  # what says a secret is as secret
         if kind in GOVERNED or actor.is_staff or actor.asked_by:
             audit.record(actor, "memory.added", member.guild, memory=memory.pk, kind=kind)
-    return memory
+    return decision
 
 
 def _source(
@@ -99,5 +90,6 @@ def _source(
         stated_at=timezone.now(),
         protection=Protection(checked(Privacy, privacy, "privacy")) if privacy else by_room,
         fiction=bool(room and room.mode == RoomMode.ROLEPLAY and kind not in GOVERNED),
+        room_is_off=bool(room and room.mode == RoomMode.OFF),
         reviewed=kind in GOVERNED or actor.is_staff,
     )

@@ -10,7 +10,7 @@ from governance.access.actors import Actor, Permission
 from governance.erasure import journal
 from governance.models import Erasure
 from memories.batching import batched
-from memories.models import Event, Member, Memory, Message, Review, SearchEntry, Text
+from memories.models import Event, Evidence, Member, Memory, Message, Review, SearchEntry, Text
 from memories.privacy import tombstones
 from memories.vocabulary import Action, Status
 
@@ -88,10 +88,23 @@ def _unblanked(events: QuerySet[Event]) -> int:
 
 def _messages_left(erasure: Erasure) -> int:
     messages = Message.objects.filter(sent_at__lte=erasure.created_at, **_covered(erasure))
-    bodies = messages.exclude(text__body="").values_list("text__body", flat=True)
     if erasure.target in WHOLESALE:
-        return bodies.count()
+        return messages.exclude(text__body="").count()
+    left = sum(Text.objects.filter(NOT_BLANK, pk__in=ids).count() for ids in batched(erasure.texts))
     if not erasure.tells or not erasure.member:
-        return 0
-    tells_it = tombstones.tester(erasure.member, [fingerprint for fingerprint, _ in erasure.tells])
-    return sum(map(tells_it, bodies.iterator()))
+        return left
+    key = tombstones.key_of(erasure.member)
+    erased = [tombstones.Sealed.read(sealed, key) for sealed, _ in erasure.tells]
+    kept = set(messages_of(erasure.kept))
+    reworded = Q(episode__is_correction=True, episode__created_at__gt=erasure.created_at)
+    said = messages.exclude(text__body="").exclude(reworded).values_list("pk", "text__body")
+    return left + sum(
+        pk not in kept and bool(tombstones.stated_in(body, erased)) for pk, body in said.iterator()
+    )
+
+
+def messages_of(memory_ids: list[str]) -> Iterator[int]:
+    """The messages that these memories are, or quote."""
+    for ids in batched(memory_ids):
+        yield from Message.objects.filter(episode__in=ids).values_list("pk", flat=True)
+        yield from Evidence.objects.filter(memory__in=ids).values_list("message_id", flat=True)

@@ -8,13 +8,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from governance import audit
-from governance.access import lookup, permissions
 from governance.access.actors import Actor, Permission
-from governance.erasure import journal, pausing, plan, proof, wholesale
+from governance.erasure import journal, pausing, proof, wholesale
+from governance.erasure.removal import Removal
 from governance.erasure.scrub import scrub
 from governance.models import Erasure
 from memories import dispatch
-from memories.errors import ConflictError, NotFoundError
+from memories.errors import NotFoundError
 from memories.inputs import AnyText, as_uuid, checked
 from memories.language import masking
 from memories.ledger.writer import LedgerWriter, locked, open_ledger
@@ -23,52 +23,61 @@ from memories.models.memory import new_id
 from memories.privacy import tombstones
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.recall import recall_log
-from memories.vocabulary import Action, Status
+from memories.vocabulary import Action
 
 Target, Mode, State = Erasure.Target, Erasure.Mode, Erasure.State
 MEMBERS_ERASED_AT_ONCE = 50  # a larger guild is left to the worker
 
 
-def preview_memory(actor: Actor, memory: Memory) -> plan.Plan:
-    permissions.to_forget(actor, memory)
-    if memory.status == Status.ERASED:
-        raise ConflictError("status: this memory is already erased")
-    return plan.for_memory(memory)
-
-
-def erase_memory(actor: Actor, memory: Memory, *, block: bool = False, reason: str = "") -> Erasure:
-    """`block` also refuses it in future; otherwise only what was sent until now."""
-    reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
-    with lookup.changing(actor, memory, batch=receipt_id) as ledger:
-        doomed = preview_memory(actor, memory)
-        erasure = Erasure(
-            id=receipt_id,
-            memory=memory,
-            target=Target.MEMORY,
-            mode=Mode.BLOCK if block else Mode.ERASE,
-            reach=doomed.reach,
-        )
-        # A block is of what the memory says now; its earlier versions may be told anew.
-        current = [one.superseded_by_id is None or one == memory for one in doomed.erased.values()]
-        erasure.tells = [
-            [tombstones.seal(ledger.member, fingerprint), block and is_current]
-            for fingerprint, is_current in zip(doomed.tells, current, strict=False)
+def erase_memories(
+    actor: Actor,
+    ledger: LedgerWriter,
+    removal: Removal,
+    named: list[Memory],
+    block: bool,
+    reason: str,
+) -> Erasure:
+    """The receipt is the ledger's batch. Call `finish` with it once the lock is released."""
+    erasure = _receipt(ledger, removal, Target.MEMORY)
+    erasure.memory, erasure.mode = named[0], Mode.BLOCK if block else Mode.ERASE
+    # A block is of what the memory says now; its earlier versions may be told anew.
+    erasure.tells = [
+        [
+            tombstones.seal(ledger.member, fingerprint),
+            block and (one in named or not one.superseded_by_id),
         ]
-        carry_out(ledger, doomed, erasure)
-        record(actor, ledger.member, erasure, masking.mask_words(reason, doomed.is_echoed_by))
-    memory.refresh_from_db()
-    return finish(erasure)
+        for one, fingerprint in removal.fingerprints.items()
+    ]
+    lay_tombstones(ledger.member, erasure)
+    removal.carry_out(ledger)
+    record(actor, ledger.member, erasure, masking.mask_words(reason, removal.is_echoed_by))
+    return erasure
 
 
-def carry_out(ledger: LedgerWriter, doomed: plan.Plan, erasure: Erasure) -> None:
-    for sealed, for_ever in erasure.tells:
-        until = None if for_ever else erasure.created_at
-        Tombstone.objects.create(member=ledger.member, tell=sealed, until=until)
-    doomed.carry_out(ledger)
-    touched = [*doomed.masked, *(memory.message_id or 0 for memory in doomed.erased.values())]
-    wholesale.erase_shared_lessons(ledger, Message.objects.filter(pk__in=touched))
-    earlier = Text.objects.surviving().filter(pk__in=ledger.member.erasures.values("reason"))
-    earlier.filter(pk__in=[text.pk for text in earlier if doomed.is_echoed_by(text.body)]).blank()
+def erase_message(
+    actor: Actor, ledger: LedgerWriter, removal: Removal, message: Message
+) -> Erasure:
+    erasure = _receipt(ledger, removal, Target.MESSAGE)
+    removal.carry_out(ledger)
+    record(actor, ledger.member, erasure, message=message.external_id)
+    return erasure
+
+
+def record_edit(
+    actor: Actor, ledger: LedgerWriter, removal: Removal, former_text_id: int
+) -> Erasure:
+    """The receipt for what stood on the words that an edit took out."""
+    erasure = _receipt(ledger, removal, Target.EDIT)
+    erasure.texts.append(former_text_id)
+    record(actor, ledger.member, erasure)
+    return erasure
+
+
+def lay_tombstones(member: Member, erasure: Erasure) -> None:
+    Tombstone.objects.bulk_create(
+        Tombstone(member=member, tell=sealed, until=None if for_ever else erasure.created_at)
+        for sealed, for_ever in erasure.tells
+    )
 
 
 def preview_member(actor: Actor, member: Member, persona: Persona | None = None) -> dict[str, int]:
@@ -169,6 +178,16 @@ def find(actor: Actor, guild: Guild, erasure_id: UUID | str) -> Erasure:
         raise NotFoundError("id: no such erasure")
     actor.require(Permission.READ, erasure.member or guild)
     return erasure
+
+
+def _receipt(ledger: LedgerWriter, removal: Removal, target: Target) -> Erasure:
+    return Erasure(
+        id=ledger.batch or new_id(),
+        target=target,
+        reach=removal.counts,
+        kept=[str(memory.pk) for memory in removal.kept],
+        texts=removal.texts,
+    )
 
 
 def _giving_nothing_away(reason: str, member: Member) -> str:

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Concat
 
 from governance import audit
 from governance.access.actors import Actor, Permission
-from governance.editing import message_changes
+from governance.erasure.removal import Removal
 from governance.erasure.scrub import scrub
 from governance.models import Erasure, Import
 from memories.batching import batched
@@ -18,7 +18,7 @@ from memories.ledger import replay
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Event, Guild, Memory, Message, Run
 from memories.vocabulary import Action, Status
-from memories.writeback import slots, suppression
+from memories.writeback import slots, suppression, withdrawal
 
 ADVANCED_BY_REDACTION = {"text_id"}  # a former text is blank, so there is no going back to it
 
@@ -74,8 +74,10 @@ def _undo_for(ledger: LedgerWriter, batch: UUID, *, erasing: bool) -> None:
         if memory.status != Status.ERASED:
             ledger.change(memory, Action.REVOKED, status=Status.REVOKED)
     restored = [_revert(ledger, memory_id, its) for memory_id, its in changes.items()]
-    for memory in removed:
-        suppression.release_traces(ledger, memory)
+    followers = withdrawal.followers_of(removed)
+    gone = {memory.pk for memory in removed}
+    suppression.release(ledger, [one for one in followers if one.veiled_by_id in gone])
+    suppression.lift(ledger, [one for one in followers if one.restricted_by_id in gone])
     for memory in filter(None, restored):
         memory.refresh_from_db()
         if memory.status == Status.ACTIVE:
@@ -87,7 +89,8 @@ def _remove_messages(ledger: LedgerWriter, batch: UUID) -> None:
     surviving = imported.exclude(text__salt="")
     for ids in batched(list(surviving.values_list("pk", flat=True)), 200):
         some = Message.objects.filter(pk__in=ids)
-        message_changes.remove(ledger, list(some.select_related("text", "episode")))
+        messages = list(some.select_related("text", "episode__text"))
+        Removal.of_messages(ledger.member, messages, echoes=False).carry_out(ledger)
         # Their ids are released. Those of messages erased on purpose are not.
         some.update(external_id=Concat(Value(f"undone:{batch}:"), Cast("pk", CharField())))
 

@@ -212,8 +212,8 @@ def _incidents(guild: Guild, reply: Message | None) -> list[Objection]:
 def replies_given(memory: Memory) -> list[Message]:
     """The persona's replies that were written with this memory, or its messages, in the prompt."""
     recall_log.buffer.flush()
-    ids = {str(memory.pk), *map(str, memory.veiled.values_list("pk", flat=True))}
-    since = min([memory.stated_at, *memory.veiled.values_list("stated_at", flat=True)])
+    ids = {str(memory.pk), *map(str, memory.suppressed.values_list("pk", flat=True))}
+    since = min([memory.stated_at, *memory.suppressed.values_list("stated_at", flat=True)])
     recalls = RecallLog.objects.filter(guild_id=memory.guild_id, at__gte=since)
     if not memory.member.is_guild_owner:
         recalls = recalls.filter(member_id=memory.member_id)

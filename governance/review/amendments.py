@@ -15,7 +15,7 @@ from memories.privacy.protection import Protection
 from memories.scope import Scope
 from memories.vocabulary import Kind, Origin
 from memories.writeback import lessons
-from memories.writeback.admission import Gate
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
 
@@ -58,13 +58,12 @@ def propose(
             stated_at=timezone.now(),
             protection=protection,
         )
-        gate = Gate(ledger)
-        overstep = kind == Kind.LESSON and lessons.refusal(text, member_name=scope.member_name)
-        if cause := overstep or gate.refusal(proposal, source):
-            raise InvalidError("text", cause)
-        memory = gate.admit(proposal, source)
-        assert memory  # it was not refused
-    return memory
+        if kind == Kind.LESSON and (why := lessons.refusal(text, member_name=scope.member_name)):
+            raise InvalidError("text", why)
+        decision = Admission(ledger).admit(proposal, source)
+        if decision.error:
+            raise InvalidError("text", decision.reason)
+    return decision.memory
 
 
 def _evidence(scope: Scope, external_ids: Sequence[str]) -> list[Message]:

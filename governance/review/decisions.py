@@ -11,12 +11,13 @@ from django.utils import timezone
 from governance import audit
 from governance.access import lookup, permissions
 from governance.access.actors import Actor, Permission
-from governance.editing import corrections, hiding
+from governance.editing import corrections
 from governance.review.amendments import Reach
 from memories.errors import ConflictError, InvalidError, NotFoundError
 from memories.inputs import AnyText, Statement, as_uuid, checked
 from memories.ledger.writer import LedgerWriter, Quote, open_ledger
 from memories.models import Guild, Memory, Review
+from memories.privacy.reach import of_memories
 from memories.vocabulary import GOVERNED, Action, Kind, Origin, Privacy, Queue, Status
 from memories.writeback import holds, suppression
 from memories.writeback.admission import take_effect
@@ -82,13 +83,13 @@ def approve(
             if review.queue == Queue.REPORT and memory.kind in GOVERNED:
                 permissions.to_rewrite(actor, memory)
             quotes = _quotes(memory)
-            memory = corrections.replace(ledger, memory, text, reason)
+            memory = corrections.replace(ledger, memory, text, reason).memory
             if memory.kind in GOVERNED and quotes:
                 ledger.change(memory, Action.APPROVED, cite=quotes)
             if review.queue != Queue.REPORT:  # the queue lists what was approved
                 Review.objects.filter(pk=review.pk).update(memory=memory)
         elif review.queue == Queue.REPORT:
-            hiding.conceal(ledger, memory, reason)
+            suppression.conceal(ledger, of_memories(ledger.member, [memory]), reason)
         else:
             _activate(ledger, review, reason)
         if is_shared:
@@ -104,7 +105,7 @@ def reject(actor: Actor, review: Review, *, reason: str, revision: int | None = 
         else:
             ledger.change(memory, Action.REJECTED, status=Status.REJECTED, reason=reason)
             if memory.kind == Kind.FACT:
-                suppression.suppress_traces(ledger, memory)
+                suppression.cover_traces(ledger, memory)
     return memory
 
 

@@ -1,26 +1,26 @@
 """Adding a memory, and each way of changing one."""
 
-from typing import Any
 from uuid import UUID
 
+from django.forms import Form
 from django.http import HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from console.pages.errors import sentence
 from console.pages.guards import PageRequest, guild_page
+from console.pages.memories import planning
 from console.pages.memories.detail import find
 from console.pages.memories.forms import AddForm, AdjustForm, CorrectForm, ForgetForm
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from governance.access import permissions
 from governance.access.actors import Permission
-from governance.editing import adjustments, corrections, entry, hiding
-from governance.erasure import service as erasure
-from governance.queries import provenance
-from memories.language.masking import readable
+from governance.editing import adjustments, corrections, entry, plans
+from governance.editing.forgetting import act_of
+from governance.editing.forgetting import unhide as restore
 from memories.models import Memory
 from memories.vocabulary import CLOSABLE
-
-PREVIEWED = 5
+from memories.writeback.screening import Decision
 
 
 @guild_page(Permission.EDIT)
@@ -31,8 +31,9 @@ def add(request: PageRequest) -> HttpResponse:
         if given["kind"] not in CLOSABLE:
             given["due_at"] = None
         with refusals_on(form):
-            memory = entry.add(request.actor, given.pop("member"), **given)
-            return done(request, "Remembered.", in_guild(request, "memory", memory.pk))
+            decision = entry.add(request.actor, given.pop("member"), **given)
+            to = in_guild(request, "memory", decision.memory.pk)
+            return done(request, notice_of(decision, "Remembered"), to)
     return show(request, "memories/add.html", form=form)
 
 
@@ -40,30 +41,67 @@ def add(request: PageRequest) -> HttpResponse:
 def correct(request: PageRequest, memory_id: UUID) -> HttpResponse:
     """In the row's own place when a list asks, and otherwise in the dialog."""
     memory = find(request, memory_id)
-    permissions.to_rewrite(request.actor, memory)
     is_inline = bool(request.htmx) and request.htmx.target != "dialog"
     form = CorrectForm(memory, posted(request))
+    decision, plan = correcting(request, memory, form)
+    if decision and is_inline and not (decision.reason or (plan and plan.ticked)):
+        return show(
+            request, "memories/row.html", memory=find(request, decision.memory.pk), is_fresh=True
+        )
+    if decision:
+        to = in_guild(request, "memory_timeline", decision.memory.pk)
+        return done(
+            request, notice_of(decision, "Corrected"), whence(request, to) if is_inline else to
+        )
+    template = "memories/correct_row.html" if is_inline else "memories/correct.html"
+    return show(request, template, form=form, memory=memory, plan=plan)
+
+
+def correcting(
+    request: PageRequest, memory: Memory, form: CorrectForm
+) -> tuple[Decision | None, plans.Plan | None]:
+    """Other memories that hold the old words are offered first, and the next Save corrects."""
+    permissions.to_rewrite(request.actor, memory)
+    plan = None
     if form.is_valid():
         with refusals_on(form):
-            successor = corrections.correct(request.actor, memory, **form.cleaned_data)
-            if is_inline:
-                shown = find(request, successor.pk)
-                return show(request, "memories/row.html", memory=shown, is_fresh=True)
-            return done(request, "Corrected.", in_guild(request, "memory_timeline", successor.pk))
-    template = "memories/correct_row.html" if is_inline else "memories/correct.html"
-    return show(request, template, form=form, memory=memory)
+            plan = planning.planned(
+                request, corrections.Correct(form.cleaned_data["text"]), [memory]
+            )
+            must_look = plan.also_mentions and "plan" not in request.POST
+            if not must_look and not planning.is_preview(request):
+                reason = form.cleaned_data.get("reason", "")
+                return planning.carry_out(request, plan, reason=reason).decisions[0], plan
+    return None, plan
+
+
+def notice_of(decision: Decision, verb: str) -> str:
+    return f"{verb}. {sentence(decision.reason)}" if decision.reason else f"{verb}."
 
 
 @guild_page(Permission.EDIT)
 def adjust(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
-    form = AdjustForm(memory, posted(request))
+    back = whence(request, in_guild(request, "memory", memory.pk))
+    return adjusting(
+        request, memory, AdjustForm(memory, posted(request)), "memories/adjust.html", back
+    )
+
+
+def adjusting(
+    request: PageRequest, memory: Memory, form: Form, template: str, back: str
+) -> HttpResponse:
+    """Choosing a privacy shows what would follow it."""
+    plan = None
     if form.is_valid():
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
+        reason = changes.pop("reason", "")
         with refusals_on(form):
-            adjustments.adjust(request.actor, memory, **changes)
-            return _back(request, memory, "Saved.")
-    return show(request, "memories/adjust.html", form=form, memory=find(request, memory_id))
+            plan = planning.planned(request, adjustments.Adjust(**changes), [memory])
+            if not planning.is_preview(request):
+                planning.carry_out(request, plan, reason=reason)
+                return done(request, "Saved.", back)
+    return show(request, template, form=form, memory=memory, plan=plan)
 
 
 @guild_page(Permission.EDIT)
@@ -78,24 +116,29 @@ def forgetting(
 ) -> HttpResponse:
     """The same dialog serves staff, and a member, who has no other way to their receipt."""
     form = ForgetForm(memory, posted(request))
-    if form.is_valid():
+    if form.is_valid() and not planning.is_preview(request):
         mode, reason = form.cleaned_data["mode"], form.cleaned_data["reason"]
+        name = "hiding" if mode == "hide" else "erasing"
         with refusals_on(form):
+            plan = planning.planned(request, act_of(mode), [memory], name)
+            receipt = planning.carry_out(request, plan, name, reason=reason)
             if mode == "hide":
-                hiding.hide(request.actor, memory, reason=reason)
                 return done(request, "Hidden. The bot no longer uses it.", back, undo=undo)
-            made = erasure.erase_memory(request.actor, memory, block=mode == "block", reason=reason)
+            [made] = receipt.erasures
             if receipt_page:
                 return done(request, "", reverse(receipt_page, args=[made.pk]))
             return done(request, f"{made.get_mode_display()}.", back)
-    reach = _reach(request, memory, can_hide=form.can_hide)
-    return show(request, "memories/forget.html", form=form, memory=memory, **reach)
+    hiding = form.can_hide and planning.planned(request, act_of("hide"), [memory], "hiding")
+    erasing = planning.planned(request, act_of("erase"), [memory], "erasing")
+    return show(
+        request, "memories/forget.html", form=form, memory=memory, hiding=hiding, erasing=erasing
+    )
 
 
 @require_POST
 @guild_page(Permission.EDIT)
 def unhide(request: PageRequest, memory_id: UUID) -> HttpResponse:
-    return _back(request, hiding.unhide(request.actor, find(request, memory_id)), "Restored.")
+    return _back(request, restore(request.actor, find(request, memory_id)), "Restored.")
 
 
 @require_POST
@@ -114,21 +157,3 @@ def reopen(request: PageRequest, memory_id: UUID) -> HttpResponse:
 
 def _back(request: PageRequest, memory: Memory, notice: str, undo: str = "") -> HttpResponse:
     return done(request, notice, whence(request, in_guild(request, "memory", memory.pk)), undo=undo)
-
-
-def _reach(request: PageRequest, memory: Memory, *, can_hide: bool) -> dict[str, Any]:
-    actor = request.actor
-    plan = erasure.preview_memory(actor, memory)
-    others = [one for one in plan.erased.values() if one != memory]
-    remains = [
-        readable(kept)
-        for message, kept in list(plan.masked.values())[:PREVIEWED]
-        if provenance.line(actor, request.guild, message).text is not None
-    ]
-    return {
-        "hidden_with_it": len(hiding.preview(actor, memory)) if can_hide else 0,
-        "reach": plan.reach,
-        "also_erased": others[:PREVIEWED],
-        "more_erased": len(others[PREVIEWED:]),
-        "remains": remains,
-    }

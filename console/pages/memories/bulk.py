@@ -1,8 +1,6 @@
-"""One action on many memories. Each is done or skipped by itself, and the skipped are listed."""
+"""One action on many memories, by one plan. Those that it cannot apply to are listed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -12,15 +10,16 @@ from django.views.decorators.http import require_POST
 
 from console.pages.errors import sentence
 from console.pages.guards import PageRequest, guild_page
+from console.pages.memories import planning
 from console.pages.memories.detail import find
 from console.pages.responses import done, in_guild, show, whence
-from governance.access.actors import Actor, Permission
-from governance.editing import adjustments, hiding
-from governance.erasure import service as erasure
+from governance.access.actors import Permission
+from governance.editing import forgetting, plans
+from governance.editing.adjustments import Adjust
 from memories.errors import InvalidError, RefusedError
 from memories.inputs import checked
 from memories.models import Memory
-from memories.vocabulary import Privacy, Status
+from memories.vocabulary import Privacy
 
 MOST_SELECTED = 80  # their ids must fit in the address that undoes the action
 
@@ -28,22 +27,17 @@ MOST_SELECTED = 80  # their ids must fit in the address that undoes the action
 @dataclass(frozen=True)
 class Deed:
     outcome: str
-    act: Callable[[Actor, Memory], object]
+    act: plans.Act | None  # None unhides, which follows the plan that hiding recorded
     undone_by: str = ""
 
 
 DEEDS = {
-    "hide": Deed("hidden", hiding.hide, undone_by="unhide"),
-    "unhide": Deed("restored", hiding.unhide),
-    "protect": Deed("protected", partial(adjustments.adjust, protected=True), "unprotect"),
-    "unprotect": Deed("no longer protected", partial(adjustments.adjust, protected=False)),
-    "erase": Deed("erased", erasure.erase_memory),
-    **{
-        privacy.value: Deed(
-            f"set to “{privacy.label}”", partial(adjustments.adjust, privacy=privacy)
-        )
-        for privacy in Privacy
-    },
+    "hide": Deed("hidden", forgetting.Hide(), undone_by="unhide"),
+    "unhide": Deed("restored", None),
+    "protect": Deed("protected", Adjust(protected=True), "unprotect"),
+    "unprotect": Deed("no longer protected", Adjust(protected=False)),
+    "erase": Deed("erased", forgetting.Erase()),
+    **{one.value: Deed(f"set to “{one.label}”", Adjust(privacy=one)) for one in Privacy},
 }
 
 
@@ -57,25 +51,32 @@ def apply(request: PageRequest) -> HttpResponse:
     if not 1 <= len(selected) <= MOST_SELECTED:
         raise RefusedError(f"Select between 1 and {MOST_SELECTED} memories.")
     memories = [find(request, checked(UUID, one, "selected")) for one in selected]
-    if action == "erase" and "confirmed" not in asked:
-        return _preview_erasure(request, memories)
-
-    deed, changed, skipped = DEEDS[action], [], []
+    deed, before = DEEDS[action], {memory: memory.seq for memory in memories}
+    refusals, others = {}, 0
     for memory in memories:
-        seq = memory.seq
         try:
-            deed.act(request.actor, memory)
+            (deed.act.require if deed.act else forgetting.unhide)(request.actor, memory)
         except RefusedError as refusal:
-            is_gone_too = action == "erase" and memory.seq != seq  # with an earlier one of these
-            if not is_gone_too:
-                skipped.append((find(request, memory.pk), sentence(str(refusal))))
-                continue
-        if memory.seq == seq:
-            skipped.append((memory, "It needed no change."))
-        else:
-            changed.append(memory.pk.hex)
+            refusals[memory] = sentence(str(refusal))
+    if deed.act:
+        plan = planning.planned(request, deed.act, [one for one in memories if one not in refusals])
+        if deed.act.erases and ("confirmed" not in asked or planning.is_preview(request)):
+            return show(request, "memories/erase_many.html", memories=memories, plan=plan)
+        try:
+            others = len(planning.carry_out(request, plan).plan.follows) + len(plan.ticked)
+        except plans.StalePlanError as stale:
+            shown = {"memories": memories, "plan": stale.plan, "stale": sentence(str(stale))}
+            return show(request, "memories/erase_many.html", **shown)
 
+    now = dict(Memory.objects.filter(pk__in=[one.pk for one in memories]).values_list("pk", "seq"))
+    changed = [one.pk.hex for one in memories if now[one.pk] != before[one]]
+    skipped = [
+        (one, refusals.get(one, "It needed no change."))
+        for one in memories
+        if now[one.pk] == before[one]
+    ]
     notice = f"{len(changed)} memor{pluralize(len(changed), 'y,ies')} {deed.outcome}."
+    notice += f" So {pluralize(others, 'was,were')} {others} that went with that." if others else ""
     back, undo = whence(request, in_guild(request, "memories")), ""
     if changed and deed.undone_by:
         undo = f"{request.path}?{urlencode({'action': deed.undone_by, 'selected': changed}, True)}"
@@ -84,16 +85,3 @@ def apply(request: PageRequest) -> HttpResponse:
     return show(
         request, "memories/skipped.html", notice=notice, skipped=skipped, back=back, undo=undo
     )
-
-
-def _preview_erasure(request: PageRequest, memories: list[Memory]) -> HttpResponse:
-    surviving = [memory for memory in memories if memory.status != Status.ERASED]
-    plans = [erasure.preview_memory(request.actor, memory) for memory in surviving]
-    erased = {one for plan in plans for one in plan.erased.values()}
-    whole = {one.message_id for one in erased if one.message_id}
-    reach = {
-        "memories": len(erased) - len(whole),
-        "messages_erased": len(whole),
-        "messages_masked": len({pk for plan in plans for pk in plan.masked} - whole),
-    }
-    return show(request, "memories/erase_many.html", memories=memories, reach=reach)

@@ -8,10 +8,10 @@ from django.utils.html import format_html
 
 from console.pages.fields import MemberField, PersonaField, ProseField
 from console.pages.guards import PageRequest
-from governance.editing import hiding
 from memories.inputs import MAX_TEXT
 from memories.models import Memory
 from memories.vocabulary import SHARED_HISTORY, Closeness, Kind, Privacy
+from memories.writeback import suppression
 
 ADDABLE = {Kind.FACT, *SHARED_HISTORY, Kind.LESSON, Kind.COMMITMENT}
 
@@ -88,7 +88,7 @@ class ForgetForm(forms.Form):
     reason = reason_field()
 
     def __init__(self, memory: Memory, data: QueryDict | None) -> None:
-        self.can_hide = memory.status in hiding.HIDEABLE
+        self.can_hide = suppression.is_hideable(memory)
         super().__init__(data, initial={"mode": "hide" if self.can_hide else "erase"})
         modes = [
             ("hide", "Hide", "The bot stops using it. You can undo this."),

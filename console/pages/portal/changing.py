@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST
 
 from console.pages.fields import PersonaField, ProseField
 from console.pages.guards import PageRequest, member_page
-from console.pages.memories.actions import forgetting
+from console.pages.memories.actions import adjusting, correcting, forgetting, notice_of
 from console.pages.memories.forms import CorrectForm, privacy_field
 from console.pages.portal.reading import find, section_of
 from console.pages.responses import done, posted, refusals_on, show, whence
-from governance.access import permissions
-from governance.editing import adjustments, corrections, fragments, hiding
+from governance.editing import fragments
+from governance.editing.forgetting import unhide as restore
 from governance.review import decisions
 from memories.errors import NotFoundError
 from memories.inputs import MAX_TEXT, checked
@@ -57,24 +57,20 @@ class FragmentForm(forms.Form):
 @member_page
 def correct(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
-    permissions.to_rewrite(request.actor, memory)
     form = CorrectForm(memory, posted(request))
     del form.fields["reason"]
-    if form.is_valid():
-        with refusals_on(form):
-            return _saved(request, corrections.correct(request.actor, memory, **form.cleaned_data))
-    return show(request, "memories/correct.html", form=form, memory=memory)
+    decision, plan = correcting(request, memory, form)
+    if decision:
+        return done(request, notice_of(decision, "Saved"), reverse(section_of(decision.memory)))
+    return show(request, "memories/correct.html", form=form, memory=memory, plan=plan)
 
 
 @member_page
 def restrict(request: PageRequest, memory_id: UUID) -> HttpResponse:
     memory = find(request, memory_id)
     form = PrivacyForm(posted(request), initial={"privacy": memory.privacy})
-    if form.is_valid():
-        with refusals_on(form):
-            adjustments.adjust(request.actor, memory, **form.cleaned_data)
-            return done(request, "Saved.", whence(request, reverse("own_memory", args=[memory.pk])))
-    return show(request, "portal/restrict.html", form=form, memory=memory)
+    back = whence(request, reverse("own_memory", args=[memory.pk]))
+    return adjusting(request, memory, form, "portal/restrict.html", back)
 
 
 @member_page
@@ -88,7 +84,7 @@ def forget(request: PageRequest, memory_id: UUID) -> HttpResponse:
 @require_POST
 @member_page
 def unhide(request: PageRequest, memory_id: UUID) -> HttpResponse:
-    memory = hiding.unhide(request.actor, find(request, memory_id))
+    memory = restore(request.actor, find(request, memory_id))
     return done(request, "Restored.", reverse(section_of(memory)))
 
 

@@ -39,6 +39,7 @@ SENTENCES = {
     "fragment.added": "added {memory}",
     "fragment.revised": "revised {memory} to {to}",
     "guild.created": "created the guild",
+    "edit.erased": "erased what stood on words that {member} edited out",
     "guild.erased": "erased the guild",
     "guild.exported": "exported the guild",
     "guild.renamed": "renamed the guild",

@@ -8,10 +8,9 @@ from datetime import datetime
 
 from governance import audit
 from governance.access.actors import Actor
-from governance.editing import message_changes
-from governance.erasure import journal, pausing, service, wholesale
+from governance.erasure import journal, pausing, proof, service, wholesale
 from governance.erasure.journal import Entry
-from governance.erasure.plan import Plan
+from governance.erasure.removal import Removal
 from governance.models import AuditEntry, Erasure
 from memories import scope
 from memories.batching import batched
@@ -20,8 +19,7 @@ from memories.language import masking
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Member, Memory, Message, Text, Tombstone
 from memories.privacy import tombstones, traces
-from memories.vocabulary import Kind, Role
-from memories.writeback.suppression import NEVER_SAID
+from memories.vocabulary import NEVER_SAID, Kind, Role
 
 Target = Erasure.Target
 
@@ -33,21 +31,17 @@ class Reapplied:
 
 
 @dataclass
-class SealedPlan(Plan):
-    """A plan that also knows the telling words by their digests."""
+class SealedRemoval(Removal):
+    """A removal that also knows the telling words by their digests."""
 
-    sealed: list[tuple[list[list[str]], datetime | None]] = field(default_factory=list)
+    sealed: list[tuple[tombstones.Sealed, datetime | None]] = field(default_factory=list)
 
     def tester(self, said_at: datetime) -> masking.Test:
-        applying = [
-            fingerprint for fingerprint, until in self.sealed if until is None or said_at <= until
-        ]
-        return tombstones.tester(self.member, applying)
+        applying = [one for one, until in self.sealed if until is None or said_at <= until]
+        return lambda text: bool(tombstones.stated_in(text, applying))
 
     def is_echoed_by(self, text: str) -> bool:
-        terms = [term for (core, rare, _), _ in self.sealed for term in rare or core]
-        has_any_term = tombstones.tester(self.member, [[[term], [term], []] for term in terms])
-        return super().is_echoed_by(text) or has_any_term(text)
+        return super().is_echoed_by(text) or any(one.is_echoed_in(text) for one, _ in self.sealed)
 
 
 def everything_missing(actor: Actor) -> Reapplied:
@@ -88,6 +82,7 @@ def _erase(actor: Actor, entry: Entry) -> None:
         target=entry["target"],
         mode=entry["mode"],
         tells=entry["tells"],
+        kept=entry.get("kept", []),
         actor=actor.id,
         created_at=datetime.fromisoformat(entry["at"]),
     )
@@ -96,7 +91,7 @@ def _erase(actor: Actor, entry: Entry) -> None:
         _erase_guild(erasure)
         return
     with open_ledger(erasure.member, actor.id, batch=erasure.pk) as ledger:
-        if erasure.target == Target.MEMORY:
+        if erasure.target in (Target.MEMORY, Target.EDIT):
             erasure.reach = _erase_traces(ledger, erasure, entry)
         elif erasure.target == Target.MESSAGE:
             deleted, traced = (
@@ -137,7 +132,7 @@ def _erase_all_until(ledger: LedgerWriter, erasure: Erasure) -> None:
     Tombstone.objects.create(member=member, persona=persona, until=until)
     for ids in batched(list(messages.filter(sent_at__lte=until).values_list("pk", flat=True))):
         earlier = Message.objects.filter(pk__in=ids).select_related("text", "episode")
-        message_changes.remove(ledger, list(earlier))
+        Removal.of_messages(member, list(earlier), echoes=False).carry_out(ledger)
     ledger.erase(list(memories.filter(stated_at__lte=until)))
 
 
@@ -145,7 +140,9 @@ def _delete_message(ledger: LedgerWriter, erasure: Erasure, entry: Entry) -> dic
     member = ledger.member
     stored = member.messages.select_related("text", "episode").filter(external_id=entry["message"])
     if message := stored.first():
-        return {} if message.text.erased else message_changes.take_back(ledger, message).reach
+        removal = Removal.of_messages(member, [] if message.text.erased else [message])
+        removal.carry_out(ledger)
+        return removal.counts
     # It came after the backup. An empty one under its id makes a replay a duplicate.
     room = scope.room_for(member.guild, RoomRef(id=entry["room"]))
     member.messages.create(
@@ -164,25 +161,29 @@ def _delete_message(ledger: LedgerWriter, erasure: Erasure, entry: Entry) -> dic
 
 def _erase_traces(ledger: LedgerWriter, erasure: Erasure, entry: Entry) -> dict[str, int]:
     member = ledger.member
-    doomed = SealedPlan(member)
+    doomed, key = SealedRemoval(member), tombstones.key_of(member)
     doomed.sealed = [
-        (fingerprint, None if for_ever else erasure.created_at)
-        for fingerprint, for_ever in erasure.tells
+        (tombstones.Sealed.read(sealed, key), None if for_ever else erasure.created_at)
+        for sealed, for_ever in erasure.tells
     ]
     memories = member.memories.surviving().select_related("text", "persona")
     doomed.erased = memories.in_bulk(entry["erased"])
     if entry.get("kind") not in NEVER_SAID:  # erasing a fragment or a core takes no other memory
         for memory in memories.derived().iterator() if doomed.sealed else ():
-            if doomed.tester(memory.stated_at)(f"{memory.body} {memory.value}"):
+            tells_it = doomed.tester(memory.stated_at)(f"{memory.body} {memory.value}")
+            if tells_it and str(memory.pk) not in erasure.kept:
                 doomed.erased[memory.pk] = memory
     derived = [memory for memory in doomed.erased.values() if memory.kind != Kind.EPISODE]
-    doomed.tells = [traces.fingerprint_of(memory, member) for memory in derived]
-    _mask_messages(doomed, entry["masks"])
-    service.carry_out(ledger, doomed.settle(), erasure)
-    return doomed.reach
+    doomed.fingerprints = {memory: traces.fingerprint_of(memory, member) for memory in derived}
+    _mask_messages(doomed, entry["masks"], set(proof.messages_of(erasure.kept)))
+    service.lay_tombstones(member, erasure)
+    doomed.settle().carry_out(ledger)
+    return doomed.counts
 
 
-def _mask_messages(doomed: SealedPlan, masks: dict[str, list[masking.Span]]) -> None:
+def _mask_messages(
+    doomed: SealedRemoval, masks: dict[str, list[masking.Span]], kept: set[int]
+) -> None:
     messages = doomed.member.messages.exclude(text__salt="").select_related("text", "episode")
     if not doomed.sealed:
         messages = messages.filter(external_id__in=masks)
@@ -190,9 +191,13 @@ def _mask_messages(doomed: SealedPlan, masks: dict[str, list[masking.Span]]) -> 
     for message in messages.order_by("room_id", "sent_at", "pk").iterator():
         tells = doomed.tester(message.sent_at)
         text = masking.mask(message.text.body, masks.get(message.external_id, ()))
+        if message.pk in kept:
+            answers_a_telling = False
+            doomed.mask(message, text)
+            continue
         text = masking.mask_smallest(text, tells)
         if message.role == Role.USER:
             answers_a_telling = tells(message.text.body)
         elif answers_a_telling:
             text = masking.mask_words(text, doomed.is_echoed_by)
-        doomed.keep_only(message, text)
+        doomed.mask(message, text)

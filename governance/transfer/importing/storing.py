@@ -14,7 +14,7 @@ from memories.models import Member, Memory, Persona
 from memories.privacy.protection import Protection
 from memories.scope import Scope, rename
 from memories.vocabulary import CLOSABLE, GOVERNED, Action, Origin, RoomKind
-from memories.writeback.admission import Gate
+from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
 
@@ -25,7 +25,7 @@ def store(into: Destination, member: Member, rows: list[Row]) -> None:
         rename(member, names[-1])
     if remembered := [row for row in rows if isinstance(row, MemoryRow)]:
         with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
-            gate = Gate(ledger)
+            gate = Admission(ledger)
             for row in remembered:
                 _remember(into, gate, row)
     for fragment in (row for row in rows if isinstance(row, FragmentRow)):
@@ -65,7 +65,7 @@ def _tighten(into: Destination, member: Member, guards: dict[str, Protection]) -
                 ledger.change(episode, Action.ADJUSTED, **stricter.fields())
 
 
-def _remember(into: Destination, gate: Gate, row: MemoryRow) -> None:
+def _remember(into: Destination, gate: Admission, row: MemoryRow) -> None:
     persona, now = _persona(into, row), timezone.now()
     proposal = Proposal(
         kind=row.kind,
@@ -86,7 +86,7 @@ def _remember(into: Destination, gate: Gate, row: MemoryRow) -> None:
         fiction=row.fiction,
         reviewed=row.kind in GOVERNED,  # only an administrator imports
     )
-    memory = gate.admit(proposal, source)
+    memory = gate.admit(proposal, source).stored
     if memory and row.closed_at and row.kind in CLOSABLE:
         gate.ledger.change(memory, Action.CLOSED, closed_at=row.closed_at)
 

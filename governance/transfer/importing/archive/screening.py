@@ -22,7 +22,7 @@ from memories import annotations
 from memories.language import masking
 from memories.ledger.projections import claim_key
 from memories.models import Member, Memory, Message, Text
-from memories.vocabulary import LIVE, Action, Kind, Origin, RoomMode, Status
+from memories.vocabulary import EXTRACTED, LIVE, Action, Kind, RoomMode, Status
 
 GROUNDLESS = "the messages that it was learned from were erased, or are not here"
 
@@ -131,7 +131,7 @@ class Screen:
 
     def _is_groundless(self, line: MemoryRecord) -> bool:
         cited = [citation for step in line.history for citation in step.cite]
-        if not cited or line.now.get("origin") not in (Origin.RULES, Origin.MODEL):
+        if not cited or line.now.get("origin") not in EXTRACTED:
             return False
         return not any(map(self._stands, cited))
 
