@@ -3,6 +3,7 @@
 const dialog = document.getElementById("dialog");
 const toasts = document.getElementById("toasts");
 const TOAST_MILLISECONDS = 9000;
+const MENU_MARGIN = 8;
 
 function on(type, selector, act) {
   document.addEventListener(type, (event) => {
@@ -81,6 +82,15 @@ document.addEventListener("click", ({ target }) => {
     if (!menu.contains(target) || target.closest(".options :is(a, button)")) menu.open = false;
   }
 });
+// A menu opens under its button, unless part of it would then be off the screen.
+document.addEventListener("toggle", ({ target }) => {
+  const options = target.matches(".menu[open]") && target.querySelector(".options");
+  if (!options) return;
+  options.style.translate = "";
+  const { left, right } = options.getBoundingClientRect();
+  const room = document.documentElement.clientWidth - MENU_MARGIN - right;
+  options.style.translate = `${Math.max(MENU_MARGIN - left, Math.min(0, room))}px`;
+}, true);
 function pickFirst(menu) {
   // While a search is on its way, the list is still the answer to fewer letters.
   if (menu.querySelector(".htmx-request")) setTimeout(pickFirst, 30, menu);
@@ -110,6 +120,8 @@ on("click", "[data-pick]", (choice) => {
 
 // Lists
 
+// Enter would press the first of the buttons that act on the selection.
+on("keydown", ".selectable [type=checkbox]", (_, event) => event.key === "Enter" && event.preventDefault());
 on("change", "[data-select-all]", (all) => {
   for (const box of all.form.elements) if (box.name === "selected") box.checked = all.checked;
 });
