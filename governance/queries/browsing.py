@@ -7,6 +7,7 @@ from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery, prefetch
 from django.utils import timezone
 
 from governance.access.actors import Actor, Permission
+from governance.queries.searching import containing
 from memories.language.terms import term_ids, terms
 from memories.models import Event, Evidence, Guild, Member, Memory
 from memories.vocabulary import GOVERNED, Kind, Privacy, Status, kinds_in
@@ -108,4 +109,4 @@ def _matching(
     wanted = term_ids(sorted(set(terms(search))))[:MOST_SEARCH_TERMS]
     by_words = Q(search__terms__has_all=wanted) if wanted else Q(pk=None)
     # Parts of words have no index, so they are sought only among few rows, such as one member's.
-    return found.filter(by_words | Q(text__body__icontains=search) if among_few else by_words)
+    return found.filter(by_words | containing("text__body", search) if among_few else by_words)

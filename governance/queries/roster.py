@@ -1,11 +1,10 @@
 """Finding a guild's members."""
 
-import re
-
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from governance.access.actors import Actor, Permission
+from governance.queries.searching import containing
 from memories.errors import NotFoundError
 from memories.models import Guild, Member, Memory
 from memories.models.tenancy import GUILD_OWNER
@@ -17,8 +16,7 @@ def members(actor: Actor, guild: Guild, search: str = "") -> QuerySet[Member]:
     found = guild.members.exclude(key=GUILD_OWNER).select_related("name")
     if search := search.strip():
         bare = search.strip("<@!>") or search  # as a Discord mention is pasted
-        # A pattern, since SQLite's `icontains` ignores case only in ASCII.
-        found = found.filter(Q(name__body__iregex=re.escape(bare)) | Q(key__in=[search, bare]))
+        found = found.filter(containing("name__body", bare) | Q(key__in=[search, bare]))
     return found.order_by(F("last_message_at").desc(nulls_last=True), "-pk")
 
 

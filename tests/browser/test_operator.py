@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.bot import reply
-from tests.support.browser import assert_accessible, click
+from tests.support.browser import PHONE, assert_accessible, click
 from tests.support.service import eventually
 from tests.support.visitor import MARKUP
 
@@ -94,6 +94,22 @@ def test_the_list_is_filtered_corrected_in_place_and_acted_on_in_bulk(page, live
     press(page, "Erase for good")
     expect(page.get_by_text("2 memories erased")).to_be_visible()
     assert live_bot.texts() == []
+
+
+def test_the_bulk_bar_fits_a_phone_and_enter_on_a_checkbox_does_nothing(page, live_bot, open_guild):
+    live_bot.say("I live in Leeds", "I work as a baker")
+    page.goto(open_guild(live_bot.guild) + "memories/")
+    page.set_viewport_size(PHONE["viewport"])
+    page.get_by_label("Select all").check()
+    page.get_by_label("Select all").press("Enter")
+    page.locator("[name=selected]").first.press("Enter")
+
+    for menu in ("Privacy", "More"):
+        page.locator("#bulk summary", has_text=menu).click()
+        expect(page.locator("#bulk [open] .options")).to_be_in_viewport(ratio=1)
+    press(page, "Protect from pruning")
+    expect(page.get_by_text("2 memories protected")).to_be_visible()
+    assert len(live_bot.texts()) == 2
 
 
 def test_a_memory_is_added_from_the_keyboard(page, live_bot, open_guild):

@@ -14,6 +14,7 @@ from console.pages.settings.policy_form import PolicyForm
 from governance.access.actors import Permission
 from governance.operations import configuration
 from governance.queries import inspection
+from governance.queries.searching import containing
 from memories.inputs import Label, checked
 from memories.models import Room
 from memories.vocabulary import RoomKind, RoomMode
@@ -49,7 +50,7 @@ def listing(request: PageRequest) -> HttpResponse:
     guild = request.guild
     rooms = guild.rooms.exclude(inspection.IS_DM)
     if search := checked(Label, request.GET.get("q", "").strip(), "q"):
-        rooms = guild.rooms.filter(Q(name__icontains=search.removeprefix("#")) | Q(key=search))
+        rooms = guild.rooms.filter(containing("name", search.removeprefix("#")) | Q(key=search))
     elif request.GET.get("dms"):
         rooms = guild.rooms.filter(inspection.IS_DM)
     page = page_of(request, rooms.order_by("name", "key"), ROOMS_A_PAGE)
