@@ -28,7 +28,7 @@ KIND_CODE = {kind: code for code, kind in enumerate(Kind.values)}
 COLUMNS = {
     "seq": np.int64,  # unique among all members, and rising within one
     "member": np.int64,
-    "reply_to": np.int64,  # the `seq` of the message that it answers, or -1
+    "reply_to": np.int64,  # the `seq` of the message that it answers or first quotes, or -1
     "time": np.float64,
     "due": np.float64,  # infinite where there is no such time
     "closed": np.float64,
@@ -51,6 +51,7 @@ COLUMNS = {
     "start": np.intp,  # of its terms
     "linked": np.bool_,
     "norm": np.float32,
+    "encoded": np.bool_,  # the encoder has read it
     "shared": np.bool_,  # it is another member's
     "gap": np.bool_,  # the messages just before it were left out of this index
 }
@@ -68,6 +69,10 @@ SELECT_LIST = f"""
         SELECT MIN((p.member_id << 32) + p.first_seq)
         FROM memories_message q JOIN memories_memory p ON p.message_id = q.id
         WHERE q.external_id = g.reply_to AND +q.room_id = g.room_id
+    ) WHEN m.message_id IS NULL THEN (
+        SELECT MIN((p.member_id << 32) + p.first_seq)
+        FROM memories_evidence e JOIN memories_memory p ON p.message_id = e.message_id
+        WHERE e.memory_id = m.id AND +p.room_id = m.room_id
     ) END, -1),
     {", ".join(sql.in_seconds(f"m.{name}") for name in TIMES.values())},
     m.importance, m.confidence, m.usefulness, m.is_correction, m.speaker = 'user',
@@ -174,9 +179,9 @@ class Index:
         start = self["start"][row]
         return self.terms[start : start + self["length"][row]].tolist()
 
-    def links_of(self, seq: int) -> list[int]:
+    def links_of(self, row: int) -> list[int]:
         """The terms of the entities that a memory names."""
-        return [int(term) for term in self["links"][np.argmax(self["seq"] == seq)].split()]
+        return [int(term) for term in self["links"][row].split()]
 
     def telling_of(self, row: int) -> list[int]:
         """The terms that give a derived memory away."""
@@ -221,6 +226,7 @@ class Index:
             "vector": vectors,
             "norm": _norms(vectors.astype(np.float32)),
             "meaning": self._stack("meaning", [vector or b"" for vector in given[MEANING]]),
+            "encoded": list(map(bool, given[MEANING])),
             "shared": np.full(len(fresh), self.SHARED),
             "gap": np.zeros(len(fresh), np.bool_),
         }

@@ -1,76 +1,98 @@
 """BM25 and graph activation, with every statistic taken from the exposed rows alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
+from memories.index import Mask, Rows, ranges
+from memories.recall.query import Word
 from memories.recall.sessions import Scores, Sessions
 
-K1, B = 1.2, 0.3
+K1, B = 1.2, 0.2
+NEARLY_THE_SAME = 0.55  # the likeness at which a synonym is as good as the word
 HOP_WEIGHTS = (1.0, 0.5)
 SEEDS_PER_HOP = 3
+LEAST_SEED = 0.6  # of the best fact's score: "Bo lives in York" says little of a sister
 SIEVE = 0xFFFF
 
 
 class Postings:
-    """Where some terms occur, found in one pass over the member's."""
+    """Where some words or their synonyms occur, found in one pass over the index's terms."""
 
-    def __init__(self, sessions: Sessions, terms: Iterable[int]) -> None:
-        index, self.size = sessions.index, len(sessions)
-        wanted = np.array(sorted(set(terms)), np.uint32)
-        sieve = np.zeros(SIEVE + 1, np.bool_)
-        sieve[wanted & SIEVE] = True
-        hits = np.flatnonzero(sieve.take(index.terms & SIEVE))
-        found, places = index.terms[hits], sessions.place[index.term_rows[hits]]
-        which = np.searchsorted(wanted, found)
-        is_real = (wanted.take(which, mode="clip") == found) & (places >= 0)
-        pairs, frequency = np.unique(
-            which[is_real] * self.size + places[is_real], return_counts=True
-        )
-        which, self._places = np.divmod(pairs, self.size)
+    def __init__(self, sessions: Sessions, words: Sequence[Word]) -> None:
+        index, self._size, self._words = sessions.index, len(sessions), words
+        # An entry for each term that stands for each word.
+        terms = np.fromiter(chain.from_iterable(word.likeness for word in words), np.uint32)
+        likeness = np.fromiter(chain.from_iterable(w.likeness.values() for w in words), np.float32)
+        owners = np.arange(len(words)).repeat([len(word.likeness) for word in words])
 
+        found = _occurrences(sessions, terms)
+        first_of_its_kind = np.flatnonzero(np.diff(found, prepend=-1, append=-1))
+        frequency, found = np.diff(first_of_its_kind), found[first_of_its_kind[:-1]]
+        keys = terms.astype(np.int64) << 31
+        starts = found.searchsorted(keys)
+        counts = found.searchsorted(keys + self._size) - starts
+        holders = counts
+        if index.unlisted:
+            holders = counts + [index.unlisted_holders[term] for term in terms.tolist()]
+        rarity = np.log((self._size + index.unlisted + 1) / (holders + 0.5))
+        # A synonym is worth no more than the word that it stands for.
+        most = rarity[likeness == 1] * [word.weight for word in words]
+        worth = likeness * np.minimum(rarity, most[owners])
+
+        hits, entries = ranges(starts, counts), np.arange(len(terms)).repeat(counts)
+        self._places: Rows = found[hits] & 0x7FFF_FFFF
+        self._owners, self._likeness = owners[entries], likeness[entries]
         length = sessions["length"]
-        norm = K1 * (1 - B + B * length[self._places] / max(1.0, length.sum() / self.size))
-        self._saturation = frequency * (K1 + 1) / (frequency + norm)
-        bounds = np.searchsorted(which, np.arange(len(wanted) + 1))
-        holders = np.diff(bounds)
-        rarities = np.log(1 + (self.size - holders + 0.5) / (holders + 0.5)).tolist()
-        self.rarity = dict(zip(wanted.tolist(), rarities, strict=True))
-        spans = zip(wanted.tolist(), bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)
-        self._spans = {term: slice(start, end) for term, start, end in spans if end > start}
+        norm = K1 * (1 - B) + K1 * B * self._size / max(1, length.sum()) * length[self._places]
+        self._worth = worth[entries] * (K1 + 1) / (1 + norm / frequency[hits])
 
-    def places(self, term: int) -> NDArray[np.intp]:
-        return self._places[self._spans.get(term, slice(0))]
+    def scores(self) -> Scores:
+        """What each word is worth to each row, as a row for each word."""
+        scores = np.zeros(len(self._words) * self._size, np.float32)
+        cells = self._owners * self._size + self._places
+        np.maximum.at(scores, cells, self._worth.astype(np.float32))
+        return scores.reshape(len(self._words), self._size)
 
-    def best(self, worth: Mapping[int, float]) -> Scores:
-        """For each row, the most that any one of these terms is worth to it."""
-        scores = np.zeros(self.size)
-        for term, full_worth in worth.items():
-            if span := self._spans.get(term):
-                places = self._places[span]
-                scores[places] = np.maximum(scores[places], full_worth * self._saturation[span])
-        return scores
+    def beyond_chance(self) -> Mask:
+        """The rows with a rare word, or with enough of the everyday ones."""
+        is_rare = np.array([word.is_rare for word in self._words], np.bool_)[self._owners]
+        everyday = self._places[~is_rare & (self._likeness == 1)]
+        needed = max(1, min(2, sum(word.weight == 1 for word in self._words) / 2))
+        matched = np.bincount(everyday, minlength=self._size) >= needed
+        matched[self._places[is_rare & (self._likeness >= NEARLY_THE_SAME)]] = True
+        return matched
 
 
-def activate(sessions: Sessions, scores: Scores, asked: Iterable[int]) -> Scores:
+def _occurrences(sessions: Sessions, terms: np.ndarray) -> np.ndarray:
+    """Each as its term and its place in one number, sorted. A few are of other terms."""
+    index = sessions.index
+    sieve = np.zeros(SIEVE + 1, np.bool_)
+    sieve[terms & SIEVE] = True
+    hits = sieve.take(index.terms & SIEVE).nonzero()[0]
+    places = sessions.place[index.term_rows[hits]]
+    found = (index.terms[hits].astype(np.int64) << 31 | places)[places >= 0]
+    found.sort()
+    return found
+
+
+def activate(sessions: Sessions, scores: Scores, asked: Iterable[int]) -> Scores | None:
     """Follow the entities of the best facts: from "sister" to Ada, and from Ada to Leeds."""
-    seen, activation = set(asked), np.zeros(len(sessions))
-    linked = np.flatnonzero(sessions["linked"])
-    seqs, strongest = sessions.index["seq"][sessions.rows[linked]], scores.max()
+    seen, activation = set(asked), None
+    linked, strongest = sessions["linked"].nonzero()[0], scores.max()
     for weight in HOP_WEIGHTS:
-        best = np.lexsort((seqs, -scores[linked]))[:SEEDS_PER_HOP]
+        seeds = linked[scores[linked] > LEAST_SEED * scores[linked].max(initial=0)]
+        seeds = seeds[np.lexsort((sessions["seq"][seeds], -scores[seeds]))[:SEEDS_PER_HOP]]
         reached: dict[int, float] = {}
-        for seq, score in zip(seqs[best].tolist(), scores[linked[best]].tolist(), strict=True):
-            for term in sessions.index.links_of(seq) if score else ():
+        for row, score in zip(sessions.rows[seeds].tolist(), scores[seeds].tolist(), strict=True):
+            for term in sessions.index.links_of(row):
                 if term not in seen:
                     reached.setdefault(term, weight * score / strongest)
         if not reached:
             break
-        seen |= set(reached)
-        postings = Postings(sessions, reached)
-        scores = postings.best(
-            {term: share * postings.rarity[term] for term, share in reached.items()}
-        )
-        activation += scores
+        seen.update(reached)
+        words = [Word(term, True, {term: 1.0}, share) for term, share in reached.items()]
+        scores = Postings(sessions, words).scores().max(axis=0)
+        activation = scores if activation is None else activation + scores
     return activation

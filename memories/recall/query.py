@@ -1,20 +1,24 @@
 """What a message asks for: its words and meaning, whom it is about, and when."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from functools import cached_property
+from typing import NamedTuple
 
-from memories.backends import embedder
+from memories.backends import embedder, encoder
 from memories.language.calendar_words import MONTHS
 from memories.language.dates import periods_named
 from memories.language.terms import STOPWORDS, stems, term_ids, words
 from memories.privacy.fingerprints import distinctive
-from memories.recall import synonyms
+from memories.recall import subject, synonyms
 from memories.vocabulary import Role
 
 MOST_WORDS = 32
 MOST_PERIODS = 4
-EVERYDAY_WEIGHT = 0.6
+NAME_WEIGHT = 0.3  # a named speaker is looked for among the speakers, more than in the words
+SUBJECT_WEIGHT = 0.9
 FIRST_PERSON = frozenset({"i", "my", "mine", "myself"})
 SECOND_PERSON = frozenset({"you", "your", "yours", "yourself"})
 ASKS_WHEN = re.compile(
@@ -26,70 +30,113 @@ ASKS_FOR_A_NAME = re.compile(
     r"\b(?:where|who|which|names?|named|called|cit(?:y|ies)|towns?|countr(?:y|ies)|places?)\b",
     re.IGNORECASE,
 )
+ASKS_FOR_SEVERAL = re.compile(
+    r"\A\W*(?:what|which|who|where)\b.{0,60}\b(?:are|were|has|have|some)\b"
+    r"|\A\W*(?:what|which) (?:\w+ )?\w+[^s]s\b|\bhow many\b",
+    re.IGNORECASE,
+)
 ASKS_FOR_EVERYTHING = re.compile(
     r"\b(?:know|remember|recall|tell me)\b.{0,20}\b(?:about (?:me|myself)|me)\W*\Z|\bwho am i\b",
     re.IGNORECASE,
 )
+YEAR = re.compile(r"\d{4}")
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     term: int
     is_rare: bool  # it seldom turns up by chance
-    likeness: dict[int, float]  # its own term, and its synonyms'
-
-    @property
-    def weight(self) -> float:
-        return 1.0 if self.is_rare else EVERYDAY_WEIGHT
+    likeness: dict[int, float]  # its own term at 1, and its synonyms' below
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
 class Query:
     words: list[Word]
+    gist: str  # the text without its speakers' names and its dates
     vector: embedder.Vector | None
     about_user: float
     about_persona: float
-    periods: list[tuple[int, int]]  # days, as ordinals
+    named: dict[int, list[int]]  # other members, in the order named, with their names' terms
+    periods: list[tuple[date, date]]
+    any_year: bool  # it names a month, and no year
     asks_when: bool
+    asks_who: bool
     asks_for_a_name: bool
+    asks_for_several: bool
     asks_for_everything: bool
 
     @property
     def terms(self) -> list[int]:
         return [word.term for word in self.words]
 
+    @cached_property
+    def meaning(self) -> encoder.Vectors | None:
+        """It costs several times as much as the rest of a recall, so it is made on demand."""
+        return encoder.encode_query(self.gist) if self.gist else None
 
-def read(text: str, *, user_name: str, persona_name: str, now: datetime) -> Query:
+
+def read(
+    text: str,
+    *,
+    user_name: str,
+    persona_name: str,
+    now: datetime,
+    speakers: Mapping[int, Sequence[str]] = {},
+    window: Sequence[str] = (),
+) -> Query:
+    """`speakers` has the names in the text of other members, by id. `window` is oldest first."""
     said = words(text)
-    names = {word: Role.PERSONA for word in words(persona_name) if word not in STOPWORDS}
-    names |= {word: Role.USER for word in words(user_name) if word not in STOPWORDS}
+    roles = dict.fromkeys(_content(words(persona_name)), Role.PERSONA)
+    roles |= dict.fromkeys(_content(words(user_name)), Role.USER)
+    others = _in_order_named(speakers, said)
     periods = periods_named(text, now)[:MOST_PERIODS]
     # A speaker's name mostly turns up in the other's greetings, and a date in no message at all.
-    aside = {w for w in said if w in names or (periods and (w in MONTHS or w.isdigit()))}
-    content = [word for word in dict.fromkeys(said) if word not in STOPWORDS]
-    if aside.issuperset(content):
+    aside = {w for w in said if w in roles or (periods and (w in MONTHS or w[0].isdigit()))}
+    if aside.issuperset(_content(said)):
         aside = set()
-    about = _about(said, names)
+    weights = dict.fromkeys((word for word in _content(said) if word not in aside), 1.0)
+    borrowed = [word for word in subject.borrowed_words(text, window) if word not in roles]
+    weights |= dict.fromkeys(borrowed, SUBJECT_WEIGHT)
+    names = {word for name in others.values() for word in name}
+    weights |= dict.fromkeys(sorted(names), NAME_WEIGHT)
+    gist = " ".join([_without(text, aside | names), *borrowed]) if weights.keys() - names else ""
+    about = _about(said, roles)
     return Query(
-        words=_weighed([word for word in content if word not in aside]),
-        vector=embedder.embed_query(_without(text, aside)) if content else None,
+        words=_weighed(weights, names),
+        gist=gist,
+        vector=embedder.embed_query(gist) if gist else None,
         about_user=about.get(Role.USER, 0.0),
-        about_persona=about.get(Role.PERSONA, 0.0),
-        periods=[(first.toordinal(), last.toordinal()) for first, last in periods],
+        about_persona=0.0 if others else about.get(Role.PERSONA, 0.0),
+        named={member_id: term_ids(stems(name)) for member_id, name in others.items()},
+        periods=periods,
+        any_year=any(word in MONTHS for word in said) and not YEAR.search(text),
         asks_when=bool(ASKS_WHEN.search(text)),
+        asks_who="who" in said,
         asks_for_a_name=bool(ASKS_FOR_A_NAME.search(text)),
+        asks_for_several=bool(ASKS_FOR_SEVERAL.search(text)),
         asks_for_everything=bool(ASKS_FOR_EVERYTHING.search(text)),
     )
 
 
-def _weighed(content: list[str]) -> list[Word]:
-    word_of = dict(zip(stems(content), content, strict=True))
+def _content(said: list[str]) -> list[str]:
+    return [word for word in said if word not in STOPWORDS]
+
+
+def _in_order_named(speakers: Mapping[int, Sequence[str]], said: list[str]) -> dict[int, list[str]]:
+    names = {one: [w for w in said if w in words(" ".join(some))] for one, some in speakers.items()}
+    found = [(member_id, name) for member_id, name in names.items() if name]
+    return dict(sorted(found, key=lambda pair: (said.index(pair[1][0]), -len(pair[1]), pair[0])))
+
+
+def _weighed(weights: dict[str, float], names: set[str]) -> list[Word]:
+    word_of = dict(zip(stems(weights), weights, strict=True))
     rare = distinctive(word_of)
     kept = sorted(word_of, key=lambda stem: stem not in rare)[:MOST_WORDS]
-    related = synonyms.of([word_of[stem] for stem in kept])
+    spelled = [word_of[stem] for stem in kept]
+    related = synonyms.of(["" if word in names else word for word in spelled])
     return [
-        Word(term, stem in rare, alike | {term: 1.0})
-        for stem, term, alike in zip(kept, term_ids(kept), related, strict=True)
+        Word(term, stem in rare, alike | {term: 1.0}, weights[word])
+        for stem, word, term, alike in zip(kept, spelled, term_ids(kept), related, strict=True)
     ]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from memories.index import Mask, Rows
 from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import Audience
+from memories.recall import variety
 from memories.recall.query import Query
 from memories.recall.ranking import Ranking
 from memories.recall.sessions import Scores
@@ -22,6 +23,7 @@ COOLED = 0.5
 SHARE_OF_TERMS_USED = 0.5
 RECENT_REPLIES = 30
 NEAREST_WITHHELD = 20
+CONSIDERED = 3  # times the limit: variety may lift any of these
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Selection:
         # What comes unasked ranks below what was asked for, by its importance.
         unasked = 0.05 * index["importance"] + 0.025 * np.minimum(ranking.relevance, 2)
         self.base = np.where(ranking.related, ranking.relevance + 0.1, unasked)
+        self.variety: dict[int, float] = {}
         self.scores = self.base.copy()
         for factor in self.factors.values():
             self.scores *= factor
@@ -59,7 +62,7 @@ class Selection:
     def picks(self, limit: int, *, explain: bool) -> list[Pick]:
         """In the order in which they claim the budget."""
         unasked = self._unasked()
-        related = self._best(self.ranking.related, limit).tolist()
+        related = self._varied(limit)
         reserved = list(unasked)
         if not self.audience.policy.include_all_shared_history:
             reserved = reserved[: limit // 3]
@@ -79,6 +82,14 @@ class Selection:
             return {}
         rows = self._best(withheld, NEAREST_WITHHELD, self.ranking.cosines).tolist()
         return {self.index.ids[row]: str(self.view.verdict(row)) for row in rows}
+
+    def _varied(self, limit: int) -> list[int]:
+        """The best of what was asked for, once those that repeat a better one have sunk."""
+        rows = self._best(self.ranking.related, min(CONSIDERED * limit, limit + 40))
+        factors = variety.factors(self.index, rows, wants_several=self.query.asks_for_several)
+        self.scores[rows] *= factors
+        self.variety = dict(zip(rows.tolist(), factors.tolist(), strict=True))
+        return rows[np.argsort(-self.scores[rows], kind="stable")[:limit]].tolist()
 
     def _unasked(self) -> dict[int, str]:
         index, now = self.index, self.view.now
@@ -153,6 +164,7 @@ class Selection:
             axes = {
                 "relevance": round(float(self.base[row]), 4),
                 **{name: round(float(factor[row]), 4) for name, factor in self.factors.items()},
+                "variety": round(self.variety.get(row, 1.0), 4),
                 "signals": self.ranking.parts(row),
             }
         return Pick(self.index.ids[row], round(float(self.scores[row]), 6), why, axes)

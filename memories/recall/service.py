@@ -84,10 +84,19 @@ def recall(
     """
     now, audience = timezone.now(), Audience.of(scope)
     names = {"user": scope.member_name or "User", "char": scope.persona.name}
-    recent = window.read(scope.member.pk, audience, now) if with_window else []
+    reads_window = with_window or (already_said and not scope.public_only)
+    latest = window.read(scope.member.pk, audience, now) if reads_window else []
+    recent = latest if with_window else []
     community = Community(scope.guild, audience, now)
     named = community.named_in(text)
-    asked = query.read(text, user_name=scope.member_name, persona_name=names["char"], now=now)
+    asked = query.read(
+        text,
+        user_name=scope.member_name,
+        persona_name=names["char"],
+        now=now,
+        speakers=named,
+        window=[one.text for one in latest],
+    )
     limit = limit or audience.policy.recall_limit
     choice = _choose(scope, community, asked, named, limit + len(already_said), explain, only)
     fired = fragments.fire(scope.member, audience, text, names)

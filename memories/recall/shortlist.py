@@ -124,7 +124,8 @@ class Shortlist:
         if not self._asked.periods:
             return _none()
         days = self._index["time"].take(self._rows) / DAY + EPOCH_DAY
-        spans = [(days >= first) & (days < last + 1) for first, last in self._asked.periods]
+        ordinals = [(first.toordinal(), last.toordinal()) for first, last in self._asked.periods]
+        spans = [(days >= first) & (days < last + 1) for first, last in ordinals]
         return np.flatnonzero(np.logical_or.reduce(spans))
 
     def _due(self, derived: Rows) -> Rows:

@@ -14,8 +14,8 @@ from memories.backends import embedder
 from memories.language.terms import STOPWORDS, stems, term_ids
 
 DIMENSIONS = 128  # the model is trained so that its first dimensions can stand alone
-MOST = 12
-LEAST_LIKENESS = 0.4
+MOST = 30
+LEAST_LIKENESS = 0.3
 WORD_START = "▁"
 
 _found: LRUCache[int, dict[int, float]] = LRUCache(8192)  # by digest: it holds no words
@@ -59,7 +59,7 @@ def _nearest(words: list[str]) -> list[dict[int, float]]:
         likeness = vectors @ vector if _is_content(word) else np.zeros(0)
         close = np.flatnonzero(likeness >= LEAST_LIKENESS)
         best = close[np.argsort(likeness[close], kind="stable")[-MOST:]].tolist()
-        nearest.append({ids[at]: round(float(likeness[at]), 2) for at in best})
+        nearest.append({ids[at]: min(0.99, round(float(likeness[at]), 2)) for at in best})
     return nearest
 
 

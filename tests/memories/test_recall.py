@@ -211,5 +211,5 @@ def test_the_number_of_queries_does_not_grow_with_what_is_given(
 ):
     chatty.say(*[f"I like {thing}" for thing in ["jazz", "soup", "kites", "moss", "owls"]])
     chatty.recall("warm up")
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(18):
         assert len(ranked(chatty, "what do I like? jazz, soup, kites, the bus?")) > 8
