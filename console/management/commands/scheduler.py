@@ -1,7 +1,10 @@
+import signal
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from celery import beat
 from celery.signals import after_task_publish
 from django.core.management import BaseCommand
 
@@ -22,4 +25,6 @@ class Command(BaseCommand):
         if heartbeat:
             after_task_publish.connect(lambda **_: heartbeat.touch(), weak=False)
         # Every scheduled task finds its work in the database, so the schedule needs no file.
-        app.start(["--quiet", "beat", "--scheduler", "celery.beat:Scheduler"])
+        # `celery beat` would also import every task, though it only sends their names.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        beat.Service(app, scheduler_cls=beat.Scheduler).start()
