@@ -4,16 +4,18 @@ import os
 import re
 import signal
 import socket
+import sys
 
 import pytest
 
+from console import cli
 from tests.support.service import Service, eventually
 from tests.support.stores import places_holding
 
 
 @pytest.fixture
 def service(tmp_path):
-    with Service(tmp_path) as installation:
+    with Service(tmp_path, migrated=False) as installation:
         yield installation
 
 
@@ -39,8 +41,14 @@ def test_the_worker_learns_what_a_bot_sends_and_ctrl_c_leaves_nothing_behind(ser
     assert not re.search("Traceback|ERROR|shutdown", service.log.read_text())
 
 
-def test_a_port_in_use_is_named(service):
-    service.serve()
-    refused = service.run("serve", "--port", service.port, check=False)
+def test_a_port_in_use_is_named(tmp_path):
+    with Service(tmp_path) as service, socket.create_server(("127.0.0.1", service.port)):
+        refused = service.run("serve", "--port", service.port, check=False)
     assert refused.returncode == 1
     assert f"Cannot listen on 127.0.0.1:{service.port}" in refused.stderr
+
+
+def test_on_windows_it_says_where_to_run_it(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(SystemExit, match="WSL or Docker"):
+        cli.main(["confidante", "serve"])

@@ -88,7 +88,7 @@ class Everything:
 
 
 def _run(arguments: list[str], log: Path, is_ready: Event) -> None:
-    os.setsid()
+    os.setpgrp()
     output = os.open(log, os.O_WRONLY | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(output, stream)

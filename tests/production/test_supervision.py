@@ -56,7 +56,7 @@ def test_no_process_is_left_even_while_the_model_hangs(tmp_path, send, number):
 
 
 def test_nothing_that_writes_starts_unmigrated_or_with_another_ledger_key(tmp_path):
-    with Service(tmp_path, embedded=True) as service:
+    with Service(tmp_path, embedded=True, migrated=False) as service:
         port = ["--port", service.port]
 
         def refusal(*command):
