@@ -1,8 +1,5 @@
 """Writing fragments. Hiding and erasing one is the same as for any memory."""
 
-from datetime import datetime
-from uuid import UUID
-
 from django.utils import timezone
 
 from governance import audit
@@ -30,29 +27,32 @@ def add(
     trigger: Trigger,
     persona: Persona | None = None,
     privacy: str | None = None,
-    imported_in: UUID | None = None,
-    stated_at: datetime | None = None,
 ) -> tuple[Memory, bool]:
     """The fragment, and whether it is new. `owner` is a member, or `guild.owner` for everyone."""
     actor.require(Permission.EDIT, owner)
-    proposal = Proposal(
-        Kind.FRAGMENT, checked(Statement, text, "text"), details=trigger.details(), confidence=1.0
-    )
-    default = Privacy.PUBLIC if owner.is_guild_owner else Privacy.PRIVATE
+    proposal = proposal_of(checked(Statement, text, "text"), trigger)
     source = Source(
-        origin=Origin.IMPORTED if imported_in else Origin.ENTERED,
+        origin=Origin.ENTERED,
         persona_id=persona.pk if persona else None,
         room_id=None,
-        stated_at=stated_at or timezone.now(),
-        protection=Protection(checked(Privacy, privacy or default, "privacy")),
+        stated_at=timezone.now(),
+        protection=Protection(checked(Privacy, privacy or usual_privacy(owner), "privacy")),
         reviewed=actor.can(Permission.ADMINISTER, owner.guild),
     )
-    with open_ledger(owner, actor.id, batch=imported_in) as ledger:
+    with open_ledger(owner, actor.id) as ledger:
         decision = Admission(ledger).admit(proposal, source)
         fragment, is_new = decision.memory, decision.outcome != Outcome.REPEATED
-        if is_new and owner.is_guild_owner and not imported_in:
+        if is_new and owner.is_guild_owner:
             audit.record(actor, "fragment.added", owner.guild, memory=fragment.pk)
     return fragment, is_new
+
+
+def proposal_of(text: str, trigger: Trigger) -> Proposal:
+    return Proposal(Kind.FRAGMENT, text, details=trigger.details(), confidence=1.0)
+
+
+def usual_privacy(owner: Member) -> Privacy:
+    return Privacy.PUBLIC if owner.is_guild_owner else Privacy.PRIVATE
 
 
 def revise(

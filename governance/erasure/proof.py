@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from governance.access.actors import Actor, Permission
 from governance.erasure import journal
-from governance.models import Erasure
+from governance.models import Erasure, Import
 from memories.batching import batched
 from memories.models import Event, Evidence, Member, Memory, Message, Review, SearchEntry, Text
 from memories.privacy import tombstones
@@ -16,6 +16,8 @@ from memories.vocabulary import Action, Status
 
 Target = Erasure.Target
 WHOLESALE = (Target.PERSONA, Target.MEMBER, Target.GUILD)
+# Messages are edited and deleted all day long in a busy guild, and no upload would outlast that.
+ON_REQUEST = (Target.MEMORY, *WHOLESALE)
 NOT_BLANK = ~Q(body="", salt="", details={})
 
 
@@ -25,10 +27,29 @@ def verify_again(actor: Actor, erasure: Erasure) -> Erasure:
 
 
 def inspect(erasure: Erasure) -> Erasure:
+    _drop_previews(erasure)
     erasure.stores = [{"store": name, "leftovers": count} for name, count in _leftovers(erasure)]
     erasure.checked_at = timezone.now()
     erasure.save(update_fields=["stores", "checked_at"])
     return erasure
+
+
+def _drop_previews(erasure: Erasure) -> None:
+    """Words cannot be erased from a file, so those that no one has confirmed are deleted."""
+    for job in _uploads_before(erasure) if erasure.target in ON_REQUEST else ():
+        job.drop_preview("Something was erased in this guild while the preview waited")
+
+
+def inspect_after(job: Import) -> None:
+    """Its file is deleted, and the receipts that counted it can now say so."""
+    since = Erasure.objects.filter(guild=job.guild_id, created_at__gte=job.created_at)
+    for erasure in since.filter(target__in=ON_REQUEST, checked_at__isnull=False):
+        inspect(erasure)
+
+
+def _uploads_before(erasure: Erasure) -> QuerySet[Import]:
+    uploads = Import.objects.filter(guild=erasure.guild_id, uploaded=True)
+    return uploads.filter(state__in=Import.UNFINISHED, created_at__lte=erasure.created_at)
 
 
 def _leftovers(erasure: Erasure) -> Iterator[tuple[str, int]]:
@@ -53,6 +74,8 @@ def _leftovers(erasure: Erasure) -> Iterator[tuple[str, int]]:
     )
     if connection.vendor == "sqlite":
         yield "database file and write-ahead log", int(erasure.completed_at is None)
+    if erasure.target in ON_REQUEST:
+        yield "uploaded files", sum(job.file.exists() for job in _uploads_before(erasure))
     yield "erasure journal", int(not journal.holds(erasure))
 
 

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -18,10 +21,13 @@ class Import(models.Model):
         DONE = "done", "Imported"
         FAILED = "failed", "Failed"
         CANCELLED = "cancelled", "Cancelled"
+        UNDOING = "undoing", "Undoing"
         UNDONE = "undone", "Undone"
 
-    AT_WORK = (State.CHECKING, State.RUNNING)
-    UNFINISHED = (*AT_WORK, State.READY)
+    AT_WORK = (State.CHECKING, State.RUNNING, State.UNDOING)
+    PREVIEWED = (State.CHECKING, State.READY)
+    UNFINISHED = (*PREVIEWED, State.RUNNING)
+    TASK = "governance.transfer.tasks.run_import"
 
     id = models.UUIDField(primary_key=True, default=new_id)
     guild = models.ForeignKey(Guild, models.PROTECT, related_name="imports")
@@ -32,10 +38,12 @@ class Import(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.CHECKING, db_index=True)
     error = models.TextField(blank=True)
 
-    total = models.PositiveBigIntegerField(default=0)  # rows in the file
+    total = models.PositiveBigIntegerField(default=0)  # rows in the file, or to undo
     position = models.PositiveBigIntegerField(default=0)  # rows dealt with
     brought = models.JSONField(default=dict)  # counts, by kind of row
     notes = models.JSONField(default=list)
+    undone = models.JSONField(default=dict)  # counts of what undoing it reached
+    undone_by = models.CharField(max_length=64, blank=True)
 
     attempts = models.PositiveSmallIntegerField(default=0)  # only the latest may report progress
     heartbeat_at = models.DateTimeField(null=True)
@@ -48,7 +56,31 @@ class Import(models.Model):
 
     @property
     def can_be_undone(self) -> bool:
-        return bool(self.confirmed_at) and self.state not in (*self.UNFINISHED, self.State.UNDONE)
+        has_ended = self.state in (self.State.DONE, self.State.FAILED, self.State.CANCELLED)
+        return has_ended and bool(self.confirmed_at)
+
+    @property
+    def file(self) -> Path:
+        return Path(settings.UPLOADS) / str(self.pk)
+
+    @property
+    def samples_file(self) -> Path:
+        return self.file.with_suffix(".samples")
+
+    @property
+    def files(self) -> list[Path]:
+        """Where an upload's words wait, for as long as it is unfinished."""
+        return [self.file, self.samples_file]
+
+    def delete_files(self) -> None:
+        for path in self.files:
+            path.unlink(missing_ok=True)
+
+    def drop_preview(self, cause: str) -> None:
+        previewed = Import.objects.filter(pk=self.pk, state__in=self.PREVIEWED)
+        error = f"{cause}, so the file was deleted. Upload it again."
+        if previewed.update(state=self.State.CANCELLED, error=error):
+            self.delete_files()
 
 
 class SkippedRow(models.Model):

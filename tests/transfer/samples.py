@@ -1,6 +1,9 @@
 """Small files in other systems' formats. Everyone in them is fictional."""
 
+import json
 import sqlite3
+from io import BytesIO
+from zipfile import ZipFile
 
 THEN = "2024-03-01T00:30:00+09:00"
 
@@ -34,6 +37,14 @@ def node(parent, role, *parts, **more):
     content = {"content_type": "text", "parts": list(parts)}
     message = {"author": {"role": role}, "content": content, "recipient": "all"}
     return {"parent": parent, "message": message | {"create_time": None} | more}
+
+
+def zipped(files):
+    file = BytesIO()
+    with ZipFile(file, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, json.dumps(content))
+    return file.getvalue()
 
 
 def freesona(path, *, memories=(), facts=()):

@@ -125,11 +125,7 @@ def test_a_second_run_adds_nothing(story, command, bring, guild):
     archive = command("export", "confidante")
     preview = bring("confidante", archive, "--dry-run", guild=guild)
     first = bring("confidante", archive, guild=guild)
-    assert (
-        preview.replace("Would import", "Imported")
-        .replace("Would skip", "Skipped")
-        .startswith(first)
-    )
+    assert first in preview.replace("Would import", "Imported").replace("Would skip", "Skipped")
     before = command("export", "confidante", guild=guild)
     assert "Imported nothing" in bring("confidante", archive, guild=guild)
     assert body_of(command("export", "confidante", guild=guild)) == body_of(before)

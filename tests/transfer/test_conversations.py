@@ -1,12 +1,13 @@
 """Discord and ChatGPT."""
 
+import json
 from datetime import UTC, date, datetime
 
 import pytest
 from django.core.management import CommandError
 
 from memories.models import Memory, Message
-from tests.transfer.samples import THEN, channel, node, person, post
+from tests.transfer.samples import THEN, channel, node, person, post, zipped
 
 SERVER = "GuildTextChat"
 
@@ -58,6 +59,56 @@ def test_a_bots_message_goes_to_those_it_answers_or_mentions(bring):
     assert "message 5: it is a notice" in output
 
 
+def test_a_channel_becomes_a_room_with_all_its_speakers(bring, operator):
+    operator.post("/settings", settings={"community_memory": "room"})
+    said = channel(
+        post("1", "mikubot", "The festival opens in May"),
+        post("2", "ann", "The raid is on Friday at eight"),
+        post("3", "kit", "I will bring potions", reference={"messageId": "2"}),
+        post("4", "kit", "Will you come too?", mentions=[person("mikubot", bot=True)]),
+        type=SERVER,
+    )
+    bring("discord", said, "--room-kind=public", "--persona=miku")
+    rows = Message.objects.order_by("external_id")
+    assert list(rows.values_list("member__key", "reply_to", "addressed")) == [
+        ("", "", False),
+        ("ann", "", False),
+        ("kit", "2", False),
+        ("kit", "", True),
+    ]
+    asker = operator.but(room={"id": "c1", "kind": "public"})
+    assert "@Ann]: The raid is on Friday" in asker.prompt("what did Ann say about the raid?")
+    assert "opens in May" in asker.prompt("when does the festival open?")
+
+
+def test_one_members_rows_do_not_include_the_rooms_own(bring):
+    said = channel(post("1", "mikubot", "Hello all"), post("2", "sam", "Good day"), type=SERVER)
+    bring("discord", said, "--user", "sam")
+    assert transcript() == [("sam", "user", "Good day")]
+
+
+@pytest.mark.parametrize("type", ["20", 20, "23"])
+def test_a_commands_reply_goes_to_whoever_gave_the_command(bring, type):
+    command = {"id": "9", "name": "ask", "user": person("kit")}
+    reply = post("2", "mikubot", "A gecko is a lizard", type=type, interaction=command)
+    bring("discord", channel(post("1", "sam", "Lunch, anyone?"), reply, type=SERVER))
+    assert ("kit", "persona", "A gecko is a lizard") in transcript()
+
+
+@pytest.mark.parametrize("gone", [{"id": "456226577798135808"}, {"name": "Deleted User"}])
+def test_deleted_accounts_are_not_made_into_one_member(bring, gone):
+    said = channel(
+        post("1", "sam", "Lunch, anyone?"),
+        post("2", "ann", "I live in Leeds") | {"author": person("ann") | gone},
+        post("3", "mikubot", "Leeds is lovely"),
+        type=SERVER,
+    )
+    output = bring("discord", said)
+    assert transcript() == [("sam", "user", "Lunch, anyone?")]
+    assert "message 2: its author's account was deleted" in output
+    assert "message 3: it answers a deleted account" in output
+
+
 def test_a_file_does_not_change_what_a_room_is_today(bring, bot):
     bot.but(room={"id": "c1", "kind": "public"}).say("Good morning, all of you")
     bring("discord", channel(post("1", "sam", "I live in Leeds")))
@@ -100,3 +151,42 @@ def test_a_conversation_that_loops_is_skipped_alone(bring):
 def test_chatgpt_asks_whose_it_is(bring):
     with pytest.raises(CommandError, match="--user: a ChatGPT export does not say whose"):
         bring("chatgpt", CONVERSATION)
+
+
+def saying(id, role, text):
+    return {"current_node": id, "mapping": {id: node(None, role, text)}}
+
+
+EXPORT = {
+    "export/conversations-001.json": [saying("b", "user", "I play the oboe")],
+    "export/conversations-000.json": [CONVERSATION],
+    "export/conversations-002.json": [],
+    "export/shared_conversations.json": [{"id": "a"}],
+    "__MACOSX/export/._conversations-000.json": "junk",
+}
+
+
+def test_chatgpts_zip_and_its_folder_give_every_part(bring, command, tmp_path):
+    for name, content in EXPORT.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(content))
+    assert "Imported 3 messages" in bring("chatgpt", zipped(EXPORT), "--user", "sam")
+    assert "Skipped 3: it is already here" in command("import", "chatgpt", tmp_path, "--user=sam")
+    part = tmp_path / "export/conversations-001.json"
+    assert "one part of an export" in command("import", "chatgpt", part, "--user=sam")
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("It opens at ten. \ue200cite\ue202turn0search1\ue202turn0news2\ue201", "It opens at ten."),
+        ("It is old \ue200filecite\ue202turn0file0\ue201, they say.", "It is old, they say."),
+        ("It is old【11†(example.org)】【4:0†notes.pdf】.", "It is old."),
+        ('See \ue200entity\ue202["city","Le\\u00f3n","Spain"]\ue201 in May', "See León in May"),
+        ("Try \ue200url\ue202the wiki\ue202turn0search0\ue201 first", "Try the wiki first"),
+        ("\ue203It is old.\ue204 【重要】です", "It is old. 【重要】です"),
+    ],
+)
+def test_chatgpts_markers_are_taken_out_of_the_text(bring, written, kept):
+    bring("chatgpt", saying("a", "assistant", written), "--user", "sam")
+    assert transcript() == [("sam", "persona", kept)]

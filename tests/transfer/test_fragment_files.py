@@ -53,7 +53,7 @@ def test_a_row_names_its_owner_persona_and_privacy(bring, bot):
         ("keep,A ruin,,and more", "it has more cells than the header"),
         ("keep,A ruin,4.59E+17", "user: a spreadsheet turned this id into a number"),
         ("keep,A ruin,123\xa0456", "user: a spreadsheet turned this id into a number"),
-        ("/(?=a)/,A ruin,", "trigger.keywords.0: is not a pattern"),
+        ("/(?=a)/,A ruin,", "trigger.keywords.0: is not a usable pattern"),
     ],
 )
 def test_a_bad_row_is_reported_and_the_rest_come_in(bring, row, cause):
@@ -147,3 +147,67 @@ def test_constant_disabled_and_unselective_entries(bring):
 def test_a_picture_that_lost_its_card_says_so(bring):
     with pytest.raises(CommandError, match="no character card in it"):
         bring("lorebook", picture())
+
+
+def book(*entries):
+    return {"entries": [{"keys": ["keep"], "content": "A ruin"} | entry for entry in entries]}
+
+
+@pytest.mark.parametrize("blank", ["", " ", None])
+def test_a_setting_left_blank_has_its_default(bring, blank):
+    bring("lorebook", book({"insertion_order": blank, "case_sensitive": blank}))
+    assert fragments() == {"A ruin": {"keywords": ["keep"]}}
+
+
+@pytest.mark.parametrize(
+    ("lines", "trigger"),
+    [
+        ("@@depth 4\r\n@@role system\r\n\r\n", {}),
+        ("@@activate\n@@dont_activate\n", {"constant": True}),
+        ("@@elsewhere_only 4\n@@@activate\n", {"constant": True}),
+        (
+            "@@exclude_keys day, noon\n@@@activate\n",
+            {"secondary_keywords": ["day", "noon"], "logic": "none"},
+        ),
+        ("@@dont_activate\n", None),
+    ],
+)
+def test_decorators_are_followed_or_reported_and_never_left_in_the_text(bring, lines, trigger):
+    output = bring("lorebook", book({"content": f"{lines}A ruin\n@@home"}))
+    kept = {"A ruin\n@@home": {"keywords": ["keep"]} | trigger} if trigger is not None else {}
+    assert fragments() == kept
+    assert ("decorators" in output) == lines.startswith(("@@depth", "@@elsewhere"))
+
+
+@pytest.mark.parametrize(
+    ("only", "options", "personas"),
+    [
+        ({"names": ["default_Miku", "Rin"]}, [], ["Rin", "miku"]),
+        ({"names": [], "tags": []}, [], [None]),
+        ({"names": ["Rin"], "isExclude": True}, ["--persona=miku"], ["miku"]),
+        ({"names": ["Miku"], "isExclude": True}, ["--persona=miku"], []),
+        ({"names": ["Rin"], "isExclude": True}, [], []),
+        ({"tags": ["1234"]}, [], []),
+    ],
+)
+def test_an_entry_for_some_characters_reaches_no_others(bring, bot, only, options, personas):
+    bot.recall("hello")
+    output = bring("lorebook", book({"characterFilter": only}), *options)
+    assert sorted(Memory.objects.values_list("persona__key", flat=True)) == personas
+    assert ("Skipped entry 1" in output) == (not personas)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "said"),
+    [
+        (r"/caf\u00e9/i", "the CAFÉ"),
+        (r"/[\u4e00-\u9fff]{2}/", "陶艺"),
+        (r"/\ud83d\ude00/", "😀"),
+        (r"/\u{1F600}/u", "😀"),
+        (r"/a\\u0041/", r"a\u0041"),
+    ],
+)
+def test_a_pattern_may_name_characters_as_javascript_does(bring, bot, pattern, said):
+    bring("lorebook", book({"keys": [pattern]}))
+    assert "A ruin" in bot.prompt(said)
+    assert "A ruin" not in bot.prompt("the cafe")

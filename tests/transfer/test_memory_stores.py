@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from memories.models import Memory
-from tests.transfer.samples import THEN, freesona, mem0
+from tests.transfer.samples import THEN, freesona, mem0, zipped
 
 
 def test_mem0_facts_are_private_dated_and_marked_as_imported(bring, bot):
@@ -28,6 +28,30 @@ def test_an_old_fact_does_not_replace_a_newer_one(bring, bot):
 def test_a_count_at_which_mem0_stops_silently_is_pointed_out(bring, count, warns):
     output = bring("mem0", mem0(*["Likes tea"] * count), "--dry-run")
     assert ("There may be more" in output) == warns
+
+
+PAGES = [mem0(text) | {"count": 2, "next": None} for text in ("Likes tea", "Plays the oboe")]
+
+
+@pytest.mark.parametrize(
+    "file", [PAGES, zipped({"1.json": PAGES[0], "2.json": PAGES[1]})], ids=["list", "zip"]
+)
+def test_mem0s_pages_are_read_together(bring, bot, file):
+    assert "other pages" not in bring("mem0", file)
+    assert sorted(bot.texts()) == ["Likes tea", "Plays the oboe"]
+
+
+def test_one_page_of_several_is_pointed_out(bring):
+    assert "holds 1 of the 2 memories" in bring("mem0", PAGES[0])
+
+
+def test_the_typescript_clients_spellings_are_read(bring):
+    row = {"memory": "Likes tea", "userId": "sam", "agentId": "miku", "createdAt": THEN}
+    other = row | {"userId": "kit"}
+    bring("mem0", {"results": [row, other]}, "--user", "sam")
+    fact = Memory.objects.get()
+    assert (fact.member.key, fact.persona.key) == ("sam", "miku")
+    assert fact.stated_at == datetime.fromisoformat(THEN)
 
 
 def test_one_persons_file_can_be_filed_under_their_chat_id(bring, bot):

@@ -9,13 +9,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from governance.models import Import, Membership
+from governance.operations import undo
 from governance.transfer import tasks
-from governance.transfer.importing import jobs, loading, running, uploads
+from governance.transfer.importing import jobs, loading, storing
 from memories.inputs import MAX_UPLOAD_BYTES
 from memories.models import Memory
 from tests.support.stores import places_holding
-from tests.support.visitor import words_of
-from tests.transfer.samples import mem0
+from tests.support.visitor import on_staff, words_of
+from tests.support.worker import take, work_off
+from tests.transfer.samples import channel, mem0, post
 
 FILE = mem0("Keeps a quokka", "Keeps a quokka", "Plays the oboe")
 
@@ -30,12 +32,14 @@ def upload(administrator, settings):
         return work(Import.objects.latest("created_at"))
 
     yield send
+    tasks._under_way.clear()
     for left in settings.UPLOADS.iterdir():
         left.unlink()
 
 
 def work(job):
     tasks.run_import(str(job.pk))
+    work_off("bulk")
     job.refresh_from_db()
     return job
 
@@ -65,11 +69,45 @@ def test_a_preview_comes_first_and_a_report_after(upload, administrator, setting
     assert not places_holding("sams-secrets")
 
 
-def test_undoing_it_leaves_no_word_behind(upload, administrator):
+def test_a_preview_shows_rows_as_they_will_be_stored(upload, administrator, guild, bot):
+    bot.say("I fear moths")
+    bot.forget(bot.find("moths"))
+    lines = ["I fear moths, and I keep a quokka", "I was diagnosed with diabetes"]
+    posts = [post(str(at), "sam", line) for at, line in enumerate(lines)]
+    job = upload(channel(*posts, type="GuildTextChat"), "discord", room_kind="public")
+    preview = administrator.read("import", job.pk)
+    assert "I keep a quokka Message Any room Sam" in preview
+    assert "diabetes Message Only in private Sam" in preview
+    assert "moths" not in preview
+    other = on_staff(guild, "auditor")
+    Membership.objects.filter(user=other.user).update(role="administrator")
+    assert "Private text Message Only in private" in other.read("import", job.pk)
+
+
+def test_undoing_it_runs_in_steps_and_leaves_no_word_behind(upload, administrator, monkeypatch):
     job = work(confirmed(administrator, upload()))
+    monkeypatch.setattr(loading, "ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(undo, "ROWS_PER_LOCK", 1)
     assert "2 erased" in administrator.read("undo_import", job.pk)
     administrator.submit("undo_import", job.pk)
+    tasks.run_import(*take("bulk")[1])
+    assert "1 of 2 rows removed" in administrator.read("import", job.pk)
+
+    tasks._under_way.clear()  # the worker is killed
+    an_hour_passes()
+    assert work(job).state == "undone"
+    page = administrator.read("import", job.pk)
+    assert ("2 erased" in page, "Memories imported" in page) == (True, False)
     assert not places_holding("quokka")
+
+
+@pytest.mark.parametrize("name", ["confirm_import", "cancel_import", "undo_import"])
+def test_a_page_that_is_out_of_date_leads_to_the_import_as_it_is(upload, administrator, name):
+    job = work(confirmed(administrator, upload()))
+    administrator.submit("undo_import", job.pk)
+    page = administrator.post(administrator.url(name, job.pk), follow=True)
+    assert "out of date, so nothing was done" in words_of(page)
+    assert work(job).state == "undone"
 
 
 def test_a_wrong_file_is_explained_and_deleted(upload, administrator):
@@ -95,7 +133,21 @@ def test_an_unconfirmed_file_is_deleted(upload, administrator, bot, what_happens
     }[what_happens]()
     tasks.resume_imports()
     assert not places_holding("quokka")
-    assert administrator.submit("confirm_import", job.pk).status_code == 409
+    assert confirmed(administrator, job).state == "cancelled"
+
+
+def test_an_erasures_receipt_counts_uploads_that_wait_on_disk(upload, administrator, bot):
+    def waiting():
+        stores = bot.get(f"/erasures/{receipt['id']}")["stores"]
+        return {one["store"]: one["leftovers"] for one in stores}["uploaded files"]
+
+    running, previewed = upload(), upload()
+    confirmed(administrator, running)
+    receipt = bot.post("/members/erase", persona=...)
+    assert (previewed.file.exists(), waiting()) == (False, 1)
+    work(running)
+    assert waiting() == 0
+    assert not places_holding("quokka")
 
 
 def test_a_file_left_by_a_dead_web_server_is_deleted(database, settings):
@@ -108,32 +160,45 @@ def test_a_file_left_by_a_dead_web_server_is_deleted(database, settings):
 
 @pytest.fixture
 def halfway(upload, administrator, monkeypatch):
-    """An import, and the steps that its worker has still to take."""
-    monkeypatch.setattr(loading, "ROWS_AT_ONCE", 2)
+    """An import whose worker has taken one step."""
     job = confirmed(administrator, upload())
-    steps = running.run(tasks._whoever_asked(job), job, uploads.path_of(job))
-    next(steps)
-    return Import.objects.get(), steps
+    monkeypatch.setattr(loading, "ROWS_AT_ONCE", 2)
+    tasks.run_import(*take("bulk")[1])
+    return job
 
 
 def test_progress_is_shown_while_it_runs(halfway, administrator):
-    assert "2 of 3 rows" in administrator.read("import", halfway[0].pk)
+    assert "2 of 3 rows" in administrator.read("import", halfway.pk)
+
+
+def test_the_file_is_opened_once_for_all_steps(halfway):
+    assert (work(halfway).state, halfway.attempts) == ("done", 1)
 
 
 def test_another_worker_resumes_where_a_dead_one_stopped(halfway):
-    job, _ = halfway
-    assert work(job).state == "running"
+    tasks._under_way.clear()
+    assert work(halfway).state == "running"
     an_hour_passes()
-    assert (work(job).state, job.brought) == ("done", {"memories": 2})
-    assert [row.place for row in jobs.skipped(job)] == ["result 2"]
+    assert (work(halfway).state, halfway.brought) == ("done", {"memories": 2})
+    assert [row.place for row in jobs.skipped(halfway)] == ["result 2"]
 
 
 def test_cancelling_stops_a_running_import(halfway, administrator):
-    job, steps = halfway
-    administrator.submit("cancel_import", job.pk)
-    assert not list(steps)
-    assert work(job).state == "cancelled"
-    assert job.can_be_undone
+    administrator.submit("cancel_import", halfway.pk)
+    assert (work(halfway).state, Memory.objects.count()) == ("cancelled", 1)
+    assert "stopped after 2 of 3 rows" in administrator.read("import", halfway.pk)
+    assert halfway.can_be_undone
+
+
+def test_the_step_during_which_it_is_cancelled_is_counted(upload, administrator, monkeypatch):
+    job, store = confirmed(administrator, upload()), storing.store
+
+    def cancelled_meanwhile(*arguments):
+        jobs.end(Import.objects.get(), Import.State.CANCELLED)
+        return store(*arguments)
+
+    monkeypatch.setattr(storing, "store", cancelled_meanwhile)
+    assert (work(job).state, job.brought) == ("cancelled", {"memories": Memory.objects.count()})
 
 
 def test_it_does_not_run_for_someone_who_has_lost_the_role(upload, administrator):
@@ -161,3 +226,12 @@ def test_only_this_guilds_administrators_reach_an_import(upload, reviewer, outsi
     for name in ("import", "confirm_import", "cancel_import", "undo_import", "skipped_rows"):
         assert reviewer.submit(name, job.pk).status_code == 403
         assert outsider.submit(name, job.pk).status_code == 404
+
+
+def test_undoing_waits_for_a_new_look_if_its_reach_has_changed(upload, administrator, bot):
+    job = work(confirmed(administrator, upload()))
+    shown = administrator.get(administrator.url("undo_import", job.pk)).context["token"]
+    bot.act(bot.find("oboe"), "adjust", privacy="secret")
+    page = words_of(administrator.submit("undo_import", job.pk, plan=shown))
+    assert ("nothing was done" in page, "1 kept" in page) == (True, True)
+    assert work(job).state == "done"

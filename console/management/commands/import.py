@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
+from django.utils.text import Truncator
 
 from console.management import base
 from governance.access import actors
@@ -20,6 +21,7 @@ from memories.errors import InvalidError
 from memories.inputs import checked
 
 SECONDS_BETWEEN_PROGRESS = 2
+SAMPLE_WIDTH = 100
 
 
 def flag(option: str) -> str:
@@ -58,8 +60,8 @@ class Command(base.Command):
     def _import(self, format: str, file: Path, options: Options) -> Iterator[list[Skipped]]:
         job = jobs.begin(actors.system(), format, file, options)
         try:
-            for skipped in running.run(actors.system(), job, file):
-                yield skipped
+            for outcomes in running.run(actors.system(), job, file):
+                yield [one for one in outcomes if isinstance(one, Skipped)]
                 self._progress(f"{job.position:,} of {job.total:,} rows")
         finally:
             jobs.end(job, Import.State.CANCELLED)  # if it was interrupted
@@ -92,6 +94,12 @@ class Command(base.Command):
             self.stderr.write(text, style_func=str)
 
     def _summarise(self, dry_run: bool) -> None:
+        for sample in self.tally.samples:
+            about = f"{sample.kind.label}, {sample.privacy}".lower()
+            shown = Truncator(sample.text).chars(SAMPLE_WIDTH)
+            self.stdout.write(
+                f"For example ({about}, of {sample.member or 'everyone'!r}): {shown!r}"
+            )
         for note in self.tally.notes:
             self.stdout.write(f"Note: {note}")
         brought = report.in_words(self.tally.brought)

@@ -1,7 +1,10 @@
 """Bringing files in, with a preview first, and taking a guild's or a member's memory out."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.urls import path
 from django.views.decorators.http import require_POST
@@ -13,13 +16,14 @@ from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show
 from console.pages.settings.import_form import ImportForm
 from governance import audit
-from governance.access.actors import Permission
+from governance.access.actors import Actor, Permission
 from governance.models import Import
 from governance.operations import undo
 from governance.queries import roster
 from governance.transfer.exporting import service
 from governance.transfer.importing import jobs, report
 from governance.transfer.importing.registry import FORMATS
+from memories.errors import ConflictError
 
 
 @guild_page(Permission.ADMINISTER)
@@ -39,7 +43,7 @@ def start(request: PageRequest) -> HttpResponse:
 @guild_page(Permission.ADMINISTER)
 def follow(request: PageRequest, job_id: UUID) -> HttpResponse:
     job = _find(request, job_id)
-    has_report = not job.is_at_work and (job.confirmed_at or job.state == Import.State.READY)
+    has_report = job.can_be_undone or job.state == Import.State.READY
     reasons = jobs.reasons(job) if has_report else []
     return show(
         request,
@@ -49,6 +53,7 @@ def follow(request: PageRequest, job_id: UUID) -> HttpResponse:
         who=audit.names_of([job.actor])[job.actor],
         error=job.error and sentence(_in_words(job.error)),
         has_report=has_report,
+        samples=jobs.samples(request.actor, job) if job.state == Import.State.READY else [],
         reasons=[(sentence(reason), count) for reason, count in reasons],
         skipped=sum(count for _, count in reasons),
         page=page_of(request, job.skipped.order_by("pk")) if reasons else None,
@@ -58,24 +63,28 @@ def follow(request: PageRequest, job_id: UUID) -> HttpResponse:
 @require_POST
 @guild_page(Permission.ADMINISTER)
 def confirm(request: PageRequest, job_id: UUID) -> HttpResponse:
-    jobs.confirm(request.actor, _find(request, job_id))
-    return done(request, "", in_guild(request, "import", job_id))
+    return _act(request, _find(request, job_id), jobs.confirm)
 
 
 @require_POST
 @guild_page(Permission.ADMINISTER)
 def cancel(request: PageRequest, job_id: UUID) -> HttpResponse:
-    jobs.cancel(request.actor, _find(request, job_id))
-    return done(request, "Cancelled, and the file is deleted.", in_guild(request, "import", job_id))
+    notice = "Cancelled, and the file is deleted."
+    return _act(request, _find(request, job_id), jobs.cancel, notice)
 
 
 @guild_page(Permission.ADMINISTER)
 def take_back(request: PageRequest, job_id: UUID) -> HttpResponse:
-    actor, guild, job = request.actor, request.guild, _find(request, job_id)
-    if request.method != "POST":
-        return show(request, "transfer/undo.html", reach=undo.preview(actor, guild, job.pk))
-    undo.undo(actor, guild, job.pk)
-    return done(request, "The import is undone.", in_guild(request, "import", job.pk))
+    job = _find(request, job_id)
+    if not job.can_be_undone:
+        return _as_it_is_now(request, job)
+    if request.method == "POST":
+        with suppress(ConflictError):
+            undo.undo_later(request.actor, job, request.POST.get("plan", ""))
+            return done(request, "", in_guild(request, "import", job.pk))
+    reach = undo.preview(request.actor, job.guild, job.pk)
+    shown = {"reach": reach, "token": undo.token_of(reach), "has_changed": request.method == "POST"}
+    return show(request, "transfer/undo.html", **shown)
 
 
 @guild_page(Permission.ADMINISTER)
@@ -105,6 +114,22 @@ def export_own(request: PageRequest) -> HttpResponseBase:
 
 def _find(request: PageRequest, job_id: UUID) -> Import:
     return jobs.find(request.actor, request.guild, job_id)
+
+
+def _act(
+    request: PageRequest, job: Import, act: Callable[[Actor, Import], None], notice: str = ""
+) -> HttpResponse:
+    try:
+        act(request.actor, job)
+    except ConflictError:
+        return _as_it_is_now(request, job)
+    return done(request, notice, in_guild(request, "import", job.pk))
+
+
+def _as_it_is_now(request: PageRequest, job: Import) -> HttpResponse:
+    """For a page that was left open, or gone back to, while the import went on."""
+    messages.warning(request, "That page was out of date, so nothing was done.")
+    return done(request, "", in_guild(request, "import", job.pk))
 
 
 def _in_words(error: str) -> str:

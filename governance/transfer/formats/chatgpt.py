@@ -1,18 +1,22 @@
-"""ChatGPT's `conversations.json`: an array of conversations, or one alone."""
+"""ChatGPT's data export: its zip or folder, or one of the `conversations*.json` in it."""
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
-from governance.transfer.formats import moments
+from governance.transfer.formats import bundles, moments
 from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import (
     Found,
     MessageRow,
+    Note,
     Skipped,
     attempt,
     unreadable,
@@ -25,6 +29,13 @@ from memories.vocabulary import Role, RoomKind
 
 ROLES = {"user": Role.USER, "assistant": Role.PERSONA}
 SPOKEN = ("text", "multimodal_text")
+FILES = "conversations*.json"  # a large export has conversations-000.json, and so on
+# Private-use characters enclose a marker and part its fields. Older citations are in brackets.
+MARKER = re.compile(
+    r"(?P<space> ?)(?:\ue200(?P<fields>[^\ue200\ue201]*)\ue201?|【\d+(?::\d+)?†[^【】]*】)"
+)
+STRAY_MARK = re.compile(r"[\ue200-\ue206]")
+ENTITY_NAME = re.compile(r'\[\s*"[^"]*"\s*,\s*("(?:\\.|[^"\\])*")')
 
 
 def _at(*path: str) -> Any:
@@ -54,16 +65,33 @@ class Message(BaseModel):
 def read(path: Path, options: Options) -> Iterator[Found]:
     if not options.user:
         raise InvalidError("user", "a ChatGPT export does not say whose it is, so name the member")
-    document = Document.at(path)
-    outline = document.outline("", "mapping", "item.mapping")
-    if OBJECT not in (outline.get("mapping"), outline.get("item.mapping")):
-        raise unreadable("is not ChatGPT's conversations.json: nothing in it has a `mapping`")
-    conversations = document.items("item" if outline[""] == ARRAY else "")
-    for number, written in enumerate(conversations, start=1):
+    has_conversations = False
+    with bundles.files(path, FILES) as files:
+        for file in files:
+            document = Document(file.open)
+            outline = yield from document.outline("", "mapping", "item.mapping")
+            if OBJECT in (outline.get("mapping"), outline.get("item.mapping")):
+                has_conversations = True
+                listed = document.items("item" if outline[""] == ARRAY else "")
+                yield from _conversations(file.prefix, listed, options)
+            elif file.prefix:
+                yield Note(f"Of the conversations files, {file.prefix.strip(', ')} holds none.")
+    if not has_conversations:
+        raise unreadable(
+            "is not ChatGPT's export: it has no conversations.json or conversations-000.json "
+            "with a `mapping`. If it holds another zip, import that one"
+        )
+    if path.match("conversations-*.json"):
+        yield Note("This is one part of an export. To take them all, import the folder or the zip.")
+
+
+def _conversations(prefix: str, listed: Iterator[Any], options: Options) -> Iterator[Found]:
+    for number, written in enumerate(listed, start=1):
+        place = f"{prefix}conversation {number}"
         try:
-            yield from _messages(f"conversation {number}", checked(Conversation, written), options)
+            yield from _messages(place, checked(Conversation, written), options)
         except InvalidError as fault:
-            yield Skipped.because(f"conversation {number}", fault)
+            yield Skipped.because(place, fault)
 
 
 def _messages(place: str, conversation: Conversation, options: Options) -> Iterator[Found]:
@@ -107,8 +135,21 @@ def _said(place: str, node: str, written: Any, room: Any, latest: datetime | Non
         raise unusable("it is from the system, or to or from a tool")
     parts = (part.get("text") if isinstance(part, dict) else part for part in message.parts or ())
     text = "\n".join(part for part in parts if isinstance(part, str))
+    text = STRAY_MARK.sub("", MARKER.sub(_shown_for, text))
     if message.content_type not in SPOKEN or not text.strip():
         raise unusable("it has no text")
     at = moments.read(message.create_time, "create_time") or latest
     said = {"place": place, "id": node, "role": ROLES[message.role], "text": text}
     return checked(MessageRow, {**said, "room": room, "at": at})
+
+
+def _shown_for(marker: re.Match[str]) -> str:
+    """A citation or a picture is nothing, and a link or an entity is its name."""
+    match (marker["fields"] or "").split("\ue202"):
+        case ["entity" | "product_entity", listed] if named := ENTITY_NAME.match(listed):
+            with suppress(ValueError):
+                return f"{marker['space']}{json.loads(named[1])}"
+        case ["entity" | "url" | "link_title" | "video", label, *_]:
+            return f"{marker['space']}{label}"
+    is_joined = marker.string[marker.end() : marker.end() + 1].isalnum()
+    return marker["space"] if is_joined else ""

@@ -42,7 +42,7 @@ def read(path: Path, options: Options) -> Iterator[Found]:
 
 
 def _from_json(document: Document) -> Iterator[Found]:
-    if document.outline("")[""] != OBJECT:
+    if (yield from document.outline(""))[""] != OBJECT:
         raise unreadable("is JSON, but not an object of keyword to definition")
     if not any(isinstance(text, str) for _, text in document.pairs("")):
         raise unreadable("is JSON, but none of its values is a definition in text")

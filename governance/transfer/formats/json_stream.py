@@ -1,17 +1,18 @@
 """Reading a JSON file of any size a piece at a time."""
 
 import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
 import ijson
 
-from governance.transfer.formats.rows import unreadable
+from governance.transfer.formats.rows import Pause, unreadable
 from governance.transfer.formats.text import NOT_UTF8
 
 DEEPEST = 100
+EVENTS_PER_PAUSE = 500
 SMALL_BUFFER = 4096  # the parser builds a path for each level in a buffer before we can refuse it
 USUAL_FAULTS = "It may be cut short, or have a comment, a code fence or a trailing comma"
 OBJECT, ARRAY = "start_map", "start_array"
@@ -27,12 +28,15 @@ class Document:
     def at(cls, path: Path) -> Self:
         return cls(lambda: path.open("rb"))
 
-    def outline(self, *paths: str) -> dict[str, str]:
+    def outline(self, *paths: str) -> Generator[Pause, None, dict[str, str]]:
         """What each of these paths holds, if it is there. This checks the whole document."""
         found: dict[str, str] = {}
         depth = 0
         with self._stream() as stream:
-            for path, event, _ in ijson.parse(stream, buf_size=SMALL_BUFFER):
+            events = ijson.parse(stream, buf_size=SMALL_BUFFER)
+            for count, (path, event, _) in enumerate(events, start=1):
+                if count % EVENTS_PER_PAUSE == 0:
+                    yield Pause()
                 if path in paths:
                     found.setdefault(path, event)
                 if event in (OBJECT, ARRAY):

@@ -1,7 +1,8 @@
 """SillyTavern World Info, and the lorebook of a Character Card (V2 or V3, JSON or PNG)."""
 
 import base64
-from collections.abc import Iterator
+import re
+from collections.abc import Generator, Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -12,8 +13,17 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from governance.transfer.formats.json_stream import ARRAY, OBJECT, Document
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Found, FragmentRow, Note, attempt, unreadable, unusable
-from memories.inputs import Statement, checked
+from governance.transfer.formats.rows import (
+    Found,
+    FragmentRow,
+    Note,
+    Pause,
+    Skipped,
+    unreadable,
+    unusable,
+)
+from memories.errors import InvalidError
+from memories.inputs import ExternalId, Statement, checked
 
 PNG = b"\x89PNG"
 MOST_PIXELS = 40_000_000  # text can follow the picture, which is then decoded to reach it
@@ -29,11 +39,21 @@ NOT_CARRIED_OVER = {
     "timed effects": ["sticky", "cooldown", "delay"],
     "inclusion groups": ["group"],
     "titles": ["comment"],
+    "some @@ decorators": ["other_decorators"],
 }
+DECORATOR_LINES = re.compile(r"(?:\s*@@.*)*")
+DECORATOR = re.compile(r"@@(?P<fallback>@?)(?P<name>\S*)(?P<value>.*)")
+KEY_DECORATORS = {"additional_keys": LOGIC.index("any"), "exclude_keys": LOGIC.index("none")}
 
 
 def _either(default: Any, *names: str) -> Any:
     return Field(default, validation_alias=AliasChoices(*names))
+
+
+class CharacterFilter(BaseModel):
+    names: list[ExternalId] = []  # of the characters' files
+    tags: list[Any] = []
+    is_exclude: bool = Field(False, alias="isExclude")
 
 
 class Entry(BaseModel):
@@ -48,6 +68,7 @@ class Entry(BaseModel):
     enabled: bool = True
     case_sensitive: bool = _either(False, "caseSensitive", "case_sensitive")
     whole_words: bool = _either(True, "matchWholeWords", "match_whole_words")
+    characters: CharacterFilter = _either(CharacterFilter(), "characterFilter", "character_filter")
 
 
 def read(path: Path, options: Options) -> Iterator[Found]:
@@ -55,8 +76,11 @@ def read(path: Path, options: Options) -> Iterator[Found]:
         is_picture = file.read(len(PNG)) == PNG
     document = Document(partial(BytesIO, _card_in(path))) if is_picture else Document.at(path)
     lost: set[str] = set()
-    for number, entry in enumerate(_entries(document), start=1):
-        yield attempt(_fragment, f"entry {number}", entry, lost)
+    for number, entry in enumerate((yield from _entries(document)), start=1):
+        try:
+            yield from _fragments(f"entry {number}", entry, options.persona, lost)
+        except InvalidError as fault:
+            yield Skipped.because(f"entry {number}", fault)
     if lost:
         yield Note(f"Not carried over, since fragments have none: {', '.join(sorted(lost))}.")
 
@@ -74,8 +98,8 @@ def _card_in(path: Path) -> bytes:
     raise unreadable("is a picture with no character card in it; chat apps often strip the card")
 
 
-def _entries(document: Document) -> Iterator[Any]:
-    outline = document.outline(*BOOKS)
+def _entries(document: Document) -> Generator[Pause, None, Iterator[Any]]:
+    outline = yield from document.outline(*BOOKS)
     for book in BOOKS:
         if outline.get(book) == ARRAY:
             return document.items(f"{book}.item")
@@ -84,10 +108,10 @@ def _entries(document: Document) -> Iterator[Any]:
     raise unreadable("is not World Info or a character card with a lorebook: it has no `entries`")
 
 
-def _fragment(place: str, written: Any, lost: set[str]) -> FragmentRow:
-    settings = _settings(checked(dict, written))
+def _fragments(place: str, written: Any, chosen: str | None, lost: set[str]) -> list[FragmentRow]:
+    settings = _decorated(_settings(checked(dict, written)))
     entry = checked(Entry, settings)
-    if entry.disable or not entry.enabled:
+    if entry.disable or not entry.enabled or settings.get("is_suppressed"):
         raise unusable("it is disabled")
     secondary = _not_blank(entry.secondary_keys) if entry.selective else []
     trigger = {
@@ -99,16 +123,59 @@ def _fragment(place: str, written: Any, lost: set[str]) -> FragmentRow:
         "case_sensitive": entry.case_sensitive,
         "whole_words": entry.whole_words,
     }
-    fragment = checked(FragmentRow, {"place": place, "text": entry.content, "trigger": trigger})
+    row = {"place": place, "text": entry.content, "trigger": trigger}
+    personas = _personas(entry.characters, chosen)
+    fragments = [checked(FragmentRow, row | {"persona": persona}) for persona in personas]
     lost.update(_features_lost(settings))
-    return fragment
+    return fragments
 
 
 def _settings(entry: dict[str, Any]) -> dict[str, Any]:
-    """A card keeps some under `extensions`. Null inherits the default."""
+    """A card keeps some under `extensions`. One that is null or blank inherits the default."""
     extensions = entry.get("extensions")
     layers = [extensions if isinstance(extensions, dict) else {}, entry]
-    return {name: value for layer in layers for name, value in layer.items() if value is not None}
+    given = [pair for layer in layers for pair in layer.items() if pair[1] is not None]
+    return {name: value for name, value in given if name == "content" or str(value).strip()}
+
+
+def _decorated(settings: dict[str, Any]) -> dict[str, Any]:
+    """With the `@@` lines that open the content turned into settings, where we have them."""
+    content = settings.get("content")
+    if not isinstance(content, str) or not (lines := DECORATOR_LINES.match(content)):
+        return settings
+    settings, was_known = settings | {"content": content[lines.end() :]}, False
+    for decorator in DECORATOR.finditer(lines[0]):
+        if not (decorator["fallback"] and was_known):
+            meaning = _meaning(decorator["name"], decorator["value"], settings)
+            was_known = bool(meaning)
+            settings |= meaning or {"other_decorators": True}
+    return settings
+
+
+def _meaning(decorator: str, value: str, settings: dict[str, Any]) -> dict[str, Any]:
+    if decorator == "activate":  # it outranks the next, in whichever order they come
+        return {"constant": True, "is_activated": True, "is_suppressed": False}
+    if decorator == "dont_activate":
+        return {"is_suppressed": "is_activated" not in settings}
+    has_secondary = settings.get("keysecondary") or settings.get("secondary_keys")
+    if decorator in KEY_DECORATORS and not (settings.get("selective") and has_secondary):
+        logic = KEY_DECORATORS[decorator]
+        return {"selective": True, "keysecondary": value.split(","), "selectiveLogic": logic}
+    return {}
+
+
+def _personas(characters: CharacterFilter, chosen: str | None) -> list[str | None]:
+    """Those that get a copy. None leaves it to the import."""
+    names = [name.removeprefix("default_") for name in characters.names]  # of a stock character
+    if characters.tags:
+        raise unusable("it is limited by characters' tags, which the file does not hold")
+    if not names or not characters.is_exclude:
+        return [*dict.fromkeys(names)] or [None]
+    if not chosen:
+        raise unusable("it is for all characters but some; choose a persona to import it for")
+    if chosen.strip().casefold() in map(str.casefold, names):
+        raise unusable("it excludes the chosen persona")
+    return [None]
 
 
 def _not_blank(keys: list[str]) -> list[str]:

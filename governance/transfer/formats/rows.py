@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel
@@ -25,8 +25,24 @@ from memories.vocabulary import Closeness, Kind, Privacy, Role
 
 
 @dataclass(frozen=True)
+class Sample:
+    """A row as it will be stored, for a preview."""
+
+    kind: Kind
+    text: str
+    privacy: Privacy
+    member: str = ""  # their name or id; none for the guild's own
+    persona: str = ""
+    is_personas: bool = False  # whether the persona said it
+    at: datetime | None = None
+    keywords: tuple[str, ...] = ()
+    remark: str = ""  # why it will not be stored just as it is written
+
+
+@dataclass(frozen=True)
 class Brought:
     noun: str
+    sample: Sample | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,13 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Pause(Note):
+    """Stands for a row's worth of reading that found none, so that the step can end."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Applied:
     """A setting or a name, which the report does not count."""
 
@@ -55,10 +78,7 @@ Outcome = Brought | Skipped | Applied | Note
 
 DUPLICATE = "it is already here"
 REPEATED = "it repeats an earlier row"
-ERASED = "it was erased or blocked"
 UNDATED = "it has no date, so it may be something that was erased since; say when it was written"
-PAUSED = "the member has paused being remembered"
-ROOM_OFF = "nothing is stored from this room"
 SOMEONE_ELSES = "it belongs to someone other than the chosen user"
 
 
@@ -89,6 +109,9 @@ class MessageRow(Row):
     id: ExternalId
     role: Role
     room: RoomRef
+    reply_to: ExternalId | None = None
+    addressed: bool = True  # to the persona, and not merely said in its room
+    is_rooms_own: bool = False  # a line of the persona's that answers no member
     guard: Protection = Protection()  # beyond what its room and its words ask for
 
 

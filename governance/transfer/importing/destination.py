@@ -1,6 +1,7 @@
 """The guild that an import is bound for, and what in it stands in a row's way."""
 
-from datetime import datetime
+from collections import Counter
+from copy import copy
 from uuid import UUID
 
 from cachetools import LRUCache
@@ -9,13 +10,15 @@ from governance.access.actors import Actor
 from governance.transfer.formats.options import Options
 from governance.transfer.importing.scratch import Scratch
 from memories import scope
+from memories.ingest.exchange import Exchange
 from memories.inputs import RoomRef
-from memories.models import Guild, Member, Memory, Persona, Room
-from memories.privacy.tombstones import Tombstones
+from memories.models import Guild, Member, Memory, Message, Persona, Room
 from memories.sql import find
-from memories.vocabulary import Role
+from memories.vocabulary import RoomKind, RoomMode
+from memories.writeback.screening import Decision, Screen
 
 TALKS_FOLLOWED = 1000
+SAMPLES_OF_A_KIND = 4
 
 
 class Destination:
@@ -25,7 +28,8 @@ class Destination:
         """Without a batch it is a preview."""
         self.actor, self.options, self.batch = actor, options, batch
         self.scratch = Scratch()
-        self.last_said: LRUCache[object, tuple[str, datetime]] = LRUCache(TALKS_FOLLOWED)
+        self.exchanges: LRUCache[object, Exchange] = LRUCache(TALKS_FOLLOWED)
+        self.sampled = Counter[str]()
         self.look_again()
 
     def look_again(self) -> None:
@@ -35,11 +39,31 @@ class Destination:
         personas = Persona.objects.filter(guild=self.guild.pk or 0)
         self.persona_keys = set(personas.values_list("key", flat=True))
 
-    def member(self, key: str) -> Member | None:
-        member = find(Member, guild_id=self.guild.pk or 0, key=key)
-        if member:
-            member.guild = self.guild
+    def wants_sample(self, noun: str) -> bool:
+        """Asking counts as giving one."""
+        self.sampled[noun] += 1
+        return not self.batch and self.sampled[noun] <= SAMPLES_OF_A_KIND
+
+    def member(self, key: str) -> Member:
+        """A preview's newcomer is not saved."""
+        if self.batch:
+            return scope.member_for(self.guild, key)
+        member = find(Member, guild_id=self.guild.pk or 0, key=key) or Member(key=key)
+        member.guild = self.guild
         return member
+
+    def screen(self, member: Member) -> Screen:
+        """In an import, ask for it once the member's lock is held."""
+        if self.batch:
+            self.guild.refresh_from_db(fields=["erased_at"])
+        return Screen(member)
+
+    def hear(self, screen: Screen, message: Message, text: str) -> Decision:
+        """Ask it of every message in turn, skipped or not: a reply may echo what was erased."""
+        talk = (screen.member.key, message.room.key)
+        exchange = self.exchanges.setdefault(talk, Exchange(screen))
+        exchange.screen = screen
+        return exchange.decide(message, text)
 
     def persona(self, key: str | None) -> Persona | None:
         return find(Persona, guild_id=self.guild.pk or 0, key=key) if key else None
@@ -77,37 +101,9 @@ class Destination:
         return bool(self.batch) and created.filter(batch=self.batch).exists()
 
 
-class Erased:
-    """One member's tombstones, or only the guild's erasure if there is no such member yet."""
-
-    def __init__(self, into: Destination, member: Member | None) -> None:
-        if into.batch:  # as it is now that the member's lock is held
-            into.guild.refresh_from_db(fields=["erased_at"])
-        self.guild_erased_at = into.guild.erased_at
-        self.member_id, self.last_said = member and member.pk, into.last_said
-        self.stones = Tombstones(member) if member else None
-
-    def bury(self, at: datetime, persona: Persona | None) -> bool:
-        if self.stones:
-            return self.stones.bury(at, persona.pk if persona else None)
-        return bool(self.guild_erased_at and at <= self.guild_erased_at)
-
-    def forbid(self, text: str, at: datetime, persona: Persona | None) -> bool:
-        if self.stones:
-            return self.stones.forbid(text, at, persona.pk if persona else None)
-        return self.bury(at, persona)
-
-    def sayable(
-        self, text: str, at: datetime, persona: Persona | None, role: str, room: str
-    ) -> str:
-        """A message without what was erased, or its echo of what was erased from the one before.
-
-        Ask it of every message in turn, skipped or not.
-        """
-        if not self.stones:
-            return text
-        talk = (self.member_id, room)
-        answers = self.last_said.get(talk) if role == Role.PERSONA else None
-        if role == Role.USER:
-            self.last_said[talk] = (text, at)
-        return self.stones.redact(text, at, persona.pk if persona else None, answers)
+def as_it_was(room: Room, ref: RoomRef) -> Room:
+    """The room as the file tells of it, for the file's messages alone. It is not to be saved."""
+    then = copy(room)
+    then.reported_kind = ref.kind or RoomKind.UNKNOWN
+    then.reported_mode = ref.mode if ref.mode and room.mode != RoomMode.OFF else room.reported_mode
+    return then

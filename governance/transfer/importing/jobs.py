@@ -1,6 +1,7 @@
 """What an administrator does with an import: start it, confirm its preview, or call it off."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from uuid import UUID
 
@@ -12,17 +13,18 @@ from django.utils import timezone
 from governance import audit
 from governance.access import lookup
 from governance.access.actors import Actor, Permission
+from governance.erasure import proof
 from governance.models import Import
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Note, Skipped
+from governance.transfer.formats.rows import Note, Sample, Skipped
 from governance.transfer.importing import registry, uploads
 from governance.transfer.paging import walk
 from memories import dispatch
 from memories.errors import ConflictError, NotFoundError
 from memories.models import Guild
+from memories.vocabulary import Privacy
 
 State = Import.State
-RUN = "governance.transfer.tasks.run_import"
 
 
 def upload(actor: Actor, format: str, file: "File[bytes]", options: Options) -> Import:
@@ -30,7 +32,7 @@ def upload(actor: Actor, format: str, file: "File[bytes]", options: Options) -> 
     job = _new(actor, format, options, uploaded=True)
     uploads.keep(job, file)
     job.save()
-    dispatch.enqueue(RUN, str(job.pk))
+    dispatch.enqueue(Import.TASK, str(job.pk), guild=job.guild_id)
     return job
 
 
@@ -44,8 +46,9 @@ def confirm(actor: Actor, job: Import) -> None:
         ):
             raise ConflictError("state: this import is not waiting to be confirmed")
         job.skipped.all().delete()
+        job.samples_file.unlink(missing_ok=True)
         _audit(actor, job)
-        dispatch.enqueue(RUN, str(job.pk))
+        dispatch.enqueue(Import.TASK, str(job.pk), guild=job.guild_id)
 
 
 def begin(actor: Actor, format: str, path: Path, options: Options) -> Import:
@@ -69,9 +72,11 @@ def cancel(actor: Actor, job: Import) -> None:
 
 def end(job: Import, state: str, error: str = "") -> bool:
     """Whether it was this that ended it."""
-    unfinished = Import.objects.filter(pk=job.pk, state__in=Import.UNFINISHED)
-    has_ended = unfinished.update(state=state, error=error)
-    uploads.discard(job)
+    can_end = Import.AT_WORK if state == State.FAILED else Import.UNFINISHED
+    has_ended = Import.objects.filter(pk=job.pk, state__in=can_end).update(state=state, error=error)
+    job.delete_files()
+    if has_ended and job.uploaded:
+        proof.inspect_after(job)
     job.refresh_from_db()
     return bool(has_ended)
 
@@ -86,6 +91,15 @@ def find(actor: Actor, guild: Guild, job_id: UUID) -> Import:
     if job is None:
         raise NotFoundError("id: no such import")
     return job
+
+
+def samples(actor: Actor, job: Import) -> list[Sample]:
+    """Whoever uploaded the file has read it. Others see private text only with the grant."""
+    readable = Privacy.values if actor.id == job.actor else actor.readable_privacies(job.guild)
+    return [
+        one if one.privacy in readable else replace(one, text="", keywords=())
+        for one in uploads.samples_of(job)
+    ]
 
 
 def skipped(job: Import) -> Iterator[Skipped]:

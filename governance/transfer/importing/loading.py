@@ -19,17 +19,18 @@ from governance.transfer.formats.rows import (
 )
 from governance.transfer.importing import storing
 from governance.transfer.importing.destination import Destination
-from governance.transfer.importing.screening import Screen
+from governance.transfer.importing.screening import RowScreen
 from memories.batching import batched
 from memories.extraction import interpretation
 from memories.ledger.writer import locked
 from memories.models.tenancy import GUILD_OWNER
-from memories.scope import member_for
-from memories.vocabulary import Kind
+from memories.vocabulary import Kind, Role, RoomKind
 
-ROWS_AT_ONCE = 500  # grouped by member, so that a busy channel does not cost a commit a message
-ROWS_PER_LOCK = 100  # on SQLite the lock is everyone's
+ROWS_AT_ONCE = 250  # grouped by member, so that a busy channel does not cost a commit a message
+ROWS_PER_LOCK = 50  # on SQLite the lock is everyone's
 DEFAULT_PERSONA = "assistant"
+
+Numbered = tuple[int, Row]
 
 
 def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
@@ -39,7 +40,7 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
     for chunk in batched(found, ROWS_AT_ONCE):
         into.look_again()
         outcomes: dict[int, Outcome] = {}
-        by_user: dict[str, list[tuple[int, Row]]] = defaultdict(list)
+        wanted: list[Numbered] = []
         for position, row in enumerate(chunk):
             if not isinstance(row, Row):
                 outcomes[position] = row
@@ -49,8 +50,8 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
                 strangers |= has_personas and row.persona not in (None, *into.persona_keys)
                 if not row.persona and _needs_persona(row):
                     row.persona = usual_persona()
-                by_user[row.user or GUILD_OWNER].append((position, row))
-        for user, its_rows in by_user.items():
+                wanted.append((position, row))
+        for user, its_rows in _by_user(wanted):
             for some in batched(its_rows, ROWS_PER_LOCK):
                 positions, taken = zip(*some, strict=True)
                 outcomes.update(zip(positions, _take(into, user, list(taken)), strict=True))
@@ -61,14 +62,31 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
         yield [Note(f"No persona was chosen, so rows that need one go to “{usual_persona()}”.")]
 
 
+def _by_user(wanted: list[Numbered]) -> Iterator[tuple[str, list[Numbered]]]:
+    """What others said in a room is stored before a persona's line there, which may echo it."""
+    waiting: dict[str, list[Numbered]] = defaultdict(list)
+    for position, row in wanted:
+        owner = row.user or GUILD_OWNER
+        if (
+            isinstance(row, MessageRow)
+            and row.role == Role.PERSONA
+            and row.room.kind != RoomKind.DM
+        ):
+            for other in [user for user in waiting if user != owner]:
+                yield other, waiting.pop(other)
+        waiting[owner].append((position, row))
+    yield from waiting.items()
+
+
 def _address(row: Row, into: Destination) -> str | None:
     """Fill in what the file leaves open, or say why the row is not wanted."""
     options = into.options
-    if options.user and row.user not in (None, options.user):
+    is_rooms_own = isinstance(row, MessageRow) and row.is_rooms_own
+    if options.user and (is_rooms_own or row.user not in (None, options.user)):
         return rows.SOMEONE_ELSES
     row.user, row.persona = row.user or options.user, row.persona or options.persona
     row.at = row.at or options.dated
-    if isinstance(row, MessageRow) and not row.user:
+    if isinstance(row, MessageRow) and not (row.user or is_rooms_own):
         return "it names no user, and none was chosen"
     if row.persona:
         row.persona = into.persona_called(row.persona)
@@ -92,14 +110,10 @@ def _usual_persona(into: Destination) -> str:
 
 
 def _take(into: Destination, user: str, its_rows: list[Row]) -> list[Outcome]:
-    member = member_for(into.guild, user) if into.batch else into.member(user)
-    with locked(member) if member and into.batch else nullcontext():
-        screen = Screen(into, member, its_rows)
-        refusals = [screen.refusal(row) for row in its_rows]
-        if member and into.batch:
-            allowed = [row for row, why in zip(its_rows, refusals, strict=True) if not why]
-            storing.store(into, member, allowed)
-    return [
-        Skipped(row.place, refusal) if refusal else Brought(row.noun)
-        for row, refusal in zip(its_rows, refusals, strict=True)
-    ]
+    member = into.member(user)
+    with locked(member) if into.batch else nullcontext():
+        outcomes: list[Outcome] = [*map(RowScreen(into, member, its_rows).outcome, its_rows)]
+        if into.batch:
+            judged = zip(its_rows, outcomes, strict=True)
+            storing.store(into, member, [row for row, one in judged if isinstance(one, Brought)])
+    return outcomes

@@ -12,7 +12,7 @@ from governance.transfer.formats import chatgpt, discord, fragments, freesona, l
 from governance.transfer.formats.archive import reading as archive
 from governance.transfer.formats.markdown import reading as markdown
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Note, Outcome, unreadable
+from governance.transfer.formats.rows import Note, Outcome, Pause, unreadable
 from governance.transfer.importing import loading
 from governance.transfer.importing.archive import loading as archive_loading
 from governance.transfer.importing.destination import Destination
@@ -25,12 +25,13 @@ class Format:
     hint: str
     reader: Callable[[Path, Options], Iterator[Any]]
     loader: Callable[[Any, Destination], Iterator[list[Outcome]]] = loading.load
+    takes_a_folder: bool = False
 
     def read(self, path: Path, options: Options) -> Iterator[Any]:
         try:
             if path.is_file() and not path.stat().st_size:
                 raise unreadable("is empty")
-            if not path.is_file() and not (path.is_dir() and self.reader is markdown.read):
+            if not path.is_file() and not (path.is_dir() and self.takes_a_folder):
                 path.open("rb").close()  # for its error
                 raise unreadable("is not a regular file; it has to be read more than once")
             has_rows = False
@@ -56,6 +57,7 @@ def _after(done: int, found: Iterator[Any]) -> Iterator[Any]:
     for row in found:
         if done and not isinstance(row, Note):
             done -= 1
+            yield Pause()
         else:
             yield row
 
@@ -68,8 +70,18 @@ FORMATS = {
         "Fragments", "CSV with the columns keywords and text, or a JSON object.", fragments.read
     ),
     "discord": Format("Discord", "One channel, from DiscordChatExporter as JSON.", discord.read),
-    "chatgpt": Format("ChatGPT", "The conversations.json of a data export.", chatgpt.read),
-    "mem0": Format("mem0", "The result of get_all, saved as JSON.", mem0.read),
+    "chatgpt": Format(
+        "ChatGPT",
+        "A data export: its zip, or one conversations file.",
+        chatgpt.read,
+        takes_a_folder=True,
+    ),
+    "mem0": Format(
+        "mem0",
+        "The result of get_all as JSON: one page, or a list or zip of them.",
+        mem0.read,
+        takes_a_folder=True,
+    ),
     "freesona": Format("Freesona", "Its character_memory.db or memory.db.", freesona.read),
     "confidante": Format(
         "Confidante archive",
@@ -78,7 +90,10 @@ FORMATS = {
         archive_loading.load,
     ),
     "markdown": Format(
-        "Confidante Markdown", "One member's file, or a zip of them.", markdown.read
+        "Confidante Markdown",
+        "One member's file, or a zip of them.",
+        markdown.read,
+        takes_a_folder=True,
     ),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import StringIO
 
-from governance.transfer.formats.rows import Brought, Note, Outcome, Skipped
+from governance.transfer.formats.rows import Brought, Note, Outcome, Sample, Skipped
 
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
@@ -16,12 +16,14 @@ class ImportProgress:
     rows: int = 0
     brought: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
 
     def add(self, outcomes: list[Outcome]) -> list[Skipped]:
         """Returns the skipped rows, which are too many to keep."""
         self.rows += sum(not isinstance(one, Note) for one in outcomes)
         self.brought.update(one.noun for one in outcomes if isinstance(one, Brought))
-        notes = [one.text for one in outcomes if isinstance(one, Note)]
+        self.samples += [one.sample for one in outcomes if isinstance(one, Brought) and one.sample]
+        notes = [one.text for one in outcomes if isinstance(one, Note) and one.text]
         self.notes = list(dict.fromkeys(self.notes + notes))
         return [one for one in outcomes if isinstance(one, Skipped)]
 

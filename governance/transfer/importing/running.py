@@ -1,7 +1,7 @@
 """Carrying an import through, or its preview, so that a crash loses neither rows nor its place."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from django.db import transaction
@@ -11,8 +11,8 @@ from django.utils import timezone
 from governance.access.actors import Actor
 from governance.models import Import, SkippedRow
 from governance.transfer.formats.options import Options
-from governance.transfer.formats.rows import Note, Skipped
-from governance.transfer.importing import jobs, registry
+from governance.transfer.formats.rows import Note, Outcome, Skipped
+from governance.transfer.importing import jobs, registry, uploads
 from governance.transfer.importing.report import ImportProgress
 from memories.errors import RefusedError
 from memories.models import Event
@@ -25,27 +25,29 @@ AFTERWARDS = {
 }
 
 
-def run(actor: Actor, job: Import, path: Path) -> Iterator[list[Skipped]]:
+def run(actor: Actor, job: Import, path: Path) -> Generator[list[Outcome]]:
     """Yields after each step. It stops if the job is cancelled, or another worker takes it over."""
     is_preview = job.state == State.CHECKING
     tally = ImportProgress(job.position, Counter(job.brought), job.notes)
     options, batch = Options(**job.options), None if is_preview else job.pk
     try:
         for outcomes in registry.named(job.format).load(actor, path, options, batch, job.position):
-            skipped = tally.add(outcomes)
-            if not _save(job, tally, skipped):
+            _save(job, tally, tally.add(outcomes))
+            yield outcomes
+            if not _ours(job).exists():
                 return
-            yield skipped
     except RefusedError as refusal:
         if _ours(job).exists():
             jobs.end(job, State.FAILED, str(refusal))
         raise
-    if is_preview:
-        _ours(job).update(state=State.READY, total=tally.rows, heartbeat_at=timezone.now())
+    if not is_preview:
+        _save(job, tally, tally.add(list(_afterwards(job))))
+        if _ours(job).exists():
+            jobs.end(job, State.DONE)
         return
-    tally.add(list(_afterwards(job)))
-    if _save(job, tally, []):
-        jobs.end(job, State.DONE)
+    uploads.keep_samples(job, tally.samples)
+    if not _ours(job).update(state=State.READY, total=tally.rows, heartbeat_at=timezone.now()):
+        job.samples_file.unlink(missing_ok=True)
 
 
 def _ours(job: Import) -> QuerySet[Import]:
@@ -53,15 +55,16 @@ def _ours(job: Import) -> QuerySet[Import]:
 
 
 @transaction.atomic
-def _save(job: Import, tally: ImportProgress, skipped: list[Skipped]) -> bool:
+def _save(job: Import, tally: ImportProgress, skipped: list[Skipped]) -> None:
+    """The step during which the job was cancelled has stored its rows, so it counts too."""
     job.position = tally.rows
     progress = {"position": tally.rows, "brought": dict(tally.brought), "notes": tally.notes}
-    if not _ours(job).update(heartbeat_at=timezone.now(), **progress):
-        return False
-    SkippedRow.objects.bulk_create(
-        SkippedRow(job=job, place=row.place[:100], reason=row.reason[:300]) for row in skipped
-    )
-    return True
+    states = (job.state, State.CANCELLED)
+    current = Import.objects.filter(pk=job.pk, state__in=states, attempts=job.attempts)
+    if current.update(heartbeat_at=timezone.now(), **progress):
+        SkippedRow.objects.bulk_create(
+            SkippedRow(job=job, place=row.place[:100], reason=row.reason[:300]) for row in skipped
+        )
 
 
 def _afterwards(job: Import) -> Iterator[Note]:

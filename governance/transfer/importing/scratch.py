@@ -8,7 +8,7 @@ class Scratch:
     """
 
     def __init__(self) -> None:
-        self.database = sqlite3.connect("")
+        self.database = sqlite3.connect("", check_same_thread=False)  # steps take turns
         self.database.execute("CREATE TABLE seen (key TEXT PRIMARY KEY) WITHOUT ROWID")
 
     def has(self, *key: object) -> bool:

@@ -1,4 +1,7 @@
-"""Why a row may not come in. The preview asks this, and so does the import, under the lock."""
+"""Why a row may not come in: it is here already, or admission refuses it.
+
+The preview asks this, and so does the import, under the lock.
+"""
 
 from functools import cache
 
@@ -6,67 +9,97 @@ from django.db.models import Q
 
 from governance.transfer.formats import rows
 from governance.transfer.formats.options import LONG_AGO
-from governance.transfer.formats.rows import FragmentRow, MemoryRow, MessageRow, Row
-from governance.transfer.importing.destination import Destination, Erased
-from memories import signing
-from memories.language import masking
+from governance.transfer.formats.rows import (
+    Brought,
+    FragmentRow,
+    MemoryRow,
+    MessageRow,
+    Row,
+    Sample,
+    Skipped,
+)
+from governance.transfer.importing.destination import Destination, as_it_was
+from governance.transfer.importing.proposing import proposal_of, source_of
+from memories import annotations, signing
 from memories.ledger.projections import claim_key
-from memories.models import Member, Memory
-from memories.vocabulary import GOVERNED, SHARED_HISTORY, Kind, RoomMode
-from memories.writeback import lessons
+from memories.models import Member, Memory, Message, Room, Text
+from memories.vocabulary import GOVERNED, SHARED_HISTORY, Kind, Privacy, Role, RoomMode
+from memories.writeback.screening import ERASED, Decision, Outcome
 
 
-class Screen:
-    """For some rows of one member, who may not exist yet."""
+class RowScreen:
+    """For some rows of one member, who may not be saved yet."""
 
-    def __init__(self, into: Destination, member: Member | None, its_rows: list[Row]) -> None:
-        self.into, self.member = into, member
-        self.erased = Erased(into, member)
+    def __init__(self, into: Destination, member: Member, its_rows: list[Row]) -> None:
+        self.into, self.member, self.screen = into, member, into.screen(member)
         self.persona, self.room = cache(into.persona), cache(into.room)
-        self.stored_ids: set[str] = set()
-        if member and (ids := [row.id for row in its_rows if isinstance(row, MessageRow)]):
-            stored = member.messages.filter(external_id__in=ids)
-            self.stored_ids = set(stored.values_list("external_id", flat=True))
+        ids = [row.id for row in its_rows if isinstance(row, MessageRow)]
+        stored = Message.objects.filter(member=member.pk or 0, external_id__in=ids)
+        self.stored_ids = set(stored.values_list("external_id", flat=True))
 
-    def refusal(self, row: Row) -> str | None:
-        """It also masks whatever of a message was erased."""
-        is_all_masked = isinstance(row, MessageRow) and self._mask(row)
-        room = row.room and self.room(row.room.id)
-        if self._is_stored(row):
-            return rows.DUPLICATE
-        if self.member and self.member.paused:
-            return rows.PAUSED
-        if room and room.mode == RoomMode.OFF:
-            return rows.ROOM_OFF
-        if is_all_masked or self._was_erased(row):
-            return rows.ERASED if row.at else rows.UNDATED
+    def outcome(self, row: Row) -> Brought | Skipped:
+        """A row that may come in is left with the text that admission allows."""
+        decision = self._decision(row)
+        if cause := self._refusal(row, decision):
+            return Skipped(row.place, cause)
+        written = Text(body=row.text, details=annotations.to_details(row.annotations))
+        row.annotations = annotations.in_details(annotations.surviving(written, decision.text))
+        row.text = decision.text
+        sample = self._sample(row, decision) if self.into.wants_sample(row.noun) else None
+        return Brought(row.noun, sample)
+
+    def _decision(self, row: Row) -> Decision:
+        persona, at = self.persona(row.persona), row.at or LONG_AGO
+        room = self.room(row.room.id) if row.room else None
+        if isinstance(row, MemoryRow | FragmentRow):
+            source = source_of(row, self.member, persona, room, at)
+            return self.screen.decide(proposal_of(row), source)
+        assert isinstance(row, MessageRow)
+        room = as_it_was(room or Room(key=row.room.id), row.room)
+        message = Message(
+            member_id=self.member.pk,
+            persona_id=persona.pk if persona else None,
+            room=room,
+            role=row.role,
+            room_kind=room.kind,
+            fiction=room.mode == RoomMode.ROLEPLAY,
+            sent_at=at,
+        )
+        return self.into.hear(self.screen, message, row.text)
+
+    def _refusal(self, row: Row, decision: Decision) -> str | None:
         if isinstance(row, MemoryRow) and (cause := _cannot_be_kept(row)):
             return cause
+        if self._is_stored(row):
+            return rows.DUPLICATE
+        if decision.outcome == Outcome.REFUSED:
+            return rows.UNDATED if decision.reason == ERASED and not row.at else decision.reason
         if not self.into.scratch.is_first(signing.lookup_key(row.user, *self._identity(row))):
             return rows.REPEATED
         return None
 
-    def _mask(self, row: MessageRow) -> bool:
-        """Whether that left no word of it."""
-        written, at = row.text, row.at or LONG_AGO
-        row.text = self.erased.sayable(
-            written, at, self.persona(row.persona), row.role, row.room.id
+    def _sample(self, row: Row, decision: Decision) -> Sample:
+        guard = (
+            decision.protection | row.guard if isinstance(row, MessageRow) else decision.protection
         )
-        return row.text != written and not masking.has_words(row.text)
-
-    def _was_erased(self, row: Row) -> bool:
-        at, persona = row.at or LONG_AGO, self.persona(row.persona)
-        if isinstance(row, MessageRow):
-            return self.erased.bury(at, persona)
-        value = row.value if isinstance(row, MemoryRow) else ""
-        return self.erased.forbid(f"{row.text} {value}", at, persona)
+        return Sample(
+            kind=_kind(row),
+            text=decision.text,
+            privacy=Privacy(guard.privacy),
+            member=self.member.display_name or row.user_name or row.user or "",
+            persona=row.persona or "",
+            is_personas=isinstance(row, MessageRow) and row.role == Role.PERSONA,
+            at=row.at,
+            keywords=tuple(row.trigger.keywords) if isinstance(row, FragmentRow) else (),
+            remark=decision.reason,
+        )
 
     def _is_stored(self, row: Row) -> bool:
         """In any status: what was corrected, pruned or hidden since must not come back as new."""
         if isinstance(row, MessageRow):
             return row.id in self.stored_ids
         persona = self.persona(row.persona)
-        if self.member is None or (row.persona and not persona and not self._is_shared(row)):
+        if not self.member.pk or (row.persona and not persona and not self._is_shared(row)):
             return False
         twins = Memory.objects.filter(claim_key=_claim(self.member.pk, row))
         if not self._is_shared(row):
@@ -78,7 +111,7 @@ class Screen:
 
     def _is_shared(self, row: Row) -> bool:
         is_fact = isinstance(row, MemoryRow) and row.kind == Kind.FACT
-        return is_fact and (not self.into.guild.pk or self.into.guild.policy.share_facts)
+        return is_fact and self.screen.policy.share_facts
 
     def _identity(self, row: Row) -> list[object]:
         if isinstance(row, MessageRow):
@@ -86,6 +119,12 @@ class Screen:
         if isinstance(row, FragmentRow):
             return [row.persona, row.text, row.trigger.details()]
         return [None if self._is_shared(row) else row.persona, _claim(0, row)]
+
+
+def _kind(row: Row) -> Kind:
+    if isinstance(row, MemoryRow):
+        return row.kind
+    return Kind.EPISODE if isinstance(row, MessageRow) else Kind.FRAGMENT
 
 
 def _claim(member_id: int, row: Row) -> int:
@@ -99,6 +138,4 @@ def _cannot_be_kept(row: MemoryRow) -> str | None:
         return "this kind of memory is not imported"
     if not row.user and row.kind not in GOVERNED:
         return "it names no user, and none was chosen"
-    if row.fiction and row.kind not in SHARED_HISTORY:
-        return "role-play yields only shared history"
-    return lessons.refusal(row.text, row.slot) if row.kind == Kind.LESSON else None
+    return None

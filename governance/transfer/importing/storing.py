@@ -4,32 +4,32 @@ from itertools import groupby
 
 from django.utils import timezone
 
-from governance.editing import fragments
 from governance.transfer.formats.rows import FragmentRow, MemoryRow, MessageRow, Row
-from governance.transfer.importing.destination import Destination
+from governance.transfer.importing.destination import Destination, as_it_was
+from governance.transfer.importing.proposing import proposal_of, source_of
 from memories.ingest import intake
 from memories.inputs import IncomingMessage
 from memories.ledger.writer import open_ledger
-from memories.models import Member, Memory, Persona
+from memories.models import Member, Memory
 from memories.privacy.protection import Protection
+from memories.rooms import names as room_names
 from memories.scope import Scope, rename
-from memories.vocabulary import CLOSABLE, GOVERNED, Action, Origin, RoomKind
+from memories.vocabulary import CLOSABLE, Action
+from memories.writeback import restriction
 from memories.writeback.admission import Admission
-from memories.writeback.proposals import Proposal
-from memories.writeback.sources import Source
+
+AS_SENT = {"id", "role", "text", "reply_to", "addressed"}
 
 
 def store(into: Destination, member: Member, rows: list[Row]) -> None:
     names = [row.user_name for row in rows if row.user_name]
     if names and not member.name_id and not member.is_guild_owner:  # today's name beats a file's
         rename(member, names[-1])
-    if remembered := [row for row in rows if isinstance(row, MemoryRow)]:
+    if remembered := [row for row in rows if isinstance(row, MemoryRow | FragmentRow)]:
         with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
-            gate = Admission(ledger)
+            admission = Admission(ledger)
             for row in remembered:
-                _remember(into, gate, row)
-    for fragment in (row for row in rows if isinstance(row, FragmentRow)):
-        _define(into, member, fragment)
+                _remember(into, admission, row)
     said = (row for row in rows if isinstance(row, MessageRow))
     for _, run in groupby(said, key=lambda row: (row.persona, row.room)):
         _say(into, member, list(run))
@@ -38,17 +38,18 @@ def store(into: Destination, member: Member, rows: list[Row]) -> None:
 def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:
     first = run[0]
     name = next((row.persona_name for row in run if row.persona_name), None)
-    persona, room = into.make_persona(first.persona or "", name), into.make_room(first.room)
-    # The room as it was then, for these messages alone: none of this is saved.
-    room.reported_kind = first.room.kind or RoomKind.UNKNOWN
-    room.reported_mode = first.room.mode or room.reported_mode
+    persona = into.make_persona(first.persona or "", name)
+    room = as_it_was(into.make_room(first.room), first.room)
     messages = [
         IncomingMessage(
-            id=row.id, role=row.role, sent_at=row.at, text=row.text, **row.annotations.model_dump()
+            sent_at=row.at, **row.model_dump(include=AS_SENT), **row.annotations.model_dump()
         )
         for row in run
     ]
     intake.accept(Scope(member, persona, room), messages, actor=into.actor.id, batch=into.batch)
+    called = next((row.user_name for row in reversed(run) if row.user_name), "")
+    if called and not member.room_names.filter(room=room).exclude(text__body="").exists():
+        room_names.keep(member, room, called)
     if guards := {row.id: row.guard for row in run if row.guard != Protection()}:
         _tighten(into, member, guards)
 
@@ -59,50 +60,14 @@ def _tighten(into: Destination, member: Member, guards: dict[str, Protection]) -
     ).select_related("message")
     with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
         for episode in episodes:
-            own = Protection.of_memory(episode)
-            stricter = own | guards[episode.message.external_id if episode.message else ""]
-            if stricter != own:
-                ledger.change(episode, Action.ADJUSTED, **stricter.fields())
+            guard = guards[episode.message.external_id if episode.message else ""]
+            restriction.tighten(ledger, episode, guard)
 
 
-def _remember(into: Destination, gate: Admission, row: MemoryRow) -> None:
-    persona, now = _persona(into, row), timezone.now()
-    proposal = Proposal(
-        kind=row.kind,
-        text=row.text,
-        slot=row.slot,
-        value=row.value,
-        entities=tuple(row.entities),
-        importance=row.importance,
-        occurred_on=row.occurred_on,
-        due_at=row.due_at,
-    )
-    source = Source(
-        origin=Origin.IMPORTED,
-        persona_id=persona.pk if persona else None,
-        room_id=into.make_room(row.room).pk if row.room else None,
-        stated_at=min(row.at or now, now),
-        protection=Protection(row.privacy, False, row.min_closeness.value, row.min_trust),
-        fiction=row.fiction,
-        reviewed=row.kind in GOVERNED,  # only an administrator imports
-    )
-    memory = gate.admit(proposal, source).stored
-    if memory and row.closed_at and row.kind in CLOSABLE:
-        gate.ledger.change(memory, Action.CLOSED, closed_at=row.closed_at)
-
-
-def _define(into: Destination, owner: Member, row: FragmentRow) -> None:
-    fragments.add(
-        into.actor,
-        owner,
-        text=row.text,
-        trigger=row.trigger,
-        persona=_persona(into, row),
-        privacy=row.privacy,
-        imported_in=into.batch,
-        stated_at=row.at and min(row.at, timezone.now()),
-    )
-
-
-def _persona(into: Destination, row: Row) -> Persona | None:
-    return into.make_persona(row.persona, row.persona_name) if row.persona else None
+def _remember(into: Destination, admission: Admission, row: MemoryRow | FragmentRow) -> None:
+    persona = into.make_persona(row.persona, row.persona_name) if row.persona else None
+    room, now = into.make_room(row.room) if row.room else None, timezone.now()
+    source = source_of(row, admission.ledger.member, persona, room, min(row.at or now, now))
+    memory = admission.admit(proposal_of(row), source).stored
+    if memory and isinstance(row, MemoryRow) and row.closed_at and row.kind in CLOSABLE:
+        admission.ledger.change(memory, Action.CLOSED, closed_at=row.closed_at)

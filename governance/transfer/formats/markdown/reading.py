@@ -1,14 +1,13 @@
 """Reading exported Markdown, edited or not: a folder, a zip of one, or a single file."""
 
 import re
-import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePath
-from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
+from governance.transfer.formats import bundles
 from governance.transfer.formats.markdown import syntax
 from governance.transfer.formats.options import Options
 from governance.transfer.formats.rows import (
@@ -24,7 +23,7 @@ from governance.transfer.formats.rows import (
 )
 from governance.transfer.formats.text import lines_of
 from memories.errors import InvalidError
-from memories.inputs import MAX_TEXT, MAX_UPLOAD_BYTES, Share, checked
+from memories.inputs import MAX_TEXT, Share, checked
 from memories.privacy.fingerprints import stems_in
 from memories.privacy.protection import Protection
 from memories.vocabulary import Closeness, Kind, Privacy, Status
@@ -34,8 +33,6 @@ BULLET = re.compile(r"[-*+][ \t]")
 SPEAKER = re.compile(r"\*\*(?:\\.|[^\\*])*:\*\* ?")
 CAPTION = re.compile(r"\s+\*.+\*\s*")  # a star of the text's own is escaped
 LONGEST_ENTRY = 20 * MAX_TEXT  # escapes, indents and the comment included
-MOST_UNZIPPED = 10 * MAX_UPLOAD_BYTES
-ZIP = b"PK\x03\x04"
 NOT_OURS = "has no section that Confidante writes, such as `## Facts` or `## Conversations`"
 
 
@@ -47,37 +44,13 @@ class Guard(BaseModel):
 
 def read(path: Path, options: Options) -> Iterator[Found]:
     any_is_ours = False
-    try:
-        for prefix, file in _files(path):
-            page = Page(prefix)
-            yield from page.rows(lines_of(file, LONGEST_ENTRY))
+    with bundles.files(path, "*.md") as files:
+        for file in files:
+            page = Page(file.prefix)
+            yield from page.rows(lines_of(file.open(), LONGEST_ENTRY))
             any_is_ours |= page.is_ours
-    except (BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise unreadable("is a zip that is damaged, cut short or locked by a password") from None
     if not any_is_ours:
         raise unreadable(NOT_OURS)
-
-
-def _files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Numbered in order of name, since a report may not hold the names themselves."""
-    if path.is_dir():
-        found = sorted(one for one in path.rglob("*") if one.is_file() and _is_page(one))
-        yield from ((f"file {at}, ", one.open("rb")) for at, one in enumerate(found, start=1))
-        return
-    with path.open("rb") as file:
-        is_zip = file.read(len(ZIP)) == ZIP
-    if not is_zip:
-        yield "", path.open("rb")
-        return
-    with ZipFile(path) as zipped:
-        if sum(one.file_size for one in zipped.infolist()) > MOST_UNZIPPED:
-            raise unreadable("unzips to more than 2,000 MB; unzip it, and import the folder")
-        names = sorted(name for name in zipped.namelist() if _is_page(PurePath(name)))
-        yield from ((f"file {at}, ", zipped.open(name)) for at, name in enumerate(names, start=1))
-
-
-def _is_page(path: PurePath) -> bool:
-    return path.suffix.lower() == ".md" and not path.name.startswith(".")
 
 
 class Page:

@@ -5,27 +5,27 @@ from contextlib import nullcontext
 
 from governance.transfer.formats import rows
 from governance.transfer.formats.archive.records import MemoryRecord, MessageRecord, Owned, Record
-from governance.transfer.formats.rows import Brought, Note, Outcome, Skipped
+from governance.transfer.formats.rows import Brought, Note, Outcome, Sample, Skipped
 from governance.transfer.importing.archive import settings
-from governance.transfer.importing.archive.screening import Screen
+from governance.transfer.importing.archive.screening import LineScreen
 from governance.transfer.importing.archive.storing import Store
 from governance.transfer.importing.destination import Destination
 from memories.ledger.writer import open_ledger
 from memories.models.tenancy import GUILD_OWNER
-from memories.scope import member_for
-from memories.vocabulary import Kind
+from memories.vocabulary import Kind, Privacy, Role, Status
 
-LINES_PER_LOCK = 100
+LINES_PER_LOCK = 50
 REMEMBERED = (MessageRecord, MemoryRecord)
 
 
 def load(found: Iterable[Record | Note], into: Destination) -> Iterator[list[Outcome]]:
     for piece in _pieces(found):
-        into.look_again()
         first, wanted = piece[0], into.options.user
         if isinstance(first, Note):
-            yield [first]
-        elif wanted and isinstance(first, Owned) and first.user != wanted:
+            yield [one for one in piece if isinstance(one, Note)]
+            continue
+        into.look_again()
+        if wanted and isinstance(first, Owned) and first.user != wanted:
             yield [
                 Skipped(one.place, rows.SOMEONE_ELSES) for one in piece if isinstance(one, Owned)
             ]
@@ -38,7 +38,7 @@ def load(found: Iterable[Record | Note], into: Destination) -> Iterator[list[Out
 
 
 def _pieces(found: Iterable[Record | Note]) -> Iterator[list[Record | Note]]:
-    """Runs of one member's messages and memories, and every other line alone."""
+    """Runs of one member's messages and memories, runs of notes, and every other line alone."""
     piece: list[Record | Note] = []
     for line in found:
         if piece and not _continues(piece, line):
@@ -53,14 +53,14 @@ def _continues(piece: list[Record | Note], line: Record | Note) -> bool:
     first = piece[0]
     if isinstance(first, REMEMBERED) and isinstance(line, REMEMBERED) and first.user == line.user:
         return line.joined or len(piece) < LINES_PER_LOCK
-    return False
+    return isinstance(first, Note) and isinstance(line, Note) and len(piece) < LINES_PER_LOCK
 
 
 def _take(into: Destination, user: str, lines: list[MessageRecord | MemoryRecord]) -> list[Outcome]:
-    member = member_for(into.guild, user) if into.batch else into.member(user)
-    writing = member and into.batch and open_ledger(member, into.actor.id, batch=into.batch)
+    member = into.member(user)
+    writing = into.batch and open_ledger(member, into.actor.id, batch=into.batch)
     with writing or nullcontext() as ledger:
-        screen = Screen(into, member, lines)
+        screen = LineScreen(into, member, lines)
         # Messages first, whatever the order of the lines: memories stand on them.
         messages = [one for one in lines if isinstance(one, MessageRecord)]
         memories = [one for one in lines if isinstance(one, MemoryRecord)]
@@ -72,9 +72,25 @@ def _take(into: Destination, user: str, lines: list[MessageRecord | MemoryRecord
                 [one for one in memories if not refusals[one.place]],
             )
     return [
-        Skipped(one.place, cause) if (cause := refusals[one.place]) else Brought(_noun(one))
+        Skipped(one.place, cause) if (cause := refusals[one.place]) else _brought(into, one)
         for one in lines
     ]
+
+
+def _brought(into: Destination, line: MessageRecord | MemoryRecord) -> Brought:
+    noun, history = _noun(line), line.episode if isinstance(line, MessageRecord) else line
+    if not (line.text and history and history.status == Status.ACTIVE and into.wants_sample(noun)):
+        return Brought(noun)
+    sample = Sample(
+        kind=history.kind,
+        text=line.text,
+        privacy=Privacy(history.now.get("privacy", Privacy.PRIVATE)),
+        member=line.user or "",
+        persona=history.now.get("persona") or "",
+        is_personas=isinstance(line, MessageRecord) and line.role == Role.PERSONA,
+        at=history.now["stated_at"],
+    )
+    return Brought(noun, sample)
 
 
 def _noun(line: MessageRecord | MemoryRecord) -> str:

@@ -17,31 +17,37 @@ from governance.transfer.formats.archive.records import (
     MemoryRecord,
     MessageRecord,
 )
-from governance.transfer.importing.destination import Destination, Erased
+from governance.transfer.importing.destination import Destination
 from memories import annotations
-from memories.language import masking
 from memories.ledger.projections import claim_key
-from memories.models import Member, Memory, Message, Text
-from memories.vocabulary import EXTRACTED, LIVE, Action, Kind, RoomMode, Status
+from memories.models import Member, Memory, Message, Room, Text
+from memories.privacy.protection import Protection
+from memories.vocabulary import EXTRACTED, LIVE, Action, Kind, Origin, Status
+from memories.writeback import screening
+from memories.writeback.proposals import Proposal
+from memories.writeback.sources import Source
 
 GROUNDLESS = "the messages that it was learned from were erased, or are not here"
+# An archive holds the decisions that were taken on each memory elsewhere, and those stand. Of this
+# installation's, only the ones that protect a member or a room are applied to it.
+BINDING = (screening.PAUSED, screening.ROOM_OFF, screening.ERASED)
 
 
-class Screen:
-    """For some lines of one member, who may not exist yet."""
+class LineScreen:
+    """For some lines of one member, who may not be saved yet."""
 
     def __init__(
         self,
         into: Destination,
-        member: Member | None,
+        member: Member,
         lines: Sequence[MessageRecord | MemoryRecord],
     ) -> None:
         self.into, self.member = into, member
-        self.erased = Erased(into, member)
+        self.screen = into.screen(member)
         self.persona, self.room = cache(into.persona), cache(into.room)
         messages = [one for one in lines if isinstance(one, MessageRecord)]
         stored = Message.objects.filter(
-            member=member.pk if member else 0, external_id__in=[one.id for one in messages]
+            member=member.pk or 0, external_id__in=[one.id for one in messages]
         )
         self.stored_ids = set(stored.values_list("external_id", flat=True))
         histories = [one.episode if isinstance(one, MessageRecord) else one for one in lines]
@@ -51,46 +57,55 @@ class Screen:
     def refusal_of_message(self, line: MessageRecord) -> str | None:
         """It also masks whatever of the message was erased here."""
         persona = self.persona(line.persona)
-        left = self.erased.sayable(line.text or "", line.sent_at, persona, line.role, line.room)
+        message = Message(
+            member_id=self.member.pk,
+            persona_id=persona.pk if persona else None,
+            room=self.room(line.room) or Room(key=line.room),
+            **line.model_dump(include={"role", "room_kind", "fiction", "sent_at"}),
+        )
+        decision = self.into.hear(self.screen, message, line.text or "")
         if line.id in self.stored_ids or (line.episode and self.locate(line.episode.id)[1]):
             return rows.DUPLICATE
-        room = self.room(line.room)
-        if room and room.mode == RoomMode.OFF:
-            return rows.ROOM_OFF
-        if cause := self._closed_to(line.sent_at, line.persona):
-            return cause
-        if line.text and left != line.text:
-            if not masking.has_words(left):
-                return rows.ERASED
-            kept = annotations.surviving(Text(body=line.text, details=line.details), left)
-            line.text, line.details = left, cast(Details, kept)
+        if decision.reason in BINDING:
+            return decision.reason
+        if line.text and decision.text != line.text:
+            kept = annotations.surviving(Text(body=line.text, details=line.details), decision.text)
+            line.text, line.details = decision.text, cast(Details, kept)
         is_first = self.into.scratch.is_first("message", line.user, line.id)
         return None if is_first and self._is_first(line.episode) else rows.REPEATED
 
     def refusal_of_memory(self, line: MemoryRecord) -> str | None:
         if self.locate(line.id)[1] or self._has_a_twin(line):
             return rows.DUPLICATE
-        at, persona = line.now["stated_at"], line.now.get("persona")
-        if cause := self._closed_to(at, persona):
+        said = Proposal(line.kind, line.text or "", value=line.details.get("value", ""))
+        if cause := self.refusal_of(said, line.now["stated_at"], line.now.get("persona")):
             return cause
-        said = f"{line.text} {line.details.get('value', '')}"
-        if line.text and self.erased.forbid(said, at, self.persona(persona)):
-            return rows.ERASED
         if line.text and self._is_groundless(line):
             return GROUNDLESS
         return None if self._is_first(line) else rows.REPEATED
 
+    def refusal_of(self, said: Proposal, at: datetime, persona_key: str | None) -> str | None:
+        persona = self.persona(persona_key)
+        source = Source(Origin.IMPORTED, persona.pk if persona else None, None, at, Protection())
+        reason = self.screen.decide(said, source).reason
+        return reason if reason in BINDING else None
+
+    def refuses(self, words: str, at: datetime, persona_key: str | None = None) -> bool:
+        """Of words that are no memory, such as a name or a remark."""
+        return bool(self.refusal_of(Proposal(Kind.FACT, words), at, persona_key))
+
     def locate(self, memory_id: UUID) -> tuple[UUID, bool]:
         """The id that a memory has here, and whether it is here already.
 
-        It keeps its own, unless another member's copy has that, or an import that was undone.
+        It keeps its own, unless another member's copy has that, or one that an undoing erased.
         """
         undone = Import.objects.filter(state=Import.State.UNDONE).values("pk")
         while memory_id not in self.free_ids:
             holder = Memory.objects.filter(pk=memory_id).first()
-            if holder is None or self.member is None:
+            if holder is None or not self.member.pk:
                 break
-            is_undone = holder.events.filter(action=Action.CREATED, batch__in=undone).exists()
+            brought = holder.events.filter(action=Action.CREATED, batch__in=undone)
+            is_undone = holder.status == Status.ERASED and brought.exists()
             if holder.member_id == self.member.pk and not is_undone:
                 return memory_id, True
             memory_id = uuid5(memory_id, str(self.member.pk))
@@ -99,22 +114,17 @@ class Screen:
     def source(self, citation: Citation) -> Message | None:
         """Only the guild's own memories cite other members."""
         owners = self.into.guild.members.filter(key=citation.user) if self.into.guild.pk else []
-        if self.member and not self.member.is_guild_owner:
+        if self.member.pk and not self.member.is_guild_owner:
             owners = [self.member] if citation.user == self.member.key else []
         found = Message.objects.filter(member__in=owners, external_id=citation.message)
         return found.select_related("text").first()
-
-    def _closed_to(self, at: datetime, persona: str | None) -> str | None:
-        if self.member and self.member.paused:
-            return rows.PAUSED
-        return rows.ERASED if self.erased.bury(at, self.persona(persona)) else None
 
     def _is_first(self, history: History | None) -> bool:
         return history is None or self.into.scratch.is_first("memory", history.id)
 
     def _has_a_twin(self, line: MemoryRecord) -> bool:
         """One that this installation learned for itself. A mere guess yields to a statement."""
-        if not self.member or line.status not in LIVE or line.text is None:
+        if not self.member.pk or line.status not in LIVE or line.text is None:
             return False
         slot, value = line.details.get("slot", ""), line.details.get("value", "")
         twins = Memory.objects.filter(

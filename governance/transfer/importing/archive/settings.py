@@ -3,6 +3,7 @@
 Each fills in what this installation has left open. None replaces a choice that was made here.
 """
 
+from datetime import datetime
 from typing import Any
 
 from governance.access.actors import Permission
@@ -12,14 +13,14 @@ from governance.operations import configuration
 from governance.transfer.formats import rows
 from governance.transfer.formats.archive import records
 from governance.transfer.formats.rows import Applied, Brought, Outcome, Skipped
-from governance.transfer.importing.archive.screening import Screen
-from governance.transfer.importing.destination import Destination, Erased
+from governance.transfer.importing.archive.screening import LineScreen
+from governance.transfer.importing.destination import Destination
 from memories.errors import RefusedError
 from memories.ledger.writer import locked
 from memories.models import Incident, Member, Memory, Persona, Relationship, Tombstone
 from memories.models.tenancy import GUILD_OWNER
 from memories.privacy import tombstones
-from memories.scope import member_for, rename
+from memories.scope import rename
 from memories.vocabulary import RoomKind
 
 
@@ -29,7 +30,7 @@ def take(into: Destination, line: records.Record) -> Outcome:
     if not into.batch:
         return Applied()
     if isinstance(line, records.Owned):
-        member = member_for(into.guild, line.user or GUILD_OWNER)
+        member = into.member(line.user or GUILD_OWNER)
         with locked(member):
             OF_MEMBER[type(line)](into, member, line)
         return Applied()
@@ -41,12 +42,11 @@ def take(into: Destination, line: records.Record) -> Outcome:
 
 
 def _tombstone(into: Destination, line: records.TombstoneRecord) -> Outcome:
-    user = line.user or GUILD_OWNER
-    member = member_for(into.guild, user) if into.batch else into.member(user)
-    alike = member.tombstones.filter(created_at=line.created_at) if member else []
+    member = into.member(line.user or GUILD_OWNER)
+    alike = member.tombstones.filter(created_at=line.created_at) if member.pk else []
     if any(stone.tell == line.tell for stone in alike):
         return Skipped(line.place, rows.DUPLICATE)
-    if member and into.batch:
+    if into.batch:
         with locked(member):
             Tombstone.objects.create(
                 member=member,
@@ -58,7 +58,7 @@ def _tombstone(into: Destination, line: records.TombstoneRecord) -> Outcome:
 
 
 def _member(into: Destination, member: Member, line: records.MemberRecord) -> None:
-    if Erased(into, member).forbid(line.name, line.exported_at, None) or member.paused:
+    if LineScreen(into, member, []).refuses(line.name, line.exported_at):
         return
     if not member.name_id:
         rename(member, line.name)
@@ -77,7 +77,7 @@ def _was_resumed(member: Member) -> bool:
 
 
 def _relationship(into: Destination, member: Member, line: records.RelationshipRecord) -> None:
-    if Erased(into, member).bury(line.exported_at, into.persona(line.persona)) or member.paused:
+    if LineScreen(into, member, []).refuses("", line.exported_at, line.persona):
         return
     persona = into.make_persona(line.persona)
     fixed = line.model_dump(include={"fixed_closeness", "fixed_trust"})
@@ -89,7 +89,9 @@ def _relationship(into: Destination, member: Member, line: records.RelationshipR
 
 def _incident(into: Destination, member: Member, line: records.IncidentRecord) -> None:
     message = member.messages.filter(external_id=line.message, batch=into.batch).first()
-    here, exists = Screen(into, member, []).locate(line.memory) if line.memory else (None, False)
+    here, exists = (
+        LineScreen(into, member, []).locate(line.memory) if line.memory else (None, False)
+    )
     if message:
         Incident.objects.get_or_create(
             guild=into.guild,
@@ -120,7 +122,7 @@ def _guild_erasure(into: Destination, line: records.GuildErasureRecord) -> None:
 def _persona(into: Destination, line: records.PersonaRecord) -> None:
     persona = into.persona(line.key) if into.options.user else into.make_persona(line.key)
     is_bare = persona and persona.name == persona.key and not persona.named_by_operator
-    if persona and is_bare and not Erased(into, None).bury(line.exported_at, None):
+    if persona and is_bare and not _was_erased_since(into, line.exported_at):
         looks = line.model_dump(include={"name", "named_by_operator", "emoji", "colour"})
         Persona.objects.filter(pk=persona.pk).update(**looks)
 
@@ -133,13 +135,17 @@ def _room(into: Destination, line: records.RoomRecord) -> None:
     is_open = into.made(room) or into.actor.can(Permission.PRIVATE, into.guild)
     if is_open and room.reported_kind == RoomKind.UNKNOWN:
         room.reported_kind, room.reported_mode = line.reported_kind, line.reported_mode
-    if not Erased(into, None).bury(line.exported_at, None):
+    if not _was_erased_since(into, line.exported_at):
         room.name = room.name or line.name
     room.save(update_fields=["reported_kind", "reported_mode", "name"])
     kind = room.operator_kind or line.operator_kind or ""
     mode = room.operator_mode or line.operator_mode or ""
     if (kind, mode) != (room.operator_kind, room.operator_mode):
         configuration.configure_room(into.actor, room, kind=kind, mode=mode)
+
+
+def _was_erased_since(into: Destination, at: datetime) -> bool:
+    return bool(into.guild.erased_at and at <= into.guild.erased_at)
 
 
 OF_MEMBER: dict[type, Any] = {

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from governance import audit
 from governance.transfer.formats.archive.records import History, MemoryRecord, MessageRecord, Step
-from governance.transfer.importing.archive.screening import Screen
+from governance.transfer.importing.archive.screening import LineScreen
 from memories import sql
 from memories.ledger.writer import LedgerWriter, Past, PastEvent, Quote
 from memories.models import Memory, Message, Review, Text
@@ -22,7 +22,7 @@ POINTERS = ("superseded_by", "veiled_by", "restricted_by")
 
 
 class Store:
-    def __init__(self, ledger: LedgerWriter, screen: Screen) -> None:
+    def __init__(self, ledger: LedgerWriter, screen: LineScreen) -> None:
         self.ledger, self.screen, self.into = ledger, screen, screen.into
         self.persona, self.room = cache(self.into.make_persona), cache(self.into.bare_room)
         self.arriving: set[UUID] = set()
@@ -102,8 +102,8 @@ class Store:
     def _unless_erased(self, line: History, remark: str) -> str:
         if not remark or line.status == Status.ERASED:
             return ""
-        persona = self.screen.persona(line.now.get("persona"))
-        return "" if self.screen.erased.forbid(remark, line.now["stated_at"], persona) else remark
+        at, persona = line.now["stated_at"], line.now.get("persona")
+        return "" if self.screen.refuses(remark, at, persona) else remark
 
     def _reviews(self, line: History, memory: Memory) -> None:
         for review in line.reviews:

@@ -1,0 +1,51 @@
+"""The files of an export, whether it is a folder, a zip of one, or a single file."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from governance.transfer.formats.rows import unreadable
+from memories.inputs import MAX_UPLOAD_BYTES
+
+MOST_UNZIPPED = 10 * MAX_UPLOAD_BYTES
+ZIP = b"PK\x03\x04"
+
+
+class File(NamedTuple):
+    prefix: str  # of its rows' places. It is a number, since a report may not hold a file's name.
+    open: Callable[[], IO[bytes]]
+
+
+@contextmanager
+def files(path: Path, pattern: str) -> Iterator[list[File]]:
+    """Those whose names match, in order of name. A single file is taken whatever its name."""
+
+    def is_wanted(name: PurePath) -> bool:
+        return PurePath(name.name.lower()).match(pattern) and not name.name.startswith(".")
+
+    if path.is_dir():
+        found = sorted(one for one in path.rglob("*") if one.is_file() and is_wanted(one))
+        yield _numbered([partial(open, one, "rb") for one in found])
+        return
+    with path.open("rb") as file:
+        is_zip = file.read(len(ZIP)) == ZIP
+    if not is_zip:
+        yield [File("", partial(open, path, "rb"))]
+        return
+    try:
+        with ZipFile(path) as zipped:
+            wanted = [one for one in zipped.infolist() if is_wanted(PurePath(one.filename))]
+            if sum(one.file_size for one in wanted) > MOST_UNZIPPED:
+                raise unreadable("unzips to more than 2,000 MB; unzip it, and import the folder")
+            wanted.sort(key=lambda one: one.filename)
+            yield _numbered([partial(zipped.open, one) for one in wanted])
+    except (BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise unreadable("is a zip that is damaged, cut short or locked by a password") from None
+
+
+def _numbered(openers: list[Callable[[], IO[bytes]]]) -> list[File]:
+    return [File(f"file {at}, ", opener) for at, opener in enumerate(openers, start=1)]
