@@ -7,11 +7,13 @@ from confidante_client.errors import (
     IgnoredFieldWarning,
     RefusedError,
     ReplyWithheldError,
+    StalePlanError,
     UnavailableError,
 )
 from confidante_client.models import (
     Memory,
     Message,
+    Plan,
     Recall,
     Receipt,
     Room,
@@ -30,6 +32,7 @@ __all__ = [
     "IgnoredFieldWarning",
     "Memory",
     "Message",
+    "Plan",
     "Recall",
     "Receipt",
     "RefusedError",
@@ -37,6 +40,7 @@ __all__ = [
     "Room",
     "RoomKind",
     "Scope",
+    "StalePlanError",
     "UnavailableError",
     "Verdict",
 ]

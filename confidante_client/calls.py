@@ -12,8 +12,13 @@ import httpx2
 from pydantic import TypeAdapter
 from pydantic_core import to_json, to_jsonable_python
 
-from confidante_client.errors import IgnoredFieldWarning, RefusedError, UnavailableError
-from confidante_client.models import Json
+from confidante_client.errors import (
+    IgnoredFieldWarning,
+    RefusedError,
+    StalePlanError,
+    UnavailableError,
+)
+from confidante_client.models import Json, Plan
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -61,7 +66,7 @@ class Call(Generic[T]):
         if _is_unavailable(outcome):
             raise UnavailableError(_detail(outcome))
         if not outcome.is_success:
-            raise RefusedError(outcome.status_code, _detail(outcome))
+            raise _refusal(outcome)
         if self.shape is bytes:
             return self.shape(outcome.content)  # type: ignore[call-arg]
         try:
@@ -75,6 +80,14 @@ class Call(Generic[T]):
 
 def _is_unavailable(response: httpx2.Response) -> bool:
     return response.status_code == 429 or response.is_server_error
+
+
+def _refusal(response: httpx2.Response) -> RefusedError:
+    with suppress(ValueError):
+        stale = StalePlanError(response.status_code, _detail(response))
+        stale.now = Plan.model_validate_json(response.content)
+        return stale
+    return RefusedError(response.status_code, _detail(response))
 
 
 def _detail(response: httpx2.Response) -> str:

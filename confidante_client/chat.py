@@ -1,13 +1,13 @@
 """One member's conversation with one persona, in one room."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal, Unpack
 from urllib.parse import quote
 
 from confidante_client import models
 from confidante_client.calls import Call, Sends, SendsAsync, T, operation
 from confidante_client.errors import ReplyWithheldError
-from confidante_client.models import Id, Json, Memory, Message, Page, Prompt, Receipt, Scope
+from confidante_client.models import Id, Json, Memory, Message, Page, Plan, Prompt, Receipt, Scope
 
 # A second draft is not told what the first gave away, which would only repeat it.
 SECOND_THOUGHTS = "[NOTE: Reply with no personal detail beyond what this message gives you.]"
@@ -31,7 +31,8 @@ class BaseChat:
     def record(self, *messages: str | Message) -> Call[models.Tally]:
         """Store messages. A string is the member's own."""
         sent = [_as_message(one).model_dump(exclude_none=True) for one in messages]
-        return Call("POST", "/messages", {**self.scope, "messages": sent}, models.Tally)
+        body = {**self.scope, "messages": sent, "explain": True}
+        return Call("POST", "/messages", body, models.Tally)
 
     @operation
     def process(self) -> Call[models.Processed]:
@@ -39,20 +40,26 @@ class BaseChat:
         return Call("POST", "/process", self._member(), models.Processed)
 
     @operation
-    def edit_message(self, message_id: Id, text: str) -> Call[models.Count]:
-        return Call("POST", "/messages/edit", self._member(id=message_id, text=text), models.Count)
+    def edit_message(
+        self, message_id: Id, text: str, *, dry_run: bool = False, plan: str = ""
+    ) -> Call[models.Changed]:
+        body = self._member(id=message_id, text=text, dry_run=dry_run, plan=plan)
+        return Call("POST", "/messages/edit", body, models.Changed, is_repeatable=not plan)
 
     @operation
-    def delete_message(self, message_id: Id) -> Call[models.Count]:
-        return Call("POST", "/messages/delete", self._member(id=message_id), models.Count)
+    def delete_message(
+        self, message_id: Id, *, dry_run: bool = False, plan: str = ""
+    ) -> Call[models.Changed]:
+        body = self._member(id=message_id, dry_run=dry_run, plan=plan)
+        return Call("POST", "/messages/delete", body, models.Changed, is_repeatable=not plan)
 
     @operation
     def remember(
         self, text: str, kind: str = "fact", **options: Unpack[models.EntryOptions]
-    ) -> Call[Memory]:
+    ) -> Call[models.Admitted]:
         """Add a memory directly. A repeat gives the memory that it repeats."""
         body = {**self.scope, "text": text, "kind": kind, **options}
-        return Call("POST", "/memories", body, Memory)
+        return Call("POST", "/memories", body, models.Admitted)
 
     @operation
     def memories(self, **options: Unpack[models.ListOptions]) -> Call[Page[Memory]]:
@@ -64,26 +71,62 @@ class BaseChat:
         return Call("GET", _path(memory_id), self._member(), Memory)
 
     @operation
-    def correct(self, memory_id: str, text: str, *, reason: str = "") -> Call[Memory]:
-        """Gives its successor, which has a new id."""
-        body = self._member(text=text, reason=reason)
-        return Call("POST", _path(memory_id, "correct"), body, Memory, is_repeatable=False)
+    def plan_correction(self, memory_id: str, text: str, *, also: Sequence[str] = ()) -> Call[Plan]:
+        body = self._member(text=text, also=also, dry_run=True)
+        return Call("POST", _path(memory_id, "correct"), body, Plan)
 
     @operation
-    def adjust(self, memory_id: str, **changes: Unpack[models.Changes]) -> Call[Memory]:
-        return Call("POST", _path(memory_id, "adjust"), self._member(**changes), Memory)
+    def correct(
+        self,
+        memory_id: str,
+        text: str,
+        *,
+        reason: str = "",
+        also: Sequence[str] = (),
+        plan: str = "",
+    ) -> Call[models.Successor]:
+        """Gives its successor, which has a new id."""
+        body = self._member(text=text, reason=reason, also=also, plan=plan)
+        path = _path(memory_id, "correct")
+        return Call("POST", path, body, models.Successor, is_repeatable=False)
+
+    @operation
+    def plan_adjustment(
+        self, memory_id: str, *, also: Sequence[str] = (), **changes: Unpack[models.Changes]
+    ) -> Call[Plan]:
+        body = self._member(also=also, dry_run=True, **changes)
+        return Call("POST", _path(memory_id, "adjust"), body, Plan)
+
+    @operation
+    def adjust(
+        self,
+        memory_id: str,
+        *,
+        also: Sequence[str] = (),
+        plan: str = "",
+        **changes: Unpack[models.Changes],
+    ) -> Call[Memory]:
+        body = self._member(also=also, plan=plan, **changes)
+        return Call("POST", _path(memory_id, "adjust"), body, Memory, is_repeatable=not plan)
 
     @operation
     def forget(
         self,
-        memory_id: str,
+        *memory_ids: str,
         mode: Literal["hide", "erase", "block"] = "erase",
-        *,
         reason: str = "",
+        also: Sequence[str] = (),
         dry_run: bool = False,
-    ) -> Call[Receipt]:
-        body = self._member(mode=mode, reason=reason, dry_run=dry_run)
-        return Call("POST", _path(memory_id, "forget"), body, Receipt, is_repeatable=dry_run)
+        plan: str = "",
+    ) -> Call[models.Forgotten]:
+        """All of them under one plan, or none."""
+        how = {"mode": mode, "reason": reason, "also": also, "dry_run": dry_run, "plan": plan}
+        body = self._member(ids=memory_ids, **how)
+        return Call("POST", "/memories/forget", body, models.Forgotten, is_repeatable=dry_run)
+
+    @operation
+    def unhide(self, memory_id: str) -> Call[Memory]:
+        return Call("POST", _path(memory_id, "unhide"), self._member(), Memory, is_repeatable=False)
 
     @operation
     def erase_member(

@@ -32,8 +32,8 @@ class BaseClient:
     ) -> Call[Tally]:
         """Store a room's talk, said to the persona or not. Each message names its `user`."""
         sent = [one.model_dump(exclude_none=True) for one in messages]
-        body = {"guild": guild, "persona": persona, "room": room, "messages": sent}
-        return Call("POST", "/rooms/messages", body, Tally)
+        body: Json = {"guild": guild, "persona": persona, "room": room, "messages": sent}
+        return Call("POST", "/rooms/messages", body | {"explain": True}, Tally)
 
     @operation
     def request(self, method: str, path: str, content: Json | None = None) -> Call[Json]:

@@ -1,3 +1,6 @@
+from confidante_client.models import Plan
+
+
 class ConfidanteError(Exception):
     """Its message never quotes remembered text."""
 
@@ -11,6 +14,12 @@ class RefusedError(ConfidanteError):
 
     def __str__(self) -> str:
         return self.detail
+
+
+class StalePlanError(RefusedError):
+    """The act would no longer do what its preview showed, and did nothing. `now` is its plan."""
+
+    now: Plan
 
 
 class UnavailableError(ConfidanteError):

@@ -68,6 +68,10 @@ class Attributes(TypedDict, total=False):
 
 class Changes(Attributes, total=False):
     expires_at: datetime | Literal["never"]
+    min_closeness: str
+    min_trust: float
+    protected: bool
+    reason: str
 
 
 class EntryOptions(Attributes, total=False):
@@ -137,6 +141,35 @@ class Memory(MemoryInBrief):
     revision: int
 
 
+class Admitted(Memory):
+    outcome: str  # stored, repeated or held
+    notice: str  # why it was not stored just as it was sent, if it was not
+
+
+class Mention(Reply):
+    id: str
+    kind: str
+    text: str
+    suggestion: str | None = None  # what a correction would make of it
+
+
+class Successor(Admitted):
+    follows: list[str]
+    also_mentions: list[Mention]
+
+
+class Plan(Reply):
+    """What an act would change, or did. For people, never for a prompt."""
+
+    plan: str  # pass it to the act, which then raises if it would change anything else
+    named: list[str]
+    follows: list[str]
+    also_mentions: list[Mention]  # left alone, unless their ids are passed as `also`
+    masked_messages: list[str]
+    weakened: list[str]
+    restored: list[str]
+
+
 class Speaker(Reply):
     user: str | None
     name: str | None
@@ -202,10 +235,17 @@ class Verdict(Reply):
     findings: list[Finding]
 
 
+class Notice(Reply):
+    id: str
+    outcome: str
+    reason: str
+
+
 class Tally(Reply):
     accepted: int
     duplicates: int
     dropped: int
+    notices: list[Notice] = []  # of each message not stored just as it was sent, why
 
 
 class Processed(Reply):
@@ -213,8 +253,9 @@ class Processed(Reply):
     failed: int
 
 
-class Count(Reply):
-    count: int
+class Changed(Plan):
+    count: int  # of the message's copies
+    notice: str
 
 
 class Receipt(Reply):
@@ -228,6 +269,11 @@ class Receipt(Reply):
     dry_run: bool
     reach: dict[str, int]
     memory_ids: list[str]
+    kept: list[str]  # memories that stay, and hold some of the words
+
+
+class Forgotten(Receipt, Plan):
+    pass
 
 
 class Member(Reply):

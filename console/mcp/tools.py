@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from console.api import memories
+from console.api.plans import Previewable
 from governance import conversation
 from governance.access.actors import Actor
-from governance.editing import annotating, corrections
+from governance.editing import annotating, corrections, forgetting, plans
 from governance.queries import browsing, exposed, filtering
 from memories import annotations
 from memories.errors import ForbiddenError
@@ -18,11 +18,13 @@ from memories.language.masking import readable
 from memories.models import Memory
 from memories.scope import Scope
 from memories.vocabulary import GOVERNED, SHARED_HISTORY, Kind, Status
+from memories.writeback.screening import Decision, Outcome
 
 # How the persona behaves is for staff to decide, whatever the key may do elsewhere.
 OWN_KINDS = [Kind.FACT.value, *sorted(kind.value for kind in SHARED_HISTORY)]
 OwnKind = Literal[*OWN_KINDS]  # type: ignore[valid-type]  # an enum's `$ref` defeats some hosts
-NOT_HEARD_HERE = "Stored, but too private to be recalled in this conversation."
+NOT_HEARD_HERE = "it is too private to be recalled in this conversation"
+MOST_TICKED = 100
 
 
 class Item(BaseModel):
@@ -34,7 +36,7 @@ class Item(BaseModel):
     tags: list[str]
 
     @classmethod
-    def of(cls, memory: Memory) -> Self:
+    def of(cls, memory: Memory, **more: str | None) -> Self:
         return cls(
             id=str(memory.pk),
             kind=memory.kind,
@@ -42,6 +44,7 @@ class Item(BaseModel):
             said_by=memory.speaker,
             said_on=memory.stated_at.date(),
             tags=annotations.of(memory).tags,
+            **more,
         )
 
 
@@ -57,13 +60,29 @@ class Listed(BaseModel):
 
 class Written(BaseModel):
     id: str
-    outcome: str
-    note: str
+    outcome: str = Field(description="stored, repeated or held")
+    note: str = Field(description="Why it was not stored just as it was sent, if it was not.")
 
 
-class Forgotten(BaseModel):
-    mode: str
+class Mention(Item):
+    suggestion: str | None = Field(description="What a correction would make of it.")
+
+
+class Planned(BaseModel):
     done: bool
+    plan: str = Field(description="Send it after a dry run, to act only if nothing has changed.")
+    follows: list[Item] = Field(description="In a dry run, what would go with it.")
+    also_mentions: list[Mention] = Field(
+        description="These share its words, and are left as they are. Ask the person about them."
+    )
+
+
+class Corrected(Planned):
+    successor: Written | None
+
+
+class Forgotten(Planned):
+    mode: str
     reach: dict[str, int]
 
 
@@ -108,40 +127,60 @@ class Remember(Tool):
     expires_at: Moment | None = Field(None, description="When it stops being true, in ISO 8601.")
 
     def call(self, actor: Actor, scope: Scope) -> Written:
-        memory = annotating.add(
+        decision = annotating.add(
             actor,
             scope,
             Annotations(tags=self.tags),
             kind=self.kind,
             text=self.text,
             expires_at=self.expires_at,
-        ).memory
-        return _written(actor, scope, memory)
+        )
+        return _written(actor, scope, decision)
 
 
-class Correct(Tool):
+class Change(Previewable, Tool):
     id: Label = Field(description="From `recall` or `list`.")
+    also: list[Label] = Field([], max_length=MOST_TICKED, description="Ids from `also_mentions`.")
+
+    def carry_out(
+        self, actor: Actor, scope: Scope, act: plans.Act, reason: str = ""
+    ) -> tuple[plans.Receipt, Planned]:
+        """A plan reaches all of the member's memories, so it is told only as the room may hear."""
+        named, *ticked = (_changeable(actor, scope, one) for one in [self.id, *self.also])
+        receipt = self.run(plans.plan(actor, act, [named], [one.pk for one in ticked]), reason)
+        plan = receipt.plan
+        follows = exposed.among(actor, scope, plan.follows) if self.dry_run else []
+        mentions = exposed.among(actor, scope, plan.also_mentions)
+        return receipt, Planned(
+            done=not self.dry_run,
+            plan=plan.token,
+            follows=[*map(Item.of, browsing.displayed(follows))],
+            also_mentions=[
+                Mention.of(one, suggestion=(new := plan.suggestions.get(one)) and inert(new))
+                for one in browsing.displayed(mentions)
+                if one.kind not in GOVERNED
+            ],
+        )
+
+
+class Correct(Change):
     text: Statement = Field(description="The whole of what is true instead.")
     reason: AnyText = ""
 
-    def call(self, actor: Actor, scope: Scope) -> Written:
-        memory = _changeable(actor, scope, self.id)
-        memory = corrections.correct(actor, memory, text=self.text, reason=self.reason).memory
-        return _written(actor, scope, memory)
+    def call(self, actor: Actor, scope: Scope) -> Corrected:
+        receipt, planned = self.carry_out(actor, scope, corrections.Correct(self.text), self.reason)
+        successor = None if self.dry_run else _written(actor, scope, receipt.decisions[0])
+        return Corrected(successor=successor, **dict(planned))
 
 
-class Forget(Tool):
-    id: Label = Field(description="From `recall` or `list`.")
+class Forget(Change):
     mode: Literal["erase", "hide"] = Field(
         "erase", description="The person can bring back a hidden memory, on their own page."
     )
-    dry_run: bool = Field(False, description="Count what would go, and change nothing.")
 
     def call(self, actor: Actor, scope: Scope) -> Forgotten:
-        memory = _changeable(actor, scope, self.id)
-        how = memories.Forgetting(guild=scope.guild.key, mode=self.mode, dry_run=self.dry_run)
-        receipt = memories.forget(actor, [memory], how)
-        return Forgotten(mode=self.mode, done=not self.dry_run, reach=receipt.reach)
+        receipt, planned = self.carry_out(actor, scope, forgetting.act_of(self.mode))
+        return Forgotten(mode=self.mode, reach=receipt.plan.counts, **dict(planned))
 
 
 class List(Tool):
@@ -166,8 +205,10 @@ def _changeable(actor: Actor, scope: Scope, memory_id: str) -> Memory:
     return memory
 
 
-def _written(actor: Actor, scope: Scope, memory: Memory) -> Written:
-    """Never the stored text: a repeat may be of a memory that this room may not hear."""
-    is_withheld = memory.status == Status.ACTIVE and not exposed.among(actor, scope, [memory])
-    note = NOT_HEARD_HERE if is_withheld else ""
-    return Written(id=str(memory.pk), outcome=memory.status, note=note)
+def _written(actor: Actor, scope: Scope, decision: Decision) -> Written:
+    """Never the stored text, nor that it is a repeat of what this room may not hear."""
+    memory, outcome, note = decision.memory, decision.outcome, decision.reason
+    if memory.status == Status.ACTIVE and not exposed.among(actor, scope, [memory]):
+        is_repeat = outcome == Outcome.REPEATED
+        outcome, note = Outcome.STORED, NOT_HEARD_HERE if is_repeat or not note else note
+    return Written(id=str(memory.pk), outcome=outcome, note=note)

@@ -1,6 +1,9 @@
 """`add`: storing a conversation, and saying what was learned from it."""
 
+from datetime import datetime
 from uuid import uuid4
+
+from django.utils import timezone
 
 from console.mem0 import replies
 from console.mem0.filters import RUN
@@ -12,11 +15,13 @@ from governance.editing import annotating
 from governance.operations import processing
 from governance.queries import browsing, exposed
 from memories.errors import ConflictError, InvalidError
+from memories.ingest.intake import Notice
 from memories.inputs import Annotations, IncomingMessage, checked
 from memories.language.masking import MASK
 from memories.models import Memory
 from memories.scope import Scope
 from memories.vocabulary import LIVE, Kind, Role
+from memories.writeback.screening import Outcome
 
 PATIENCE_SECONDS = 10
 
@@ -26,50 +31,57 @@ def add(actor: Actor, scope: Scope, sent: Addition, run: str | None) -> Json:
         raise ConflictError("user_id: nothing is stored while they are paused, or in this room")
     metadata = (sent.metadata or {}) | ({RUN: run} if run else {})
     notes = checked(Annotations, {"metadata": metadata, "tags": sent.categories})
+    call, began = uuid4().hex, timezone.now()
     messages = [
         IncomingMessage(
-            id=f"mem0-{uuid4().hex}",
+            id=f"mem0-{call}-{position}",
             role=Role.USER if one.role == "user" else Role.PERSONA,
             text=one.content,
             sent_at=sent.timestamp,
             **notes.model_dump(),
         )
-        for one in sent.messages
+        for position, one in enumerate(sent.messages)
         if one.role in ("user", "assistant") and one.content.strip()
     ]
     if not sent.infer:
-        return _reply(actor, scope, _enter(actor, scope, sent, messages), is_done=True)
+        return _reply(actor, scope, *_enter(actor, scope, sent, messages), began)
     if sent.expiration_date:
         raise InvalidError("expiration_date", "needs infer=False, since messages do not expire")
 
     messages = messages[_already_stored(scope, messages) :]
-    conversation.record(actor, scope, messages)
+    notices = conversation.record(actor, scope, messages).notices
     is_done = processing.process(
         actor, scope.member, patience=0 if sent.async_mode else PATIENCE_SECONDS
     )
     learned = scope.member.memories.filter(
         status__in=LIVE, evidence__message__external_id__in=[one.id for one in messages]
     )
-    return _reply(actor, scope, list(learned.distinct().order_by("first_seq")), is_done=is_done)
+    reply = _reply(actor, scope, list(learned.distinct().order_by("first_seq")), notices, began)
+    return reply if is_done else reply | {"status": "PENDING"}
 
 
 def _enter(
     actor: Actor, scope: Scope, sent: Addition, messages: list[IncomingMessage]
-) -> list[Memory]:
+) -> tuple[list[Memory], list[Notice]]:
     """The user's words become facts as they stand. The assistant's are never facts about them."""
     if sent.timestamp:
         raise InvalidError("timestamp", "needs infer=True, since an entered fact is dated now")
-    facts = [
-        annotating.add(
-            actor, scope, one, kind=Kind.FACT, text=one.text, expires_at=sent.expiration_date
-        )
-        for one in messages
-        if one.role == Role.USER
-    ]
+    facts, notices = [], []
+    for one in (one for one in messages if one.role == Role.USER):
+        try:
+            decision = annotating.add(
+                actor, scope, one, kind=Kind.FACT, text=one.text, expires_at=sent.expiration_date
+            )
+        except ConflictError as refusal:  # such as a block, which must not cost the others
+            notices.append(Notice(one.id, Outcome.REFUSED, str(refusal)))
+            continue
+        facts.append(decision.memory)
+        if decision.reason and decision.outcome != Outcome.REPEATED:
+            notices.append(Notice(one.id, decision.outcome, decision.reason))
     if said := [one for one in messages if one.role == Role.PERSONA]:
-        conversation.record(actor, scope, said)
+        notices += conversation.record(actor, scope, said).notices
     episodes = scope.member.memories.filter(message__external_id__in=[one.id for one in said])
-    return [*dict.fromkeys(facts), *episodes]
+    return [*dict.fromkeys(facts), *episodes], notices
 
 
 def _already_stored(scope: Scope, messages: list[IncomingMessage]) -> int:
@@ -88,13 +100,20 @@ def _already_stored(scope: Scope, messages: list[IncomingMessage]) -> int:
     return 0
 
 
-def _reply(actor: Actor, scope: Scope, memories: list[Memory], *, is_done: bool) -> Json:
-    given = browsing.displayed(exposed.among(actor, scope, memories))
+def _reply(
+    actor: Actor, scope: Scope, memories: list[Memory], notices: list[Notice], began: datetime
+) -> Json:
+    results = []
+    for memory in browsing.displayed(exposed.among(actor, scope, memories)):
+        event = "ADD" if memory.created_at >= began else "NONE"
+        described = replies.described(memory, scope)
+        results.append(described | {"event": event, "data": {"memory": described["memory"]}})
     return {
-        "status": "SUCCEEDED" if is_done else "PENDING",
-        "results": [
-            one | {"event": "ADD", "data": {"memory": one["memory"]}}
-            for one in (replies.described(memory, scope) for memory in given)
+        "status": "SUCCEEDED",
+        "results": results,
+        "withheld": len(memories) - len(results),
+        "notices": [
+            {"message": int(one.id.split("-")[-1]), "outcome": one.outcome, "reason": one.reason}
+            for one in notices
         ],
-        "withheld": len(memories) - len(given),
     }

@@ -19,7 +19,7 @@ from console.mem0.requests import Addition, Addressed, Batch, Filtered, Page, Se
 from console.runtime.problems import problem
 from governance import conversation
 from governance.access import key_scope, lookup
-from governance.editing import annotating, corrections, forgetting
+from governance.editing import annotating, corrections, forgetting, plans
 from governance.erasure import service as erasure
 from governance.queries import browsing, exposed, filtering, roster
 from memories import annotations
@@ -112,8 +112,11 @@ def get(request: HttpRequest, id: str) -> Json:
 def update(request: HttpRequest, id: str, body: Update) -> Json:
     actor, (scope, memory) = actor_of(request), _exposed(request, id)
     annotating.require_future(body.expiration_date)
+    told: Json = {"notice": "", "also_mentions": []}
     if body.text and body.text != memory.body:
-        memory = corrections.correct(actor, memory, text=body.text).memory
+        receipt = plans.carry_out(plans.plan(actor, corrections.Correct(body.text), [memory]))
+        memory, notice = receipt.decisions[0].memory, receipt.decisions[0].reason
+        told = {"notice": notice, "also_mentions": _mentions(request, scope, receipt)}
     metadata, run = body.metadata, annotations.of(memory).metadata.get(filters.RUN)
     is_cleared = "expiration_date" in body.model_fields_set
     annotating.annotate(
@@ -123,14 +126,20 @@ def update(request: HttpRequest, id: str, body: Update) -> Json:
         expires_at=body.expiration_date or ("never" if is_cleared else None),
     )
     described = replies.described(memory, scope)
-    return described | {"text": described["memory"]}
+    return described | told | {"text": described["memory"]}
 
 
 @api.delete("/v1/memories/{id}/")
 def delete(request: HttpRequest, id: str) -> Json:
     """Its earlier versions always go with it, which is what `delete_linked` asks for."""
-    [receipt] = forgetting.forget(actor_of(request), [_unerased(request, id)], "erase").erasures
-    return {"message": "Memory erased.", "erasure_id": receipt.pk, "reach": receipt.reach}
+    scope, memory = _unerased(request, id)
+    receipt = forgetting.forget(actor_of(request), [memory], "erase")
+    return {
+        "message": "Memory erased.",
+        "erasure_id": receipt.erasures[0].pk,
+        "reach": receipt.plan.counts,
+        "also_mentions": _mentions(request, scope, receipt),
+    }
 
 
 @api.get("/v1/memories/{id}/history/")
@@ -175,8 +184,7 @@ def batch_update(request: HttpRequest, body: Batch) -> Json:
 
 @api.delete("/v1/batch/")
 def batch_delete(request: HttpRequest, body: Batch) -> Json:
-    found = [_unerased(request, one.memory_id) for one in body.memories]
-    return {"message": f"{_erase_each(request, found)} erased."}
+    return _erase_all(request, [_unerased(request, one.memory_id)[1] for one in body.memories])
 
 
 def _erase(request: HttpRequest, sent: Addressed) -> Json:
@@ -188,17 +196,21 @@ def _erase(request: HttpRequest, sent: Addressed) -> Json:
     if not (selection.run or selection.test):
         receipt = erasure.erase_member(actor, scope.member, persona=persona)
         return {"message": "Memories erased.", "erasure_id": receipt.pk, "reach": receipt.reach}
-    held = browsing.memories(actor, scope.guild, member=scope.member, status=None)
+    held = browsing.memories(actor, scope.guild, member=scope.member, status=None).surviving()
     held = held.filter(persona=persona) if persona else held
     found = filtering.matching(actor, scope.guild, held, selection.wanted, selection.test)
-    return {"message": f"{_erase_each(request, list(found))} erased."}
+    return _erase_all(request, list(found))
 
 
-def _erase_each(request: HttpRequest, memories: list[Memory]) -> int:
-    forgetting.forget(
-        actor_of(request), [_found(request, str(one.pk)) for one in memories], "erase"
-    )
-    return len(memories)
+def _erase_all(request: HttpRequest, memories: list[Memory]) -> Json:
+    plan = forgetting.forget(actor_of(request), memories, "erase").plan
+    return {"message": f"{len(plan.named)} erased.", "reach": plan.counts}
+
+
+def _mentions(request: HttpRequest, scope: Scope, receipt: plans.Receipt) -> list[Json]:
+    """mem0's client has no way to tick them, so they are left, and told."""
+    heard = exposed.among(actor_of(request), scope, receipt.plan.also_mentions)
+    return [replies.described(one, scope) for one in browsing.displayed(heard)]
 
 
 def _found(request: HttpRequest, memory_id: str) -> Memory:
@@ -227,11 +239,11 @@ def _exposed(request: HttpRequest, memory_id: str) -> tuple[Scope, Memory]:
     return scope, exposed.memory(actor_of(request), scope, memory.pk)
 
 
-def _unerased(request: HttpRequest, memory_id: str) -> Memory:
-    memory = _find(request, memory_id)[1]
+def _unerased(request: HttpRequest, memory_id: str) -> tuple[Scope, Memory]:
+    scope, memory = _find(request, memory_id)
     if memory.status == Status.ERASED:
         raise NotFoundError("id: no such memory")
-    return memory
+    return scope, memory
 
 
 def _literal(name: str, value: Any) -> Any:

@@ -5,6 +5,7 @@ import math
 from discord.utils import escape_markdown
 
 from confidante_client import AsyncChat, AsyncConfidante, Memory, Receipt
+from confidante_client.models import Mention
 
 PAGE, LONGEST_TEXT = 7, 180  # with ids and labels, a page stays within Discord's 2,000 characters
 NOTHING = "Nothing is remembered yet."
@@ -25,7 +26,11 @@ async def delete(member: AsyncChat, memory_id: str) -> str:
     # The bot's key also reaches the server's shared fragments, which are not a member's to erase.
     if (await member.memory(memory_id[:100])).user != str(member.scope["user"]):
         return NO_SUCH_MEMORY
-    return f"Erased {_reach(await member.forget(memory_id))}."
+    receipt = await member.forget(memory_id)
+    lines = [f"Erased {_reach(receipt)}."]
+    if left := receipt.also_mentions:
+        lines += [f"{_many(len(left), 'other mentions', 'others mention')} it, and stayed:"]
+    return "\n".join([*lines, *map(_line, left[:PAGE])])
 
 
 async def erase(member: AsyncChat, confirm: bool, persona: str | None = None) -> str:
@@ -56,7 +61,7 @@ async def configure(operator: AsyncConfidante, asker: AsyncChat, name: str, valu
     return f"`{name}` is now `{changed['settings'][name]}`."
 
 
-def _line(memory: Memory) -> str:
+def _line(memory: Memory | Mention) -> str:
     text = escape_markdown(" ".join(memory.text.split()), ignore_links=False)
     clipped = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
     return f"`{memory.id}` **{_label(memory.kind)}** {clipped}"

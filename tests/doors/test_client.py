@@ -15,6 +15,7 @@ from confidante_client import (
     Message,
     RefusedError,
     ReplyWithheldError,
+    StalePlanError,
     UnavailableError,
     client,
     models,
@@ -128,6 +129,31 @@ def test_memories_are_managed_with_typed_replies(memory, sam):
     assert sam.erase_member().reach["memories"] == 2
 
 
+def test_an_act_is_held_to_its_preview(sam):
+    dog, figs = sam.remember("Has a dog named Fleur"), sam.remember("Likes figs")
+    walks = sam.remember("Walks Fleur at dawn")
+    [mention] = sam.plan_correction(dog.id, "Has a dog named Flora").also_mentions
+    assert (mention.id, mention.suggestion) == (walks.id, "Walks Flora at dawn")
+    assert sam.plan_adjustment(figs.id, privacy="secret").named == [figs.id]
+    sam.forget(figs.id, mode="hide")
+    assert sam.unhide(figs.id).privacy == "private"
+
+    preview = sam.forget(dog.id, figs.id, also=[walks.id], dry_run=True)
+    sam.record("I have a dog named Fleur")
+    sam.process()
+    with pytest.raises(StalePlanError) as stale:
+        sam.forget(dog.id, figs.id, also=[walks.id], plan=preview.plan)
+    assert sam.memories(episodes=False).count == 3
+    assert sam.forget(dog.id, figs.id, also=[walks.id], plan=stale.value.now.plan).verified
+    assert sam.memories().count == 0
+
+
+def test_it_is_told_what_was_not_stored_as_it_was_sent(sam):
+    assert [sam.remember("Likes figs").outcome for _ in range(2)] == ["stored", "repeated"]
+    [notice] = sam.record("I keep newts", Message(id=2, text="my password is hunter2xq9")).notices
+    assert (notice.id, "credential" in notice.reason) == ("2", True)
+
+
 def test_a_message_whose_answer_was_lost_is_sent_again_and_stored_once(sam, spoil):
     spoil(httpx2.ReadTimeout, httpx2.Response(502))
     assert sam.record("I keep newts").duplicates == 1
@@ -160,7 +186,7 @@ def test_retries_end(sam, spoil):
 def test_mistakes_are_named(memory, sam, bot, live_server):
     for typed in ["nothing", "../members", "..", "a?b#c", ""]:
         with pytest.raises(RefusedError, match="no such memory") as refusal:
-            sam.forget(typed)
+            sam.unhide(typed)
         assert refusal.value.status == 404
     with pytest.warns(IgnoredFieldWarning, match="top_k") as caught:
         sam.recall("hello", top_k=3)
@@ -181,6 +207,9 @@ def test_mistakes_are_named(memory, sam, bot, live_server):
         (models.Message, "RoomMessage"),
         (models.Tally, "Tally"),
         (models.Receipt, "Forgotten"),
+        (models.Forgotten, "ForgottenMemories"),
+        (models.Successor, "Successor"),
+        (models.Changed, "Changed"),
         (models.Member, "MemberOut"),
     ],
 )

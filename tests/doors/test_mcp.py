@@ -78,7 +78,7 @@ def test_an_agent_remembers_recalls_corrects_lists_and_forgets(dm, bot, mode, ve
     recalled = dm.call("recall", query="what is my dog called?", limit=None)
     assert "- Has a dog named Fleur" in recalled["context"]
     assert recalled["memories"][0]["id"] == first["id"]
-    second = dm.call("correct", id=first["id"], text="Has a dog named Flora")
+    second = dm.call("correct", id=first["id"], text="Has a dog named Flora")["successor"]
     assert dm.listed(tags=["pets"]) == bot.texts() == ["Has a dog named Flora"]
     assert not dm.call("forget", id=second["id"], dry_run=True)["done"]
     assert dm.call("forget", id=second["id"])["reach"]["memories"] == 2
@@ -109,7 +109,7 @@ def test_a_room_is_given_and_can_change_only_what_it_may_hear(lounge, bot):
 
 
 def test_what_is_too_private_for_the_room_is_stored_and_said_to_be(lounge, bot):
-    assert "too private" in lounge.call("remember", text="Is allergic to nuts")["note"]
+    assert "only in private" in lounge.call("remember", text="Is allergic to nuts")["note"]
     assert (lounge.listed(), bot.texts()) == ([], ["Is allergic to nuts"])
 
 
@@ -168,3 +168,39 @@ def test_another_members_words_are_recalled_as_theirs_and_cannot_be_changed(conn
     [item] = recalled["memories"]
     assert (item["said_by"], item["text"]) == ("someone else", "the raid starts at eight")
     assert host.refusal("forget", id=item["id"]) == "id: no such memory"
+
+
+def test_a_repeat_is_called_one_only_where_the_first_may_be_heard(dm, lounge):
+    outcomes = [host.call("remember", text="Likes figs")["outcome"] for host in (dm, dm, lounge)]
+    assert outcomes == ["stored", "repeated", "stored"]
+
+
+def test_forgetting_follows_its_plan_and_takes_only_the_mentions_that_are_named(dm, bot):
+    dog = bot.add("Has a dog named Fleur")["id"]
+    walks, _ = (bot.add(text)["id"] for text in ["Walks Fleur at dawn", "Knits coats for Fleur"])
+    first = dm.call("forget", id=dog, dry_run=True)
+    assert len(first["also_mentions"]) == 2
+    assert "look again" in dm.refusal("forget", id=dog, also=[walks], plan=first["plan"])
+    second = dm.call("forget", id=dog, also=[walks], dry_run=True)
+    done = dm.call("forget", id=dog, also=[walks], plan=second["plan"])
+    assert [one["text"] for one in done["also_mentions"]] == ["Knits coats for Fleur"]
+    assert bot.texts() == ["Knits coats for Fleur"]
+
+
+def test_a_correction_offers_to_change_the_other_mentions(dm, bot):
+    change = {"id": bot.add("Has a dog named Fleur")["id"], "text": "Has a dog named Flora"}
+    bot.add("Walks Fleur at dawn")
+    preview = dm.call("correct", **change, dry_run=True)
+    [mention] = preview["also_mentions"]
+    assert (preview["successor"], mention["suggestion"]) == (None, "Walks Flora at dawn")
+    dm.call("correct", **change, also=[mention["id"]])
+    assert bot.texts() == ["Has a dog named Flora", "Walks Flora at dawn"]
+
+
+def test_a_plan_neither_shows_nor_takes_a_mention_that_the_room_may_not_hear(lounge, bot):
+    dog, private = bot.public.add("Has a dog named Fleur"), bot.add("Walks Fleur at dawn")
+    assert [one["id"] for one in bot.forget(dog, dry_run=True)["also_mentions"]] == [private["id"]]
+    preview = json.dumps(lounge.call("forget", id=dog["id"], dry_run=True))
+    assert "dawn" not in preview
+    assert private["id"] not in preview
+    assert lounge.refusal("forget", id=dog["id"], also=[private["id"]]) == "id: no such memory"

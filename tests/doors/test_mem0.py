@@ -220,3 +220,36 @@ def test_a_search_gives_nothing_of_another_members_in_a_shared_room(connect, ope
     client.add("that raid was hard", **SAM)
     found = client.search("when does the raid start?", filters=SAM, top_k=1)
     assert texts(found) == ["that raid was hard"]
+
+
+def test_add_says_what_became_of_each_message(client, bot):
+    bot.forget(bot.add("Likes Zanzibar"), "block")
+    enter(client, "Likes plums")
+    talk = [{"role": "user", "content": f"Likes {one}"} for one in ["plums", "Zanzibar", "figs"]]
+    added = client.add(talk, **SAM, infer=False)
+    events = [(one["memory"], one["event"]) for one in added["results"]]
+    assert events == [("Likes plums", "NONE"), ("Likes figs", "ADD")]
+    assert [(one["message"], one["outcome"]) for one in added["notices"]] == [(1, "refused")]
+    [notice] = client.add("my password is hunter2xq9", **SAM)["notices"]
+    assert "credential" in notice["reason"]
+
+
+def test_an_update_and_a_delete_leave_other_mentions_and_name_those_the_room_may_hear(connect, bot):
+    lounge = connect(guilds=["g"], default_room_kind="public")
+    dog = enter(lounge, "Has a dog named Fleur")
+    for text in ["Walks Fleur at dawn", "Paints Flora in oils"]:
+        enter(lounge, text)
+    bot.add("Is knitting for Fleur and Flora")
+    replies = [lounge.update(dog, text="Has a dog named Flora"), lounge.delete(dog)]
+    updated, deleted = ({one["memory"] for one in reply["also_mentions"]} for reply in replies)
+    assert updated == {"Walks Fleur at dawn"}
+    assert "Paints Flora in oils" in deleted
+    assert "knitting" not in json.dumps(replies)
+    assert len(bot.texts()) == 3
+
+
+def test_deleting_by_a_filter_twice_is_no_error(client):
+    enter(client, "Likes plums")
+    filters = SAM | {"created_at": {"gte": "2020-01-01"}}
+    replies = [client.delete_all(filters=filters)["message"] for _ in range(2)]
+    assert replies == ["1 erased.", "0 erased."]

@@ -31,6 +31,12 @@ def test_a_member_lists_counts_and_deletes_their_own(discord, sam):
     assert sam.texts() == []
 
 
+def test_a_deletion_names_the_other_mentions_that_it_left(discord, sam):
+    dog, walks = sam.add("Has a dog named Fleur"), sam.add("Walks Fleur at dawn")
+    _, *left = discord.slash("charactermemory delete", memory_id=dog["id"]).split("\n")
+    assert left == ["1 other mentions it, and stayed:", f"`{walks['id']}` **Fact** {walks['text']}"]
+
+
 def test_long_lists_are_paged_and_ping_nobody(discord, sam):
     for number in range(9):
         sam.add(f"@everyone {number} " + "*_" * 2000, kind="relationship_progression")
