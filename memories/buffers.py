@@ -27,7 +27,7 @@ class WriteBuffer(Generic[T]):
     def put(self, item: T) -> None:
         self._waiting.append(item)
         if not settings.WRITE_BUFFER_SECONDS:
-            self.flush()
+            self._flush_or_drop()
         elif not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(target=self._keep_flushing, daemon=True)
             self._thread.start()
@@ -37,11 +37,14 @@ class WriteBuffer(Generic[T]):
             if items := [self._waiting.popleft() for _ in range(len(self._waiting))]:
                 self._write(items)
 
+    def _flush_or_drop(self) -> None:
+        try:
+            self.flush()
+        except DatabaseError as error:
+            logger.warning("Dropped buffered writes after %s", type(error).__name__)
+
     def _keep_flushing(self) -> None:
         while True:
             time.sleep(settings.WRITE_BUFFER_SECONDS)
-            try:
-                self.flush()
-            except DatabaseError as error:
-                logger.warning("Dropped buffered writes after %s", type(error).__name__)
+            self._flush_or_drop()
             connection.close_if_unusable_or_obsolete()
