@@ -64,6 +64,7 @@ PAGES = table(
     (ADMINISTRATORS, "access invite uninvite change_role remove_staff revoke_key"),
     (ADMINISTRATORS, "retry_extraction undo_run export_member export_guild"),
     (ADMINISTRATORS, "imports import confirm_import cancel_import undo_import skipped_rows"),
+    (ADMINISTRATORS, "connect connect_client last_requests"),
     (TRUSTED, "member_link playground new_key"),
     (OWNER, "load_demo default_settings check_default_models all_keys new_global_key"),
     ({"member"}, "own_facts own_history own_messages own_memory own_correct own_restrict"),
@@ -78,6 +79,7 @@ API = table(
     (OUR_KEYS, "erase_member pause_member link_member member_stats export_member verify_erasure"),
     (OUR_KEYS, "get_relationship set_relationship propose_amendment"),
     (OUR_KEYS, "add_fragment list_fragments revise_fragment erase_fragment"),
+    (OUR_KEYS, "list_members post_room_messages forget_memories"),
     (OPERATORS, "list_reviews review_dry_run approve_review reject_review revoke_memory"),
     (OPERATORS, "get_settings change_settings configure_room configure_persona"),
     (OPERATORS, "retry_extraction undo_batch erase_guild export_guild"),
@@ -93,11 +95,33 @@ OTHERS = {
     "api:api-root": ("/api/v1/", ANYONE),
     "api:no_such_route": ("/api/v1/nothing", set()),
     "proxy:chat": ("/v1/chat/completions", OUR_KEYS),
+    "proxy:responses": ("/v1/responses", OUR_KEYS),
+    "mcp": ("/mcp", KEYS),  # a tool's refusal is a result, which tests/doors/test_mcp.py reads
     "proxy:models": ("/v1/models", KEYS),
     "proxy:model": ("/v1/models/small", KEYS),
     "proxy:": ("/v1/nothing", set()),
 }
 CHAT = {"model": "small", "user": "sam", "messages": [{"role": "user", "content": "Hello"}]}
+POSTED = {
+    "proxy:chat": CHAT,
+    "proxy:responses": {"model": "small", "user": "sam", "input": "Hello"},
+    "mcp": {"jsonrpc": "2.0", "id": 1, "method": "ping"},
+}
+SAM = {"user_id": "sam"}
+MEM0 = {
+    "add": ("post", "/v3/memories/add/", SAM | {"messages": CHAT["messages"], "infer": False}),
+    "search": ("post", "/v3/memories/search/", SAM | {"query": "tea"}),
+    "get_all": ("post", "/v3/memories/", SAM),
+    "get": ("get", "/v1/memories/ID/", {}),
+    "update": ("put", "/v1/memories/ID/", {"text": "Likes figs"}),
+    "delete": ("delete", "/v1/memories/ID/", {}),
+    "history": ("get", "/v1/memories/ID/history/", {}),
+    "delete_all": ("delete", "/v1/memories/?user_id=sam", {}),
+    "delete_user": ("delete", "/v2/entities/user/sam/", {}),
+    "users": ("get", "/v1/entities/", {}),
+    "batch_update": ("put", "/v1/batch/", {"memories": [{"id": "ID", "text": "Likes figs"}]}),
+    "batch_delete": ("delete", "/v1/batch/", {"memories": [{"id": "ID"}]}),
+}
 WRITES = re.compile(r"\s*(INSERT|UPDATE|DELETE)\b")
 
 
@@ -166,7 +190,9 @@ def is_refusal(response):
 
 
 def test_every_route_is_listed_here():
-    assert {name for name, _ in routes()} == {*PAGES, *(f"api:{name}" for name in API), *OTHERS}
+    doors = {*(f"api:{name}" for name in API), *(f"mem0:{name}" for name in MEM0)}
+    about_no_guild = {"mem0:ping", "mem0:not_offered"}
+    assert {name for name, _ in routes()} ^ {*PAGES, *doors, *about_no_guild, *OTHERS} == set()
 
 
 @pytest.mark.parametrize("role", sorted(ANYONE))
@@ -200,7 +226,7 @@ def test_each_api_route_answers_the_keys_listed_and_no_session(operator):
         route = ROUTES[name]
         target = world.target_of(route)
         address = "/api/v1" + route.path.format(id=target, recall_id=target)
-        sent = {"data": json.dumps(route.example), "content_type": "application/json"}
+        sent = {"data": json.dumps(route.aimed(target)), "content_type": "application/json"}
         sent = sent if route.has_body else {"query_params": route.example}
         answers = {role: ask(one, route.method, address, **sent) for role, one in visitors.items()}
         admitted[name] = {role for role, answer in answers.items() if not is_refusal(answer)}
@@ -208,18 +234,27 @@ def test_each_api_route_answers_the_keys_listed_and_no_session(operator):
     assert admitted == API
 
 
+def test_each_route_of_mem0_answers_our_keys_and_no_session(bot):
+    target = bot.public.add("Likes tea")["id"]
+    visitors = {role: visitor_as(role, bot.member) for role in ANYONE}
+    for sent in (visitors[role].defaults for role in KEYS):
+        sent["HTTP_AUTHORIZATION"] = sent["HTTP_AUTHORIZATION"].replace("Bearer", "Token")
+    how = {"content_type": "application/json", "headers": {"X-Confidante-Guild": "g"}}
+    for name, (method, path, body) in MEM0.items():
+        sent = [path.replace("ID", target), body and json.dumps(body).replace("ID", target)]
+        answers = {role: ask(one, method, *sent, **how) for role, one in visitors.items()}
+        assert {role for role, one in answers.items() if not is_refusal(one)} == OUR_KEYS, name
+        assert {answers[role].status_code for role in OUR_KEYS} == {200}, name
+
+
 def test_health_the_reference_and_the_proxy_answer_those_listed(bot, model, settings):
     settings.PROXY_BASE_URL, settings.METRICS_TOKEN = model.url, "its own"
     model.usual = lambda asked: completion("Hi") if asked else Raw(body={"data": [{"id": "small"}]})
     bot.send("hello there")
     visitors = {role: visitor_as(role, bot.member) for role in ANYONE}
-    chat = {
-        "data": CHAT,
-        "content_type": "application/json",
-        "headers": {"X-Confidante-Guild": "g"},
-    }
+    how = {"content_type": "application/json", "headers": {"X-Confidante-Guild": "g"}}
     for name, (address, allowed) in OTHERS.items():
-        method, sent = ("post", chat) if name == "proxy:chat" else ("get", {})
+        method, sent = ("post", how | {"data": POSTED[name]}) if name in POSTED else ("get", {})
         statuses = {
             role: getattr(one, method)(address, **sent).status_code
             for role, one in visitors.items()

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from ninja.parser import Parser
 from pydantic import BaseModel
 
+from memories.errors import InvalidError
 from memories.inputs import ScopeRef
 
 MOST_WARNINGS = 20
@@ -26,6 +27,7 @@ class KeepingParser(Parser):
 def noting(view: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(view)
     def wrapped(request: HttpRequest, **parameters: Any) -> Any:
+        _refuse_a_lost_dry_run(request, parameters.get("body"))
         found = _in_request(request, parameters.get("query"), parameters.get("body"))
         request.warnings = list(islice(found, MOST_WARNINGS))  # type: ignore[attr-defined]
         return view(request, **parameters)
@@ -36,6 +38,15 @@ def noting(view: Callable[..., Any]) -> Callable[..., Any]:
 def with_warnings(request: HttpRequest, reply: Any) -> Any:
     warnings = getattr(request, "warnings", None)
     return reply | {"warnings": warnings} if warnings and isinstance(reply, dict) else reply
+
+
+def _refuse_a_lost_dry_run(request: HttpRequest, body: Any) -> None:
+    """Misspelt, or put in the address, it would be ignored and the act done for real."""
+    known = type(body).model_fields if body else {}
+    if "dry_run" in known:
+        unread = [*request.GET, *(name for name in request.sent if name not in known)]  # type: ignore[attr-defined]
+        if difflib.get_close_matches("dry_run", [name[:80].lower() for name in unread], cutoff=0.8):
+            raise InvalidError("dry_run", "must be spelt just so, and be in the JSON body")
 
 
 def _in_request(request: HttpRequest, query: Any, body: Any) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The OpenAPI document, with the words and examples of `reference.toml` set into it."""
 
 import tomllib
+from collections import ChainMap
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,9 @@ def _add_warnings(operation: dict[str, Any], schemas: dict[str, Any]) -> None:
     warnings = {"type": "array", "items": {"type": "string"}, "description": WORDS["warnings"]}
     for status, response in operation["responses"].items():
         if int(status) < 300 and (schema := response["content"].get(JSON, {}).get("schema")):
-            described = schemas.get(schema.get("$ref", "").rpartition("/")[2], schema)
-            described.setdefault("properties", {})["warnings"] = warnings
+            for form in schema.get("anyOf", [schema]):
+                described = schemas.get(form.get("$ref", "").rpartition("/")[2], form)
+                described.setdefault("properties", {})["warnings"] = warnings
 
 
 def _illustrate(operation: dict[str, Any]) -> None:
@@ -56,9 +58,9 @@ def _is_needed(parameter: dict[str, Any]) -> bool:
 
 
 def _filled(example: Any) -> Any:
-    """`with` names a table whose fields come first, and "null" is what TOML cannot write."""
+    """`with` names the tables whose fields come first, and "null" is what TOML cannot write."""
     if isinstance(example, dict):
-        fields = WORDS.get(example.get("with", ""), {}) | example
+        fields = ChainMap(example, *(WORDS[name] for name in example.get("with", "").split()))
         return {name: _filled(value) for name, value in fields.items() if name != "with"}
     if isinstance(example, list):
         return [*map(_filled, example)]

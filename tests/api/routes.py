@@ -39,9 +39,12 @@ class Route:
         in_query = [one for one in self.operation["parameters"] if one["in"] == "query"]
         return {one["name"]: one["example"] for one in in_query if "example" in one}
 
+    def aimed(self, target):
+        return self.example | ({"ids": [target]} if "ids" in self.example else {})
+
     def call(self, bot, target="none", **changes):
         """The status, and the JSON or the text of the file."""
-        path, sent = self.path.format(id=target, recall_id=target), self.example | changes
+        path, sent = self.path.format(id=target, recall_id=target), self.aimed(target) | changes
         content = {"data": json.dumps(sent)} if self.has_body else {"query_params": sent}
         response = raw(bot, path, self.method, **content)
         reply = response.getvalue().decode() if response.streaming else response.json()
@@ -89,7 +92,8 @@ class World:
 
 def everything_stored():
     with connection.cursor() as cursor:
-        tables = set(connection.introspection.table_names()) - {"governance_apikey"}  # last use
+        of_every_request = {"governance_apikey", "governance_requestlog"}
+        tables = set(connection.introspection.table_names()) - of_every_request
         for table in sorted(tables):
             cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
             yield table, sorted(map(repr, cursor.fetchall()))

@@ -79,7 +79,7 @@ def test_a_database_failure_is_logged_by_its_name_and_not_in_its_words(bot, capl
 
     with connection.execute_wrapper(failing):
         bot.get("/memories", expect=503)
-    assert "The database failed: DiskFull" in caplog.messages
+    assert "The disk is full: DiskFull" in caplog.messages
     assert "Zennor" not in caplog.text
 
 
@@ -120,7 +120,11 @@ def test_a_refusal_is_worded_for_the_caller(bot):
         ("/recall", {"text": "a", "limit": True}, "limit: Input should be a valid integer"),
         ("/memories", {"kind": "fact", "text": " \n"}, "text: must not be blank"),
         ("/fragments", {"text": "a"}, "keywords: give at least one"),
-        ("/fragments", {"text": "a", "keywords": ["/(?=a)/"]}, "keywords.0: is not a pattern"),
+        (
+            "/fragments",
+            {"text": "a", "keywords": ["/(?=a)/"]},
+            "keywords.0: is not a usable",
+        ),
     ]:
         assert bot.post(path, expect=422, **changes)["detail"].startswith(detail)
     for listing in ("/memories", "/fragments"):  # a longer search might not fit in an address

@@ -75,3 +75,12 @@ def test_each_ignored_field_is_named(bot):
 def test_a_clean_request_has_no_warnings_even_with_more_scope_than_it_needs(bot):
     assert "warnings" not in bot.post("/members/pause", paused=False)
     assert "warnings" not in bot.add("Likes plums", metadata={"anything": {"goes": 1}})
+
+
+def test_a_dry_run_that_would_be_ignored_is_refused(bot):
+    plums = bot.add("Likes plums")
+    for spelling in ["dryRun", "dry-run", "DRYRUN"]:
+        refusal = bot.act(plums, "correct", text="Likes figs", expect=422, **{spelling: True})
+        assert refusal["detail"].startswith("dry_run: ")
+    bot.post(f"/memories/{plums['id']}/forget?dry_run=true", mode="erase", expect=422)
+    assert bot.texts() == ["Likes plums"]

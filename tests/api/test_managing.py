@@ -11,6 +11,7 @@ def test_a_memory_is_added_as_it_was_given(bot):
     memory = bot.post("/memories", expect=201, privacy="public", **given)
     expected = given | {"layer": "semantic", "status": "active", "privacy": "public"}
     assert memory.items() >= (expected | {"persona": "miku", "message_ids": []}).items()
+    assert (memory.pop("outcome"), memory.pop("notice")) == ("stored", "")
     assert bot.inspect(memory) == memory
     assert bot.get("/memories") == {"items": [memory], "count": 1}
 

@@ -10,7 +10,7 @@ from memories.models import Guild, Message, Persona, Review, Run
 from tests.support.bot import reply
 
 PRIVATE_WORD = "quokka"
-SLUGS = {"queue": "all", "state": "open", "kind": "lesson", "failure": "exposed"}
+SLUGS = {"queue": "all", "state": "open", "kind": "lesson", "failure": "exposed", "slug": "mcp"}
 
 
 class Household:
