@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
+from django.apps import apps
 from django.test import Client
-
-from memories.models import Member
 
 DM = {"id": "dm-1", "kind": "dm"}
 PUBLIC = {"id": "lounge", "kind": "public"}
@@ -30,7 +29,8 @@ class Bot:
 
     @property
     def member(self):
-        return Member.objects.get(guild__key=self.guild, key=self.user)
+        members = apps.get_model("memories", "Member").objects  # a live bot needs no Django setup
+        return members.get(guild__key=self.guild, key=self.user)
 
     @property
     def scope(self):

@@ -1,0 +1,95 @@
+"""A whole community, as a release stored, backed up and exported it, opens with nothing lost."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.production import questions, recordings
+from tests.production.recordings import load, lost
+from tests.support.bot import said
+from tests.support.service import LiveBot, Service
+from tests.support.stores import ledger_breaks
+from tests.transfer import conftest as transfer
+
+recorded, command = recordings.recorded, transfer.command
+DEMO = {"guild": "demo", "persona": "pip"}
+
+
+def lines_of(archive):
+    """Without the first, which has the time of the export."""
+    return [json.loads(line) for line in archive.strip().split("\n")[1:]]
+
+
+def assert_same_answers(bot, known, ignoring=()):
+    ignoring = ["recall_ids", *ignoring]  # recording went on to make recalls
+    faults = [
+        fault
+        for path, query, then in known["answers"]
+        for fault in lost(then, bot.request("get", path, query)[1], ignoring, path)
+    ]
+    assert faults == []
+
+
+def assert_same_discretion(bot, known):
+    now = questions.heard(bot, known["users"])
+    assert now["given"] == known["given"]
+    assert set(known["guarded"]) <= set(now["guarded"])
+
+
+def assert_still_erased(bot):
+    mika = bot.but(user="mika")
+    for text in questions.BLOCKED:
+        assert "erased or blocked" in mika.add(text, expect=409)["detail"]
+    assert mika.send(said("I like gooseberries", id="deleted"))["accepted"] == 0
+    assert mika.add("Likes Madeira")["status"] == "active"
+
+
+@pytest.mark.parametrize("kept_as", ["data folder", "backup"])
+def test_an_installation_answers_as_it_did(recorded, tmp_path, kept_as):
+    known = load(recorded / "answers.json")
+    shutil.copytree(recorded / "data", tmp_path / "data")
+    with Service(tmp_path, embedded=kept_as == "data folder", migrated=False) as service:
+        if kept_as == "backup":
+            (tmp_path / "data" / "confidante.sqlite3").unlink()
+            service.run("restore", recorded / "backup.zip")
+        else:
+            service.run("migrate")
+        service.start("web", "--port", str(service.port))  # no worker, which would expire things
+        service.wait_until_ready()
+        bot = LiveBot(known["key"], url=service.url, **DEMO)
+
+        assert_same_answers(bot, known)
+        exported = service.run("export", "confidante", "--guild", "demo").stdout
+        then = (recorded / "guild.jsonl").read_text(encoding="utf-8")
+        assert list(lost(lines_of(then), lines_of(exported))) == []
+        assert_same_discretion(bot, known)
+        assert_still_erased(bot)
+        service.run("verify", "--checkpoint", recorded / "checkpoint.json")
+
+
+@pytest.mark.parametrize(("name", "only"), [("guild", []), ("member", ["--user", "mika"])])
+def test_an_archive_comes_in_line_for_line(recorded, command, operator, name, only):
+    path, bot = recorded / f"{name}.jsonl", operator.but(**DEMO)
+    assert "Skipped" not in command("import", "confidante", path, guild="demo")
+
+    exported = command("export", "confidante", *only, guild="demo")
+    assert list(lost(lines_of(path.read_text(encoding="utf-8")), lines_of(exported))) == []
+    if not only:
+        assert_same_discretion(bot, load(recorded / "answers.json"))
+    assert_still_erased(bot)
+    assert not ledger_breaks()
+
+
+def test_markdown_brings_all_that_was_in_use(recorded, command, operator):
+    command("import", "markdown", recorded / "markdown", guild="demo")
+
+    def in_use(items):
+        kept = ["kind", "text", "privacy", "min_closeness", "persona", "stated_at", "slot"]
+        lasting = [one for one in items if one["status"] == "active" and one["kind"] != "context"]
+        return {tuple(one[name] for name in kept) for one in lasting}
+
+    for path, query, then in load(recorded / "answers.json")["answers"]:
+        if path == "/memories":
+            now = operator.request("get", path, query)[1]
+            assert in_use(then["items"]) - in_use(now["items"]) == set()
