@@ -278,6 +278,7 @@ CELERY_TASK_ROUTES = {  # whatever is not listed is live
         "memories.tasks.consolidate": "model" if EXTRACTION_MODEL else "bulk",
         "memories.tasks.consolidate_everyone": "bulk",
         "memories.tasks.embed": "model" if EMBEDDING_MODEL else "bulk",
+        "memories.tasks.encode": "bulk",
         "memories.tasks.expire*": "bulk",
     }.items()
 }
@@ -287,6 +288,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, schedule, expires in [
         ("memories.tasks.sweep", 5, 5),
         ("memories.tasks.embed", 5, 5),
+        ("memories.tasks.encode", 5, 5),
         ("memories.tasks.expire", 60, 60),
         ("memories.tasks.consolidate_everyone", crontab(hour=3, minute=30), 20 * 3600),
         ("governance.tasks.finish_erasures", 10, 10),

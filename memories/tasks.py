@@ -16,6 +16,7 @@ from django.utils import timezone
 from memories import consolidation, dispatch
 from memories.backends import llm
 from memories.extraction import rule_pass
+from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
 from memories.ledger.writer import open_ledger
@@ -100,6 +101,12 @@ def embed() -> None:
             dispatch.enqueue(embed.name)
     except llm.ModelError as error:
         logger.warning("Embedding failed: %s", str(error))  # our own words
+
+
+@shared_task
+def encode() -> None:
+    if backfill.read_some():
+        dispatch.enqueue(encode.name)
 
 
 def _member(member_id: int) -> Member:

@@ -9,6 +9,7 @@ from governance.erasure import service as erasure
 from memories import consolidation, dispatch
 from memories.backends import llm
 from memories.extraction import rule_pass
+from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
 from memories.models import Guild, Member, Message
@@ -39,7 +40,7 @@ def process(
             return False
         if time.monotonic() >= next_try:
             task = ("consolidate", member.pk) if consolidating else ("ask_model", member.pk, True)
-            dispatch.enqueue(f"memories.tasks.{task[0]}", *task[1:])
+            dispatch.enqueue(f"memories.tasks.{task[0]}", *task[1:], guild=member.guild_id)
             next_try = time.monotonic() + RETRY_SECONDS
         time.sleep(0.05)
     if consolidate and not wants_worker:
@@ -59,7 +60,7 @@ def retry_failed(actor: Actor, guild: Guild, member: Member | None = None) -> in
     count = failed.update(stage=Stage.RULES, attempts=0)
     audit.record(actor, "extraction.retried", guild, messages=count)
     for member_id in member_ids:
-        dispatch.enqueue("memories.tasks.write_back", member_id)
+        dispatch.enqueue("memories.tasks.write_back", member_id, guild=guild.pk)
     return count
 
 
@@ -73,6 +74,8 @@ def _advance(member: Member) -> bool:
     with suppress(llm.ModelError):  # recall goes on by words, and the sweep tries again
         if reembedding.embed_some(member):
             return False
+    if backfill.read_some(member) and backfill.unread().filter(memory__member=member).exists():
+        return False
     waiting = member.messages.filter(stage__in=[Stage.RULES, Stage.MODEL])
     return not waiting.exists() and not erasure.unfinished().filter(member=member).exists()
 

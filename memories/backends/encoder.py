@@ -6,6 +6,7 @@ It is optional. `confidante models pull` installs it, and callers ask `is_availa
 import logging
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,6 +24,7 @@ TOKENIZER = "sentencepiece.bpe.model"
 MOST_TOKENS = 128  # what it was trained on
 MOST_CHARACTERS = 1000
 TOKENS_PER_BATCH = 256  # a query waits for one batch at most, and padding stays slight
+THREADS = 2  # batches encoded at once; they share one copy of the weights
 START, END, UNKNOWN = 0, 2, 3
 
 _loading = threading.Lock()
@@ -52,10 +54,15 @@ def encode(texts: Sequence[str]) -> Vectors:
     model = _loaded()
     tokens = [model.tokenize(text) for text in texts]
     longest_first = sorted(range(len(texts)), key=lambda at: -len(tokens[at]))
+    batches = []
     while longest_first:
         size = TOKENS_PER_BATCH // len(tokens[longest_first[0]])
-        batch, longest_first = longest_first[:size], longest_first[size:]
-        vectors[batch] = model.encode([tokens[at] for at in batch])
+        batches.append(longest_first[:size])
+        del longest_first[:size]
+    run = model.threads.map if len(batches) > 1 else map
+    encoded = run(model.encode, ([tokens[at] for at in batch] for batch in batches))
+    for batch, rows in zip(batches, encoded, strict=True):
+        vectors[batch] = rows
     return normalised(vectors)
 
 
@@ -106,7 +113,8 @@ class _Model:
         import sentencepiece
 
         self.tokenizer = sentencepiece.SentencePieceProcessor(model_file=str(path / TOKENIZER))
-        self.encoder = ctranslate2.Encoder(str(path), device="cpu", intra_threads=1)
+        self.encoder = ctranslate2.Encoder(str(path), inter_threads=THREADS, intra_threads=1)
+        self.threads = ThreadPoolExecutor(THREADS, thread_name_prefix="encoder")
 
     def tokenize(self, text: str) -> list[int]:
         readable = text[:MOST_CHARACTERS].encode(errors="replace")

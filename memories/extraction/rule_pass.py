@@ -1,17 +1,21 @@
-"""The first pass over new messages: rules, at once, with or without a model."""
+"""The first pass over new messages: the encoder and the rules, at once, with or without a model."""
 
 import logging
 import threading
 from collections import defaultdict
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from django.db import InterfaceError, OperationalError, connection
 
-from memories.backends import llm
+from memories.backends import encoder, llm
 from memories.extraction import conversation, overuse, rules
-from memories.ledger.writer import open_ledger
-from memories.models import Member, Message
+from memories.extraction.encoder import disclosures, judging
+from memories.extraction.encoder.judging import Judgement
+from memories.ledger.writer import LedgerWriter, open_ledger
+from memories.models import Member, Memory, Message
 from memories.models.memory import new_id
 from memories.vocabulary import Origin, Role
 from memories.writeback import suppression
@@ -21,7 +25,9 @@ from memories.writeback.proposals import Proposal
 logger = logging.getLogger(__name__)
 Stage = Message.Stage
 
+TURN_ABOUT = (Role.USER, Role.PERSONA)
 CHUNK = 50  # on SQLite the lock is everyone's, so it is never held for long
+CHUNK_CHARACTERS = 6000  # a third of a second of the encoder
 # Threads that read by rule would take the GIL from the one that holds that lock.
 _one_at_a_time = threading.Lock()
 
@@ -30,7 +36,8 @@ _one_at_a_time = threading.Lock()
 class Reading:
     message: Message
     earlier: list[Message]
-    proposals: list[Proposal]
+    judgement: Judgement | None
+    proposals: dict[str, list[Proposal]]  # by origin
 
     @property
     def next_stage(self) -> str:
@@ -40,6 +47,14 @@ class Reading:
         wanted = says_something and conversation.is_quotable(self.message)
         return Stage.MODEL if wanted and llm.is_configured() else Stage.DONE
 
+    def guarded(self, proposal: Proposal) -> Proposal:
+        """With the protection that the encoder gave the words that it quotes."""
+        protection = proposal.protection
+        for quote in proposal.quotes:
+            if self.judgement and quote.turn_id == self.message.pk:
+                protection |= self.judgement.between(quote.start, quote.end)
+        return replace(proposal, protection=protection)
+
 
 def run(member: Member, *, most_chunks: int | None = None) -> bool:
     """Return whether nothing is left waiting."""
@@ -48,15 +63,17 @@ def run(member: Member, *, most_chunks: int | None = None) -> bool:
     while messages := list(waiting[:CHUNK]):
         if chunks == most_chunks:
             return False
-        with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
-            _process(member, messages)
+        before_each = accumulate((len(message.text.body) for message in messages), initial=0)
+        _process(member, messages[: sum(size < CHUNK_CHARACTERS for size in before_each)])
         chunks += 1
     return True
 
 
 def _process(member: Member, messages: list[Message]) -> None:
     try:
-        _write(member, _read(messages))
+        judgements = _judge(member, messages)
+        with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
+            _write(member, _read(messages, judgements))
     except (OperationalError, InterfaceError):
         raise  # the database's trouble, not the message's
     except Exception:
@@ -70,19 +87,36 @@ def _process(member: Member, messages: list[Message]) -> None:
         )
 
 
-def _read(messages: list[Message]) -> list[Reading]:
+def _judge(member: Member, messages: list[Message]) -> Sequence[Judgement | None]:
+    if encoder.is_available():
+        with suppress(encoder.EncoderError):
+            return judging.judge([message.text.body for message in messages], member.guild)
+    return [None] * len(messages)
+
+
+def _read(messages: list[Message], judgements: Sequence[Judgement | None]) -> list[Reading]:
     readings = []
     recent: dict[tuple[int, int], list[Message]] = {}
-    for message in messages:
+    for message, judgement in zip(messages, judgements, strict=True):
         pair = (message.room_id, message.persona_id)
         earlier = recent[pair] if pair in recent else conversation.before(message)
-        proposals = []
+        proposals = {}
         if conversation.is_quotable(message):
-            turns = [conversation.turn_of(one) for one in earlier]
-            proposals = rules.propose(conversation.turn_of(message), turns, message.persona.name)
+            proposals = _propose(message, earlier, judgement)
             recent[pair] = [*earlier, message][-conversation.CONTEXT_TURNS :]
-        readings.append(Reading(message, earlier, proposals))
+        readings.append(Reading(message, earlier, judgement, proposals))
     return readings
+
+
+def _propose(
+    message: Message, earlier: list[Message], judgement: Judgement | None
+) -> dict[str, list[Proposal]]:
+    turn, turns = conversation.turn_of(message), [conversation.turn_of(one) for one in earlier]
+    by_rule = rules.propose(turn, turns, message.persona.name)
+    proposals: dict[str, list[Proposal]] = {Origin.RULES: by_rule}
+    if judgement and message.role == Role.USER and hasattr(message, "episode"):
+        proposals[Origin.ENCODER] = disclosures.propose(turn, turns, judgement.sentences, by_rule)
+    return proposals
 
 
 def _write(member: Member, readings: list[Reading]) -> None:
@@ -92,14 +126,32 @@ def _write(member: Member, readings: list[Reading]) -> None:
         # Another worker may have done them meanwhile, and an edit may have changed them.
         unchanged = set(waiting.values_list("pk", "text_id"))
         ours = [one for one in readings if (one.message.pk, one.message.text_id) in unchanged]
-        gate, by_stage = Admission(ledger), defaultdict(list)
+        admission, by_stage = Admission(ledger), defaultdict(list)
         for reading in ours:
             read = [*reading.earlier, reading.message]
-            conversation.admit_quoted(gate, reading.proposals, Origin.RULES, read)
+            for origin, proposals in reading.proposals.items():
+                guarded = [reading.guarded(one) for one in proposals]
+                conversation.admit_quoted(admission, guarded, origin, read)
             by_stage[reading.next_stage].append(reading.message.pk)
+        # After admission, so that a fact is guarded for the sentence it quotes, and not the rest.
+        _record_judgements(ledger, ours)
         for stage, message_ids in by_stage.items():
             Message.objects.filter(pk__in=message_ids).update(stage=stage)
         replies = [one.message for one in ours if one.message.role == Role.PERSONA]
         if replies:
             suppression.suppress_late_replies(ledger, replies[0].sent_at, replies[-1].sent_at)
         overuse.flag(member, [reply for reply in replies if reply.recall_id])
+
+
+def _record_judgements(ledger: LedgerWriter, readings: list[Reading]) -> None:
+    episodes = {one.message.episode: one for one in readings if hasattr(one.message, "episode")}
+    judged = {episode: one.judgement for episode, one in episodes.items() if one.judgement}
+    if not judged:  # the encoder may have been removed since they arrived
+        judging.release(ledger, [episode.pk for episode in episodes if episode.unjudged])
+        return
+    judging.record(ledger, judged)
+    # A message that was guarded just now took its reply with it, but a reply may come later.
+    for episode, reading in episodes.items():
+        answered = getattr(reading.earlier[-1], "episode", None) if reading.earlier else None
+        if answered and answered.sensitive and (answered.speaker, episode.speaker) == TURN_ABOUT:
+            judging.guard_reply(ledger, Memory.objects.get(pk=episode.pk), answered)

@@ -10,6 +10,7 @@ from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from memories import annotations, sql
+from memories.backends import encoder
 from memories.batching import batched
 from memories.ledger import chain, projections
 from memories.ledger.replay import encode, fold
@@ -116,6 +117,7 @@ class LedgerWriter:
     def create_many(self, drafts: Sequence[Draft], *, reason: str = "") -> list[Memory]:
         now, member = self.at, self.member
         memories, events, evidence = [], [], []
+        awaits_encoder = encoder.is_available()
         for draft in drafts:
             fields = {"stated_at": now, **draft.fields, "text_id": draft.text.pk}
             memory = Memory(guild_id=member.guild_id, member_id=member.pk, created_at=now, **fields)
@@ -123,6 +125,7 @@ class LedgerWriter:
             data = _data(fields, draft.text, draft.quotes)
             events.append(self._append(memory, Action.CREATED, data, reason, now))
             memory.first_seq = memory.seq
+            memory.unjudged = awaits_encoder and bool(memory.message_id)
             projections.set_keys(memory)
             memories.append(memory)
             evidence += _evidence(memory, draft.quotes)
@@ -174,6 +177,9 @@ class LedgerWriter:
         if text:
             projections.set_keys(memory)
             columns += ["slot_key", "claim_key"]
+            if action == Action.EDITED and memory.message_id:
+                memory.unjudged = encoder.is_available()
+                columns.append("unjudged")
             SearchEntry.objects.filter(memory=memory).delete()
             projections.index([memory])
         memory.save(update_fields=columns)

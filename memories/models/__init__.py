@@ -4,6 +4,7 @@ from memories.models.oversight import Incident, RecallLog, Review, Run, Tombston
 from memories.models.rooms import Echo, RoomName
 from memories.models.tenancy import Guild, Installation, Member, Persona, Relationship, Room
 from memories.models.text import Text
+from memories.models.topics import SensitiveTopic
 
 __all__ = [
     "Echo",
@@ -23,6 +24,7 @@ __all__ = [
     "RoomName",
     "Run",
     "SearchEntry",
+    "SensitiveTopic",
     "Text",
     "Tombstone",
 ]

@@ -24,7 +24,10 @@ class Protection:
     def of_text(cls, text: str, policy: Policy) -> "Protection":
         if credential_spans(text):
             return cls(Privacy.SECRET, sensitive=True)
-        topic = sensitive_topic(text)
+        return cls.of_topic(sensitive_topic(text), policy)
+
+    @classmethod
+    def of_topic(cls, topic: str, policy: Policy) -> "Protection":
         if not topic:
             return cls()
         if topic == "allergy":  # private, but a stranger who suggests a recipe needs to know

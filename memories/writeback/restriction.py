@@ -34,7 +34,7 @@ def lift(ledger: LedgerWriter, memory: Memory) -> None:
     ledger.change(memory, Action.RESTORED, restricted_by_id=None, **own.fields())
 
 
-def tighten(ledger: LedgerWriter, memory: Memory, protection: Protection) -> None:
+def tighten(ledger: LedgerWriter, memory: Memory, protection: Protection, reason: str = "") -> None:
     """Make its own protection at least this strict. Lifting a restriction will not undo that."""
     now, own, cause_id = (
         Protection.of_memory(memory),
@@ -42,7 +42,7 @@ def tighten(ledger: LedgerWriter, memory: Memory, protection: Protection) -> Non
         memory.restricted_by_id,
     )
     if own | protection != own:
-        ledger.change(memory, Action.ADJUSTED, **(own | protection).fields())
+        ledger.change(memory, Action.ADJUSTED, reason=reason, **(own | protection).fields())
         if cause_id:
             restricted = (now | protection).fields()
             ledger.change(memory, Action.ADJUSTED, restricted_by_id=cause_id, **restricted)

@@ -1,0 +1,58 @@
+"""Facts in the member's own words: sentences about their life of which no rule made anything."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memories.backends.heads import Head
+from memories.backends.sentences import Sentence, vectors_of
+from memories.extraction.rules import framing
+from memories.extraction.rules.statements import statements
+from memories.language import quoting
+from memories.language.masking import MASK
+from memories.ledger.writer import Quote
+from memories.vocabulary import Kind
+from memories.writeback.proposals import Proposal, Turn
+
+HEAD = Head(Path(__file__).with_name("disclosures.txt"))
+LEAST_PROBABILITY = 0.75
+IMPORTANCE, CONFIDENCE = 0.4, 0.8  # both below a rule's
+QUESTION_MARKS = frozenset("?？؟¿")
+
+
+def propose(
+    turn: Turn, earlier: Sequence[Turn], sentences: Sequence[Sentence], by_rule: Sequence[Proposal]
+) -> list[Proposal]:
+    taken = [
+        quote
+        for proposal in by_rule
+        for quote in proposal.quotes
+        if quote.turn_id == turn.id and not proposal.inferred
+    ]
+    free = [one for one in sentences if _is_statement(one) and not _overlaps(one, taken)]
+    chances = HEAD.probabilities(vectors_of(free), [one.text for one in free])["about_me"]
+    likely = [one for one, chance in zip(free, chances, strict=True) if chance >= LEAST_PROBABILITY]
+    if not likely or framing.is_playing(turn, earlier):
+        return []
+    own = quoting.own_words(turn.text)
+    # The rules know when a clause is a joke, a supposition or an action in a story.
+    asserted = [one.quotes[0] for one in statements(turn, "") if not one.asked]
+    return [
+        Proposal(
+            Kind.FACT,
+            one.text,
+            (Quote(turn.id, one.start, one.end),),
+            importance=IMPORTANCE,
+            confidence=CONFIDENCE,
+        )
+        for one in likely
+        if own[one.start : one.end] == one.text and _overlaps(one, asserted)
+    ]
+
+
+def _is_statement(sentence: Sentence) -> bool:
+    text = sentence.text
+    return sentence.is_whole and MASK not in text and QUESTION_MARKS.isdisjoint(text)
+
+
+def _overlaps(sentence: Sentence, quotes: Sequence[Quote]) -> bool:
+    return any(quote.start < sentence.end and sentence.start < quote.end for quote in quotes)

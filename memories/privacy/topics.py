@@ -1,0 +1,54 @@
+"""Sensitive topics, told by meaning: those that any guild has, and a guild's own."""
+
+import threading
+from pathlib import Path
+
+import numpy as np
+from cachetools import TTLCache, cached
+from numpy.typing import NDArray
+
+from memories.backends import encoder
+from memories.backends.encoder import Vectors
+from memories.backends.heads import Floats, Head
+from memories.models import Guild, SensitiveTopic
+
+HEAD = Head(Path(__file__).with_name("sensitive.txt"))
+LEAST_PROBABILITY = 0.4  # under a half, since a miss costs more than a needless guard
+LEAST_LIKENESS = 0.42  # to a guild's examples; about one ordinary sentence in 1,000 comes as near
+GUILDS_OWN = "guild"
+
+
+def topics_of(vectors: Vectors, guild: Guild) -> list[str]:
+    """For each sentence its topic, as `sensitivity.sensitive_topic` names them, or ""."""
+    topics = built_in(vectors)
+    for topic in own_topics(guild):
+        for row in np.flatnonzero(falls_under(vectors, topic)):
+            if topics[row] in ("", "allergy"):
+                topics[row] = GUILDS_OWN
+    return topics
+
+
+def built_in(vectors: Vectors) -> list[str]:
+    chances = HEAD.probabilities(vectors)
+    is_sensitive = 1 - chances.pop("ordinary") >= LEAST_PROBABILITY
+    labels, likeliest = list(chances), np.argmax(list(chances.values()), axis=0)
+    return [labels[at] if is_it else "" for at, is_it in zip(likeliest, is_sensitive, strict=True)]
+
+
+def own_topics(guild: Guild) -> list[SensitiveTopic]:
+    return list(guild.sensitive_topics.surviving().select_related("text").order_by("pk"))
+
+
+def falls_under(vectors: Vectors, topic: SensitiveTopic) -> NDArray[np.bool_]:
+    return likeness(vectors, topic) >= LEAST_LIKENESS
+
+
+def likeness(vectors: Vectors, topic: SensitiveTopic) -> Floats:
+    """Each one's cosine with the nearest of the topic's examples, or with their mean."""
+    return np.max(vectors @ _examples_of(topic).T, axis=-1)
+
+
+@cached(TTLCache(500, 600), key=lambda topic: topic.text.salt, lock=threading.Lock())
+def _examples_of(topic: SensitiveTopic) -> Vectors:
+    examples = encoder.encode(topic.examples)
+    return np.vstack([examples, encoder.normalised(examples.mean(axis=0))])
