@@ -90,7 +90,7 @@ def _check_replies(scope: Scope, arrivals: list[Arrival]) -> None:
         if arrival.incoming.role == Role.USER:
             check.hear(arrival.incoming.text, arrival.sent_at)
         else:
-            arrival.findings = check.findings(arrival.incoming.text, at=arrival.sent_at)
+            arrival.findings = check.findings_by_words(arrival.incoming.text, at=arrival.sent_at)
 
 
 def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:

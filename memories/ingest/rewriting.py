@@ -20,7 +20,7 @@ def findings(message: Message, text: str) -> list[presend.Finding]:
         return []
     scope = Scope(message.member, message.persona, message.room)
     own = {message.episode.pk} if hasattr(message, "episode") else set()
-    found = presend.Check(scope).findings(text, at=message.sent_at)
+    found = presend.Check(scope).findings_by_words(text, at=message.sent_at)
     return [finding for finding in found if finding.memory_id not in own]
 
 

@@ -41,3 +41,10 @@ def everyday_words(words: Sequence[str]) -> list[str]:
         if count > counts["en"] + 1 and 3 * count >= len(words):
             return [word for word in words if language in languages_of(word)]
     return []
+
+
+def is_unknown(word: str) -> bool:
+    """Whether it is likely to be a name: no everyday word anywhere, and rare in English."""
+    import wordfreq
+
+    return not (word in wordfreq.get_frequency_dict("en", "small") or languages_of(word))

@@ -1,6 +1,7 @@
 """The check before sending: does a draft give away what this room may not hear?"""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,12 +10,14 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
-from memories.index import MemberIndex, index_of
+from memories.backends import encoder
+from memories.index import Mask, MemberIndex, index_of
 from memories.language import masking
 from memories.language.terms import STOPWORDS, term_ids, terms, words
 from memories.models import Incident, Member, Memory
 from memories.models.memory import Traits
 from memories.privacy import traces, window
+from memories.privacy.alluding import Allusions
 from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import DISCRETION, Audience, withheld_because
 from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
@@ -65,7 +68,12 @@ class Check:
     def _just_said(self) -> str:
         return " ".join(text for text, _ in self._said)
 
-    def findings(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
+    def findings(self, draft: str) -> list[Finding]:
+        """By its words and, if those pass, by its meaning. Call it outside locks."""
+        return self.findings_by_words(draft) or self._findings_by_meaning(draft)
+
+    def findings_by_words(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
+        """All that a reply that was already sent is held to: this is quick, and seldom wrong."""
         found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
         if self._others:
             told = self._others.given_away_by(draft, self._just_said)
@@ -81,6 +89,26 @@ class Check:
             ):
                 found.append(Finding(Reason.WITHHELD, memory.pk))
         return found
+
+    def _findings_by_meaning(self, draft: str) -> list[Finding]:
+        member = self.scope.member
+        if (member, False) not in self._shelves or not encoder.is_available():
+            return []
+        allusions = Allusions(
+            member, self._guarded_own_words, self._exposed_rows, [text for text, _ in self._said]
+        )
+        with suppress(encoder.EncoderError):
+            commonplace = self._commonplace(stems_in(draft))
+            told = allusions.in_draft(draft, self.scope.member_name, commonplace)
+            return [Finding(Reason.WITHHELD, memory_id) for memory_id in dict.fromkeys(told)]
+        return []
+
+    def _guarded_own_words(self, index: MemberIndex) -> Mask:
+        guarded = [self._is_guarded(traits, self.scope.member.pk) for traits in index.trait_codes]
+        return np.array(guarded, np.bool_)[index["traits"]] & index["by_user"]
+
+    def _exposed_rows(self, index: MemberIndex) -> Mask:
+        return ExposedIndex(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
 
     def _is_guarded(self, traits: Traits, owner_id: int) -> bool:
         if traits.status == Status.HIDDEN:
@@ -156,9 +184,7 @@ class Check:
         if told <= stems_in(self._just_said):
             return True
         with index_of(self.scope.member) as index:
-            rows = (
-                ExposedIndex(index, self.audience, self.now.timestamp()).exposed & index["by_user"]
-            )
+            rows = self._exposed_rows(index)
             for term in term_ids(told - STOPWORDS):
                 holding = np.zeros(len(index), np.bool_)
                 holding[index.holding(term)] = True

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from memories.language import masking
+from memories.language import frequency, masking
 from memories.language.marks import FIRST_PERSON, PROPER_NAME
-from memories.language.terms import stems, terms
+from memories.language.terms import stems, terms, words
 from memories.models import Memory
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.sensitivity import sensitive_phrases
@@ -33,6 +33,12 @@ class Sentence:
     heard: Terms
     is_personal: bool
     is_personas_own: bool  # "I love hiking" tells nothing about the member
+
+    def names_any(self, some: Terms) -> bool:
+        """Whether one of these terms is here as a word that no dictionary has."""
+        said = words(self.text) if some else []
+        paired = zip(said, stems(said), strict=True)
+        return any(stem in some and frequency.is_unknown(word) for word, stem in paired)
 
 
 class Draft:
@@ -101,6 +107,9 @@ class Draft:
                 for sentence in self.sentences:
                     told = fingerprint.core & (sentence.heard | (self.heard & named))
                     names_it = memory.sensitive and len(told & named & self.proper_names) > 1
+                    # "Congrats on Waterstones" needs no second word.
+                    is_pointed = is_about_them and sentence.is_personal
+                    names_it = names_it or (is_pointed and sentence.names_any(told & particular))
                     if names_it or _is_enough(
                         told, fingerprint.core, told & particular, sentence, is_about_them
                     ):

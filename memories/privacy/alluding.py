@@ -1,0 +1,140 @@
+"""Whether a draft gives a memory away in other words: "when is the baby due?".
+
+Nearness alone will not do, since "babies sleep a lot" is as near. The sentence must also be about
+someone's life, and counts for more if it points at the memory's own sensitive topic.
+"""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from math import log
+from pathlib import Path
+from uuid import UUID
+
+import numpy as np
+import regex
+
+from memories.backends import encoder, sentences
+from memories.backends.encoder import Vectors
+from memories.backends.heads import Floats, Head
+from memories.index import Mask, MemberIndex, index_of
+from memories.language import frequency
+from memories.language.terms import terms, words
+from memories.models import Member, Memory
+from memories.privacy import topics
+from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
+from memories.privacy.revealing import PERSONAL
+from memories.vocabulary import Privacy
+
+HEAD = Head(Path(__file__).with_name("drafts.txt"))
+LEAST_PERSONAL = 0.7
+LEAST_SCORE = 0.38
+SAME_TOPIC, SAME_NAME = 0.25, 0.15  # what each adds to the cosine
+# Of many memories one is near any draft by chance, so more are held to a higher score.
+FEW_MEMORIES, PER_LOG_OF_MEMORIES = 12, 0.1
+NEAREST = 200  # of the sensitive memories, and of the others
+SAYS_THE_SAME, ANSWERS = 0.7, 0.45  # cosines with what the room has heard
+JUST_SAID = 3  # messages, which may be too new for the index
+
+Rows = Callable[[MemberIndex], Mask]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A sentence of a draft."""
+
+    text: str
+    vector: Vectors
+    chances: dict[str, float]  # by label of the head
+
+    @property
+    def is_personal(self) -> bool:
+        return 1 - self.chances["general"] >= LEAST_PERSONAL
+
+    def scores(self, memories: Vectors) -> Floats:
+        by_topic = topics.HEAD.probabilities(memories)
+        shared = self.chances.keys() & by_topic.keys()
+        same_topic = np.sum([self.chances[topic] * by_topic[topic] for topic in shared], axis=0)
+        return np.asarray(memories @ self.vector + SAME_TOPIC * same_topic, np.float32)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    id: UUID
+    vector: Vectors
+    margin: float  # of its score over the least that would do
+
+
+@dataclass(frozen=True)
+class Allusions:
+    member: Member
+    guarded: Rows
+    exposed: Rows
+    said_here: Sequence[str]  # by the member, just now
+
+    def in_draft(self, draft: str, member_name: str, commonplace: Set[str]) -> Iterator[UUID]:
+        """The guarded memory that each sentence gives away, if it gives any."""
+        for remark in _remarks(draft, member_name):
+            suspects = self._suspects(remark)
+            stored = Memory.objects.surviving().with_text().in_bulk([one.id for one in suspects])
+            for suspect in suspects:
+                memory = stored.get(suspect.id)
+                if memory and _alludes(remark, suspect, memory, commonplace):
+                    if not self._is_in_the_open(remark, suspect, memory):
+                        yield memory.pk
+                    break
+
+    def _suspects(self, remark: Remark) -> list[Suspect]:
+        """Those that score enough, or would with a name in common; the likeliest first."""
+        found = []
+        with index_of(self.member) as index:
+            cosines = index.meanings(remark.vector)
+            guarded = self.guarded(index) & (cosines != 0)
+            by_code = np.array([one.sensitive for one in index.disclosures], np.bool_)
+            is_sensitive = by_code[index["traits"]]
+            for rows in map(np.flatnonzero, (guarded & is_sensitive, guarded & ~is_sensitive)):
+                if not len(rows):
+                    continue
+                least = LEAST_SCORE + PER_LOG_OF_MEMORIES * log(max(1, len(rows) / FEW_MEMORIES))
+                nearest = rows[np.argsort(-cosines[rows])[:NEAREST]]
+                vectors = encoder.normalised(index["meaning"][nearest].astype(np.float32))
+                margins = remark.scores(vectors) - least
+                found += [
+                    Suspect(UUID(index.ids[nearest[at]]), vectors[at], margins[at])
+                    for at in np.flatnonzero(margins >= -SAME_NAME)
+                ]
+        return sorted(found, key=lambda suspect: -suspect.margin)
+
+    def _is_in_the_open(self, remark: Remark, suspect: Suspect, memory: Memory) -> bool:
+        """Whether the room has heard as much from the member, or something that this answers."""
+        if memory.privacy == Privacy.SECRET:
+            return False
+        heard = stems_in(" ".join(self.said_here))
+        if Fingerprint.of(memory.body, memory.value).is_stated_in(heard):
+            return True
+        both = np.array([suspect.vector, remark.vector])
+        enough = [SAYS_THE_SAME, max(ANSWERS, float(suspect.vector @ remark.vector))]
+        with index_of(self.member) as index:
+            rows = np.flatnonzero(self.exposed(index))
+            if any(
+                (index.meanings(v, rows) >= at).any() for v, at in zip(both, enough, strict=True)
+            ):
+                return True
+        return bool((encoder.encode(self.said_here[-JUST_SAID:]) @ both.T >= enough).any())
+
+
+def _remarks(draft: str, member_name: str) -> Iterator[Remark]:
+    """Those that could be about someone. The name that one is addressed by would only blur it."""
+    name = regex.escape(member_name)
+    [read] = sentences.read([regex.sub(rf"(?i)^{name}, ?|, ?{name}\b(?!['’])", "", draft)])
+    chances = HEAD.probabilities(sentences.vectors_of(read), [one.text for one in read])
+    for at, one in enumerate(read):
+        remark = Remark(one.text, one.vector, {label: its[at] for label, its in chances.items()})
+        if remark.is_personal or PERSONAL & stems_in(one.text):
+            yield remark
+
+
+def _alludes(remark: Remark, suspect: Suspect, memory: Memory, commonplace: Set[str]) -> bool:
+    shared = distinctive(terms(remark.text)) & stems_in(memory.body) - commonplace
+    if any(shared & stems_in(word) and frequency.is_unknown(word) for word in words(remark.text)):
+        return True
+    return suspect.margin >= 0 and (remark.is_personal or bool(shared))
