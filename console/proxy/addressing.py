@@ -89,7 +89,9 @@ class Address:
         instructions = "\n".join(one.text for one in messages if one.role in INSTRUCTING)
         if found := front_ends.NEXT_SPEAKER.search(self.prompt.ending):
             return found[1]
-        if found := front_ends.CHARACTER.search(instructions):
+        if found := front_ends.CHARACTER.search(
+            self.prompt.said if self.prompt.is_merged else instructions
+        ):
             return found[1]
         names = {one.name for one in messages if one.role == "assistant" and one.name}
         return names.pop() if len(names) == 1 else ""

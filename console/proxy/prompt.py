@@ -1,6 +1,7 @@
 """Reading a chat request, and writing memory into it. All else in it passes as it came."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -17,6 +18,7 @@ Json = dict[str, Any]
 INSTRUCTING = ("system", "developer")
 OPTIONS = "confidante"  # the field for what a client cannot put in a header
 CUT = "\n[… too long to remember: the middle is left out …]\n"
+SPEAKERS_NAME = re.compile(r"([^:\n]{1,60}): ")
 KEPT_OF_THE_END = MAX_TEXT // 4  # a question about a paste is as often after it as before
 
 
@@ -76,6 +78,22 @@ def shortened(text: str) -> str:
     return text[: MAX_TEXT - KEPT_OF_THE_END - len(CUT)] + CUT + text[-KEPT_OF_THE_END:]
 
 
+def _without_members_name(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """A front end may put its speaker's name before every message, which the member did not type.
+
+    A member may open their own with "Password: ", so the instructions must know the name too.
+    """
+    own = [one for one in messages if one.is_members and one.words]
+    replies = [one for one in messages if one.role == "assistant" and one.text]
+    names = {found and found[1] for found in (SPEAKERS_NAME.match(one.words) for one in own)}
+    name = names.pop() if len(names) == 1 else None
+    is_known = name and any(name in one.text for one in messages if one.role in INSTRUCTING)
+    if is_known and replies and all(SPEAKERS_NAME.match(one.text) for one in replies):
+        for message in own:
+            message.words = message.words.removeprefix(f"{name}: ")
+    return messages
+
+
 @dataclass(frozen=True)
 class Prompt:
     body: Json  # as it is to be sent on
@@ -86,7 +104,7 @@ class Prompt:
     def of(cls, body: Json) -> Self:
         shape: Shape = checked(Shape, body)
         sent_on = {name: value for name, value in body.items() if name != OPTIONS}
-        prompt = cls(sent_on, shape.messages, shape.confidante)
+        prompt = cls(sent_on, _without_members_name(shape.messages), shape.confidante)
         checked(AnyText, prompt.said, f"messages.{prompt.turn}.content")
         return prompt
 
@@ -99,6 +117,11 @@ class Prompt:
     @property
     def said(self) -> str:
         return "" if self.turn is None else self.messages[self.turn].words
+
+    @property
+    def is_merged(self) -> bool:
+        """Whether the front end has run its instructions and the whole chat into one message."""
+        return len(self.messages) == 1 and bool(front_ends.CHARACTER.search(self.said))
 
     @property
     def speaker(self) -> str | None:

@@ -107,6 +107,8 @@ class Recording:
             return Note.IMPERSONATION
         if self.prompt.turn is None:
             return Note.NO_MESSAGE
+        if self.prompt.is_merged:
+            return Note.MERGED
         if purpose == Purpose.CONTINUATION:
             return None if turn else Note.NO_MESSAGE  # it was never stored, or has been erased
         # An instruction in words that we do not know, after a turn that has had its answer.

@@ -30,6 +30,11 @@ class RequestLog(models.Model):
             "The model drafted words for the member: none are kept.",
         )
         ASIDE = "aside", "It ended in an instruction about a turn that already had its reply."
+        MERGED = (
+            "merged",
+            "The whole prompt came as one message, so the member’s words could not be told from "
+            "the rest. In SillyTavern, set Prompt Post-Processing to None.",
+        )
         RECALL_ONLY = "recall_only", "It asked to recall without storing."
         NO_MESSAGE = "no_message", "It held no message of the member’s."
         CUT = "cut", "A message was too long to remember whole, so its middle was left out."

@@ -3,8 +3,8 @@
 import pytest
 from django.test import Client
 
-from memories.models import Member, Message, RecallLog
-from tests.proxy.upstream import ask, assistant, stored, system, user
+from memories.models import Member, Message, Persona, RecallLog
+from tests.proxy.upstream import ask, assistant, last_sent, stored, system, user
 
 IMPERSONATE = "[Write your next reply from the point of view of Sam, using the chat history.]"
 CONTINUE = "[Continue your last message without repeating its original content.]"
@@ -163,3 +163,26 @@ def test_a_browser_may_call_the_doors_from_listed_origins(
     preflight = browser.options(path, headers={"Access-Control-Request-Method": "POST"})
     for response in (preflight, browser.post(path)):
         assert (response.get("Access-Control-Allow-Origin") == origin) == is_allowed
+
+
+def test_a_name_that_the_front_end_puts_before_each_message_is_not_stored(dm, upstream):
+    upstream.answer("A fine city.", "Sweet ones.")
+    opening = [*tavern()[:2], assistant("Miku: Welcome, traveller."), "Sam: I live in Leeds"]
+    ask(dm, *opening)
+    ask(dm, *opening, assistant("Miku: A fine city."), "Sam: I like figs")
+    assert stored() == ["I live in Leeds", "A fine city.", "I like figs", "Sweet ones."]
+    assert last_sent(upstream).endswith("Sam: I like figs")
+
+
+@pytest.mark.parametrize(
+    ("greeting", "said"), [("Miku: Welcome.", "Recipe: two eggs"), ("Welcome.", "Sam: a good name")]
+)
+def test_a_label_that_the_member_typed_is_stored(dm, greeting, said):
+    ask(dm, *tavern()[:2], assistant(greeting), said)
+    assert stored()[0] == said
+
+
+def test_a_prompt_that_is_run_into_one_message_is_not_the_members_words(dm):
+    ask(dm, f"{tavern('Rin')[0]['content']}\n\nRin: I live in Atlantis.\n\nSam: I hate rain")
+    assert stored() == []
+    assert Persona.objects.filter(key="Rin").exists()

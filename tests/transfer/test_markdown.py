@@ -74,3 +74,7 @@ def test_a_message_that_was_made_secret_stays_so(operator, command, bring):
 def test_escaping_loses_nothing(text):
     assert syntax.unescape(syntax.escape(text)) == text
     assert syntax.details_in(syntax.comment({"value": text})) == {"value": text}
+
+
+def test_text_pasted_with_no_break_spaces_is_read(bring):
+    assert "Imported 1 " in bring("markdown", "##\xa0Facts\n-\xa0Fears moths\n", "--user", "sam")

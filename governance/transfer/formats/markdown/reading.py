@@ -29,7 +29,8 @@ from memories.privacy.protection import Protection
 from memories.vocabulary import Closeness, Kind, Privacy, Status
 
 KIND_OF = {title.casefold(): kind for kind, title in syntax.SECTIONS.items()}
-BULLET = re.compile(r"[-*+][ \t]")
+BULLET = re.compile(r"[-*+]\s")
+SECTION = re.compile(r"##\s")
 SPEAKER = re.compile(r"\*\*(?:\\.|[^\\*])*:\*\* ?")
 CAPTION = re.compile(r"\s+\*.+\*\s*")  # a star of the text's own is escaped
 LONGEST_ENTRY = 20 * MAX_TEXT  # escapes, indents and the comment included
@@ -66,7 +67,7 @@ class Page:
             place, first = f"{self.prefix}line {number}", block[0]
             if BULLET.match(first):
                 yield attempt(self._row, place, block)
-            elif first.startswith("## "):
+            elif SECTION.match(first):
                 self.kind = KIND_OF.get(first[3:].strip().casefold())
                 self.is_ours |= self.kind is not None
             elif first.startswith(syntax.OPEN) and self.kind == Kind.EPISODE:
