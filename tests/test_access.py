@@ -53,6 +53,7 @@ PAGES = table(
     (STAFF, "members pick_member member reviews review_queue review"),
     (STAFF, "inspector replies reply receipt fragments try_fragments"),
     (STAFF, "personas persona persona_part rooms runs run erasures erasure"),
+    (STAFF, "room room_history room_people"),
     (REVIEWERS, "approve_review reject_review review_dry_run decide_reviews"),
     (ADMINISTRATORS, "teach_persona revoke"),
     (AUDITORS, "audit verify_ledger export_checkpoint check_checkpoint export_audit_log"),
@@ -70,14 +71,16 @@ PAGES = table(
     ({"member"}, "own_facts own_history own_messages own_memory own_correct own_restrict"),
     ({"member"}, "own_forget own_unhide own_report own_fragments own_add_fragment"),
     ({"member"}, "own_revise_fragment own_controls own_pause own_resume own_erase own_receipt"),
-    ({"member"}, "own_leave export_own"),
+    ({"member"}, "own_leave export_own own_from_others own_withdraw own_share"),
+    # No one has named the member, and a receipt's link has a token of its own.
+    (set(), "own_report_mention lasting_receipt"),
 )
 API = table(
     (OUR_KEYS, "post_messages edit_message delete_message process recall verify"),
     (OUR_KEYS, "rate_recall get_receipt list_memories add_memory get_memory correct_memory"),
     (OUR_KEYS, "forget_memory unhide_memory adjust_memory close_memory report_memory"),
     (OUR_KEYS, "erase_member pause_member link_member member_stats export_member verify_erasure"),
-    (OUR_KEYS, "get_relationship set_relationship propose_amendment"),
+    (OUR_KEYS, "withdraw_member get_relationship set_relationship propose_amendment"),
     (OUR_KEYS, "add_fragment list_fragments revise_fragment erase_fragment"),
     (OUR_KEYS, "list_members post_room_messages forget_memories"),
     (OPERATORS, "list_reviews review_dry_run approve_review reject_review revoke_memory"),

@@ -102,6 +102,22 @@ def pause_member(request: HttpRequest, body: Pause) -> Paused:
     return Paused(paused=member.paused)
 
 
+class Withdrawn(BaseModel):
+    withdrawn: bool
+
+
+class Withdraw(Withdrawn, AboutMember):
+    pass
+
+
+@router.post("/members/withdraw", response={200: Withdrawn, **PROBLEMS})
+def withdraw_member(request: HttpRequest, body: Withdraw) -> Withdrawn:
+    """While they are withdrawn, their words are recalled for no other member."""
+    actor, member = resolve.member(request, body)
+    pausing.withdraw(actor, member, withdrawn=body.withdrawn)
+    return Withdrawn(withdrawn=member.withdrawn)
+
+
 class LinkOut(BaseModel):
     url: str
 

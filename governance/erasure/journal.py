@@ -22,7 +22,7 @@ from memories.vocabulary import Action
 logger = logging.getLogger(__name__)
 
 Entry = dict[str, Any]
-PAUSE = "pause"
+SWITCHES = {"pause": "paused", "withdraw": "withdrawn"}  # an entry's target, and the member's field
 
 
 def note(erasure: Erasure, *, message: str | None = None) -> None:
@@ -49,9 +49,10 @@ def note(erasure: Erasure, *, message: str | None = None) -> None:
     )
 
 
-def note_pause(member: Member) -> None:
-    at = timezone.now().isoformat()
-    _append(target=PAUSE, at=at, guild=member.guild.key, user=member.key, paused=member.paused)
+def note_switch(member: Member, switch: str) -> None:
+    [target] = [target for target, field in SWITCHES.items() if field == switch]
+    at, state = timezone.now().isoformat(), {switch: getattr(member, switch)}
+    _append(target=target, at=at, guild=member.guild.key, user=member.key, **state)
 
 
 def exists() -> bool:

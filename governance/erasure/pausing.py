@@ -1,4 +1,4 @@
-"""Pausing a member. The journal records it, so that a restore does not resume them."""
+"""A member's two switches. The journal records them, so that a restore does not turn them back."""
 
 from governance import audit
 from governance.access.actors import Actor, Permission
@@ -6,13 +6,26 @@ from governance.erasure import journal
 from memories.ledger.writer import locked
 from memories.models import Member
 
+ACTIONS = {
+    "paused": {True: "member.paused", False: "member.resumed"},
+    "withdrawn": {True: "member.withdrew", False: "member.shared"},
+}
+
 
 def pause(actor: Actor, member: Member, *, paused: bool) -> None:
+    turn(actor, member, "paused", on=paused)
+
+
+def withdraw(actor: Actor, member: Member, *, withdrawn: bool) -> None:
+    """While they are withdrawn, their words are recalled for no other member."""
+    turn(actor, member, "withdrawn", on=withdrawn)
+
+
+def turn(actor: Actor, member: Member, switch: str, *, on: bool) -> None:
     actor.require(Permission.EDIT, member)
     with locked(member):
-        if member.paused != paused:
-            member.paused = paused
-            member.save(update_fields=["paused"])
-            action = "member.paused" if paused else "member.resumed"
-            audit.record(actor, action, member.guild, member=member.pk)
-            journal.note_pause(member)
+        if getattr(member, switch) != on:
+            setattr(member, switch, on)
+            member.save(update_fields=[switch])
+            audit.record(actor, ACTIONS[switch][on], member.guild, member=member.pk)
+            journal.note_switch(member, switch)

@@ -88,7 +88,7 @@ def test_they_hide_restore_and_erase(bot, sam, zennor):
     assert bot.texts() == []
     sam.submit("own_unhide", zennor)
     assert bot.texts() == ["Lives in Zennor"]
-    receipt = sam.get(sam.submit("own_forget", zennor, mode="erase").url)
+    receipt = sam.get(sam.submit("own_forget", zennor, mode="erase").url, follow=True)
     assert "Where we looked afterwards" in receipt.text
     assert places_holding("Zennor") == []
 

@@ -1,7 +1,5 @@
 """What a member can do about all of it: pause, clear a history, erase, and leave."""
 
-from uuid import UUID
-
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -30,6 +28,7 @@ def overview(request: PageRequest) -> HttpResponse:
     return show(
         request,
         "portal/controls.html",
+        is_shared=request.guild.policy.community_memory != "off",
         personas=member_profile.personas_met(request.actor, request.member),
         reach=erasure.preview_member(request.actor, request.member),
     )
@@ -56,12 +55,6 @@ def erase(request: PageRequest) -> HttpResponse:
         return done(request, "", reverse("own_receipt", args=[made.pk]))
     reach = erasure.preview_member(actor, member, persona)
     return show(request, "portal/erase.html", form=form, persona=persona, reach=reach)
-
-
-@member_page
-def receipt(request: PageRequest, erasure_id: UUID) -> HttpResponse:
-    made = erasure.find(request.actor, request.guild, erasure_id)
-    return show(request, "portal/receipt.html", erasure=made)
 
 
 @require_POST

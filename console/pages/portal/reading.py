@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import HttpResponse
 
 from console.pages.guards import PageRequest, member_page
@@ -11,6 +12,7 @@ from governance.access import lookup
 from governance.queries import browsing, member_profile, provenance
 from memories.inputs import Label, checked
 from memories.models import Memory, Review
+from memories.privacy import sharing
 from memories.vocabulary import Kind, Status
 
 KINDS_IN = {
@@ -44,12 +46,15 @@ def browse(request: PageRequest, section: str) -> HttpResponse:
     unused = held.exclude(status__in=[Status.ACTIVE, Status.ERASED])
     shows_unused = "unused" in request.GET
     listed = unused if shows_unused else held.filter(status=Status.ACTIVE)
+    page = page_of(request, listed.prefetch_related("text", "persona", "room"))
+    reach = sharing.of(page.rows, request.guild.policy)
     return show(
         request,
         "portal/list.html#results",
         section=section,
         search=search,
-        page=page_of(request, listed.prefetch_related("text", "persona", "room")),
+        page=page,
+        listed=[(memory, reach[memory.pk]) for memory in page.rows],
         shows_unused=shows_unused,
         unused=unused.count(),
     )
@@ -59,6 +64,7 @@ def browse(request: PageRequest, section: str) -> HttpResponse:
 def one(request: PageRequest, memory_id: UUID) -> HttpResponse:
     actor, memory = request.actor, find(request, memory_id)
     quotes = provenance.quotes(actor, memory)
+    waiting = memory.reviews.filter(state=Review.State.OPEN)  # others' reports are not shown
     return show(
         request,
         "portal/memory.html",
@@ -66,5 +72,6 @@ def one(request: PageRequest, memory_id: UUID) -> HttpResponse:
         back=section_of(memory),
         lines=[provenance.line(actor, request.guild, message, span) for message, span in quotes],
         is_own_entry=memory.events.filter(seq=memory.first_seq, actor=actor.id).exists(),
-        is_reported=memory.reviews.filter(state=Review.State.OPEN).exists(),
+        sharing=sharing.of([memory], request.guild.policy)[memory.pk],
+        is_reported=waiting.filter(Q(note=None) | Q(note__member=request.member)).exists(),
     )

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from console.pages.portal import changing, controls, reading
+from console.pages.portal import changing, community, controls, reading, receipts
 
 urlpatterns = [
     path("", reading.browse, {"section": "facts"}, name="own_facts"),
     path("history/", reading.browse, {"section": "history"}, name="own_history"),
     path("messages/", reading.browse, {"section": "messages"}, name="own_messages"),
+    path("others/", community.from_others, name="own_from_others"),
+    path("others/<uuid:memory_id>/report/", community.report, name="own_report_mention"),
     path("fragments/", reading.browse, {"section": "fragments"}, name="own_fragments"),
     path("fragments/add/", changing.add_fragment, name="own_add_fragment"),
     path("<uuid:memory_id>/", reading.one, name="own_memory"),
@@ -18,7 +20,10 @@ urlpatterns = [
     path("data/", controls.overview, name="own_controls"),
     path("pause/", controls.pause, {"paused": True}, name="own_pause"),
     path("resume/", controls.pause, {"paused": False}, name="own_resume"),
+    path("withdraw/", community.withdraw, {"withdrawn": True}, name="own_withdraw"),
+    path("share/", community.withdraw, {"withdrawn": False}, name="own_share"),
     path("erase/", controls.erase, name="own_erase"),
-    path("erased/<uuid:erasure_id>/", controls.receipt, name="own_receipt"),
+    path("erased/<uuid:erasure_id>/", receipts.own, name="own_receipt"),
+    path("erased/<uuid:erasure_id>/link/<slug:token>/", receipts.lasting, name="lasting_receipt"),
     path("leave/", controls.leave, name="own_leave"),
 ]

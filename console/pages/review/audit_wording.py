@@ -55,6 +55,8 @@ SENTENCES = {
     "member.link_issued": "made a link to the own page of {member}",
     "member.paused": "paused remembering {member}",
     "member.resumed": "resumed remembering {member}",
+    "member.shared": "let the words of {member} be recalled for others again",
+    "member.withdrew": "kept the words of {member} from other members",
     "member.signed_in": "opened their own page by signing in with Discord",
     "memory.added": "added {memory}",
     "memory.adjusted": "changed the settings of {memory}",

@@ -48,8 +48,8 @@ def everything_missing(actor: Actor) -> Reapplied:
     """An erasure whose receipt is in the database was done before the backup, and is left."""
     erasures, last_pauses = 0, {}
     for entry in journal.entries():
-        if entry["target"] == journal.PAUSE:
-            last_pauses[entry["guild"], entry["user"]] = entry
+        if entry["target"] in journal.SWITCHES:
+            last_pauses[entry["target"], entry["guild"], entry["user"]] = entry
         elif not Erasure.objects.filter(pk=entry["id"]).exists():
             _erase(actor, entry)
             erasures += 1
@@ -58,15 +58,16 @@ def everything_missing(actor: Actor) -> Reapplied:
 
 def _pause(actor: Actor, entry: Entry) -> bool:
     member = scope.member_for(scope.guild_for(entry["guild"]), entry["user"])
+    switch = journal.SWITCHES[entry["target"]]
     decided_later = AuditEntry.objects.filter(
         guild=member.guild,
         at__gt=entry["at"],
-        action__in=["member.paused", "member.resumed"],
+        action__in=pausing.ACTIONS[switch].values(),
         details__member=member.pk,
     )
-    if member.paused == entry["paused"] or decided_later.exists():
+    if getattr(member, switch) == entry[switch] or decided_later.exists():
         return False
-    pausing.pause(actor, member, paused=entry["paused"])
+    pausing.turn(actor, member, switch, on=entry[switch])
     return True
 
 
