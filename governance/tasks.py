@@ -2,6 +2,7 @@ from celery import shared_task
 from django.core.management import call_command
 from django.utils import timezone
 
+from governance.erasure import removal
 from governance.erasure import service as erasure
 from governance.models import Link
 from governance.operations import retention
@@ -11,6 +12,7 @@ from memories.models import Guild
 
 @shared_task
 def finish_erasures() -> None:
+    removal.mask_condemned()
     for pending in erasure.unfinished():
         erasure.finish(pending)
 

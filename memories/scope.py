@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from memories import policy
 from memories.inputs import RoomRef, ScopeRef
 from memories.models import Guild, Installation, Member, Persona, Room, Text
 from memories.models.tenancy import GUILD_OWNER
+from memories.rooms import names
 from memories.sql import M, find
 from memories.vocabulary import RoomKind, RoomMode
 
@@ -28,9 +30,12 @@ class Scope:
     def guild(self) -> Guild:
         return self.member.guild
 
-    @property
+    @cached_property
     def member_name(self) -> str:
-        return self.user_name or self.member.display_name
+        """A name that was given only in private is not used anywhere else."""
+        if self.user_name or self.room.kind == RoomKind.DM or not self.member.name_id:
+            return self.user_name or self.member.display_name
+        return names.speakers([self.member.pk], self.room.pk, self.room.kind)[self.member.pk].name
 
     @property
     def stores_nothing(self) -> bool:
@@ -68,8 +73,10 @@ def _with_relations(member: Member, guild: Guild) -> Member:
     return member
 
 
-def rename(member: Member, name: str) -> None:
-    """Call this under the member's lock. A former name is not kept."""
+def rename(member: Member, name: str, room: Room | None = None) -> None:
+    """Call this under the member's lock. `room` is where the name was given."""
+    if room:
+        names.keep(member, room, name)
     if name and name != member.display_name:
         Text.objects.filter(pk=member.name_id or 0).blank()
         member.name = Text.objects.create(member=member, body=name)

@@ -72,7 +72,7 @@ def add(
         decision = Admission(ledger).admit(proposal, _source(actor, kind, persona, room, privacy))
         memory = decision.memory
         if not member.is_guild_owner:
-            rename(member, member_name)
+            rename(member, member_name, room)
         suppression.cover_traces(ledger, memory)  # what says a secret is as secret
         if kind in GOVERNED or actor.is_staff or actor.asked_by:
             audit.record(actor, "memory.added", member.guild, memory=memory.pk, kind=kind)

@@ -14,7 +14,7 @@ from memories.ingest import rewriting
 from memories.ingest.exchange import Exchange
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Message
-from memories.privacy import reach
+from memories.privacy import echoes, reach
 from memories.writeback import withdrawal
 from memories.writeback.screening import Decision, Outcome, Screen
 
@@ -61,6 +61,7 @@ class Edit(plans.Act):
         own = [quote for quote in lost if quote.memory.member_id == member.pk]
         removal = Removal.of(reach.of_edit(member, message, decision.text, own))
         removal.shared += [quote.memory for quote in lost if quote not in own]
+        removal.echoes += echoes.of_lost_words({message: decision.text})
 
         def do(ledger: LedgerWriter, reason: str) -> list[Erasure | Decision]:
             if decision.text == former:
@@ -68,7 +69,7 @@ class Edit(plans.Act):
             text_id = message.text_id
             removal.carry_out(ledger)
             rewriting.edit(ledger, message, decision)
-            is_erasure = removal.erased or removal.masked or removal.shared
+            is_erasure = removal.erased or removal.masked or removal.shared or removal.echoes
             receipts = [erasure.record_edit(actor, ledger, removal, text_id)] if is_erasure else []
             return [*receipts, decision]
 

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from django.db import transaction
+from django.db.models import QuerySet
+
 from memories.batching import batched
 from memories.language import masking
 from memories.ledger.writer import LedgerWriter, open_ledger
-from memories.models import Event, Evidence, Member, Memory, Message, Review, Text
+from memories.models import Echo, Event, Evidence, Member, Memory, Message, Review, Text
+from memories.models.memory import new_id
+from memories.privacy.echoes import of_lost_words
 from memories.privacy.fingerprints import Fingerprint, stems_in
-from memories.privacy.reach import Passage, Reach, of_messages
+from memories.privacy.reach import Passage, Reach, of_echoes, of_messages
 from memories.vocabulary import Action, Kind
 from memories.writeback import withdrawal
 
@@ -22,6 +27,7 @@ class Removal:
     messages: dict[int, Message] = field(default_factory=dict)  # those that go whole
     texts: list[int] = field(default_factory=list)  # the ids of those two's present texts
     shared: list[Memory] = field(default_factory=list)  # the guild's, which quote words that go
+    echoes: list[Echo] = field(default_factory=list)  # of words that go, in others' turns
     fingerprints: dict[Memory, Fingerprint] = field(default_factory=dict)
     groundless: list[Memory] = field(default_factory=list)
     weakened: list[Evidence] = field(default_factory=list)
@@ -54,7 +60,7 @@ class Removal:
         return {
             "memories": derived + len(self.shared),
             "messages_erased": len(self.messages),
-            "messages_masked": len(self.masked),
+            "messages_masked": len(self.masked) + len({echo.reply_id for echo in self.echoes}),
         }
 
     def mask(self, message: Message, left: str) -> None:
@@ -73,6 +79,9 @@ class Removal:
         touched = [*self.messages.values(), *(message for message, _ in self.masked.values())]
         self.texts = [message.text_id for message in touched]
         self.shared = self._quoting_for_the_guild()
+        self.echoes = of_lost_words(
+            dict.fromkeys(self.messages.values(), "") | dict(self.masked.values())
+        )
         return self
 
     def carry_out(self, ledger: LedgerWriter) -> None:
@@ -86,6 +95,8 @@ class Removal:
         if self.shared:
             with open_ledger(self.member.guild.owner, ledger.actor, batch=ledger.batch) as guilds:
                 guilds.erase(self.shared)
+        for some in batched(self.echoes):
+            condemn(ledger, Echo.objects.filter(pk__in=[echo.pk for echo in some]))
         self._blank_remarks()
         withdrawal.release_followers(ledger, list(self.erased.values()), set(self.masked))
         withdrawal.weaken(ledger, self.weakened)
@@ -147,3 +158,26 @@ class Removal:
         )
         echoing = [remark.pk for remark in remarks if self.is_echoed_by(remark.body)]
         Text.objects.filter(pk__in=echoing).blank()
+
+
+def condemn(ledger: LedgerWriter, echoes: QuerySet[Echo]) -> None:
+    """Withhold them at once, and mask them after the commit.
+
+    They lie in other members' ledgers, and to take those locks while holding one could deadlock.
+    """
+    if echoes.update(erasure=ledger.batch or new_id()):
+        transaction.on_commit(mask_condemned, robust=True)
+
+
+def mask_condemned() -> None:
+    """The sweep calls this too, in case a process died before it could."""
+    waiting = Echo.objects.filter(erasure__isnull=False)
+    for member_id, erasure_id in set(waiting.values_list("reply__member", "erasure")):
+        member = Member.objects.select_related("guild").get(pk=member_id)
+        with open_ledger(member, "erasure", batch=erasure_id) as ledger:
+            theirs = waiting.filter(reply__member=member, erasure=erasure_id)
+            echoes = list(theirs.select_related("reply__text", "reply__episode", "reply__persona"))
+            standing = [echo for echo in echoes if not echo.reply.text.erased]
+            Removal.of(of_echoes(member, standing)).carry_out(ledger)
+            for some in batched(echoes):
+                Echo.objects.filter(pk__in=[echo.pk for echo in some]).delete()

@@ -4,20 +4,23 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
+from governance.erasure.removal import condemn
 from governance.models import Erasure
 from memories.batching import batched
 from memories.ledger.writer import LedgerWriter, open_ledger
-from memories.models import Incident, Member, Memory, Message, Persona, Text, Tombstone
+from memories.models import Echo, Incident, Member, Memory, Message, Persona, Text, Tombstone
 from memories.vocabulary import Action, Kind, Role
 from memories.writeback import sources
 
 
 def reach(members: QuerySet[Member], persona: Persona | None = None) -> dict[str, int]:
     narrowed = {"member__in": members} | ({"persona": persona} if persona else {})
+    echoes = Echo.objects.filter(source__in=Message.objects.filter(**narrowed))
+    in_others_turns = echoes.exclude(reply__member__in=members).exclude(reply__text__salt="")
     return {
         "memories": Memory.objects.filter(**narrowed).derived().surviving().count(),
         "messages_erased": Message.objects.filter(**narrowed).exclude(text__salt="").count(),
-        "messages_masked": 0,
+        "messages_masked": in_others_turns.values("reply").distinct().count(),
     }
 
 
@@ -28,10 +31,14 @@ def erase(ledger: LedgerWriter, persona: Persona | None, until: datetime) -> Non
     Tombstone.objects.create(member=member, persona=persona, until=until)
     if persona:
         _spare_facts_told_to_others(ledger, persona)
-    doomed = member.memories.surviving().filter(**narrowed).order_by("first_seq")
+    # What a persona only overheard names no persona, though its message does.
+    with_persona = Q(persona=persona) | Q(message__persona=persona) if persona else Q()
+    doomed = member.memories.surviving().filter(with_persona).order_by("first_seq")
     for ids in batched(list(doomed.values_list("pk", flat=True))):
         ledger.erase(list(doomed.filter(pk__in=ids)))
     erase_shared_lessons(ledger, messages)
+    Echo.objects.filter(reply__in=messages).delete()
+    condemn(ledger, Echo.objects.filter(source__in=messages))
 
     texts = member.texts.filter(pk__in=messages.values("text")) if persona else member.texts.all()
     Text.objects.filter(pk__in=texts.values("pk")).blank()
@@ -43,6 +50,7 @@ def erase(ledger: LedgerWriter, persona: Persona | None, until: datetime) -> Non
         earlier = Erasure.objects.filter(member=member).exclude(Q(pk=ledger.batch))
         Text.objects.filter(pk__in=earlier.values("reason")).blank()
         member.links.all().delete()
+        member.room_names.all().delete()
         member.name, member.last_message_at = None, None
         member.save(update_fields=["name", "last_message_at"])
 

@@ -99,12 +99,13 @@ def follow_up(ledger: LedgerWriter, decided: Sequence[tuple[Memory, Decision]]) 
 
 
 def episode_fields(message: Message, decision: Decision) -> dict[str, Any]:
+    is_overheard = message.role == Role.USER and not message.addressed
     return {
         "kind": Kind.EPISODE,
         "status": decision.status,
         "origin": Origin.IMPORTED if message.batch else Origin.MESSAGE,
         "message_id": message.pk,
-        "persona_id": message.persona_id,
+        "persona_id": None if is_overheard else message.persona_id,
         "room_id": message.room_id,
         "speaker": message.role,
         "fiction": message.fiction,

@@ -10,11 +10,13 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories import annotations, dispatch, sql
+from memories.ingest import echoing
 from memories.ingest.exchange import Exchange, episode_fields, follow_up
 from memories.inputs import IncomingMessage, as_uuid
 from memories.ledger.writer import Draft, LedgerWriter, open_ledger
 from memories.models import Memory, Message, Relationship, Text
 from memories.privacy import presend
+from memories.privacy.other_members import Echoed
 from memories.scope import Scope, rename
 from memories.vocabulary import Role, RoomMode
 from memories.writeback.screening import Decision, Outcome, Screen
@@ -45,9 +47,10 @@ class Arrival:
     incoming: IncomingMessage
     sent_at: datetime
     findings: list[presend.Finding] = field(default_factory=list)
+    echoed: list[Echoed] = field(default_factory=list)
 
 
-Decided = tuple[IncomingMessage, Message, Decision]
+Decided = tuple[Arrival, Message, Decision]
 
 
 def accept(
@@ -63,11 +66,11 @@ def accept(
         for one in fresh:
             message = _message(ledger, scope, one)
             decision = exchange.decide(message, one.incoming.text, one.findings)
-            decided.append((one.incoming, message, decision))
+            decided.append((one, message, decision))
         allowed = [one for one in decided if one[2].outcome != Outcome.REFUSED]
         kept = _store(ledger, scope, allowed) if allowed else 0
     notices = tuple(
-        Notice(sent.id, one.outcome, one.reason) for sent, _, one in decided if one.reason
+        Notice(sent.incoming.id, one.outcome, one.reason) for sent, _, one in decided if one.reason
     )
     return IntakeCounts(kept, len(messages) - len(fresh), len(fresh) - kept, notices)
 
@@ -85,12 +88,15 @@ def _in_order(messages: Sequence[IncomingMessage]) -> list[Arrival]:
 def _check_replies(scope: Scope, arrivals: list[Arrival]) -> None:
     if all(arrival.incoming.role == Role.USER for arrival in arrivals):
         return
-    check = presend.Check(scope, now=arrivals[0].sent_at)
+    check, asked = presend.Check(scope, now=arrivals[0].sent_at), ""
     for arrival in arrivals:
+        text = arrival.incoming.text
         if arrival.incoming.role == Role.USER:
-            check.hear(arrival.incoming.text, arrival.sent_at)
+            check.hear(text, arrival.sent_at)
+            asked = text
         else:
-            arrival.findings = check.findings_by_words(arrival.incoming.text, at=arrival.sent_at)
+            arrival.findings = check.findings_by_words(text, at=arrival.sent_at)
+            arrival.echoed = check.others.echoed_in(text, arrival.sent_at, asked)
 
 
 def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
@@ -131,7 +137,7 @@ def _store(ledger: LedgerWriter, scope: Scope, decided: list[Decided]) -> int:
     member = scope.member
     texts = sql.insert_numbered(
         [
-            Text(member_id=member.pk, body=decision.text, details=_details(sent, decision))
+            Text(member_id=member.pk, body=decision.text, details=_details(sent.incoming, decision))
             for sent, _, decision in decided
         ]
     )
@@ -141,6 +147,8 @@ def _store(ledger: LedgerWriter, scope: Scope, decided: list[Decided]) -> int:
     recalled = [(message, one) for _, message, one in decided if one.makes_a_memory]
     episodes = ledger.create_many([Draft(m.text, episode_fields(m, one)) for m, one in recalled])
     follow_up(ledger, list(zip(episodes, (one for _, one in recalled), strict=True)))
+    for arrival, message, _ in decided:
+        echoing.note(message, arrival.echoed, arrival.findings)
     _note_activity(scope, episodes, messages[-1].sent_at)
     dispatch.enqueue_for(member, "memories.tasks.write_back")
     return len(episodes)
@@ -153,11 +161,11 @@ def _details(sent: IncomingMessage, decision: Decision) -> dict[str, Any]:
 
 def _note_activity(scope: Scope, episodes: list[Memory], latest: datetime) -> None:
     member = scope.member
-    rename(member, scope.user_name)
+    rename(member, scope.user_name, scope.room)
     member.last_message_at = max(latest, member.last_message_at or latest)
     member.needs_consolidation = True
     member.save(update_fields=["last_message_at", "needs_consolidation"])
-    days = [one.stated_at.date() for one in episodes if one.speaker == Role.USER]
+    days = [one.stated_at.date() for one in episodes if one.speaker == Role.USER and one.persona_id]
     if days:
         relationship, _ = Relationship.objects.get_or_create(member=member, persona=scope.persona)
         relationship.grow(days)

@@ -3,11 +3,14 @@
 from copy import copy
 
 from memories import dispatch
+from memories.ingest import echoing
 from memories.ingest.exchange import Exchange, episode_fields, follow_up
 from memories.inputs import MAX_ID
 from memories.ledger.writer import LedgerWriter, Quote, open_ledger
 from memories.models import Memory, Message, Review
 from memories.privacy import presend, reach
+from memories.privacy.exposure import Audience
+from memories.privacy.other_members import OtherMembers
 from memories.scope import Scope
 from memories.vocabulary import Action, Origin, Role, Status
 from memories.writeback import admission, restriction, slots, suppression, withdrawal
@@ -101,6 +104,11 @@ def _move_quotes(ledger: LedgerWriter, former: Message, message: Message, text: 
 
 
 def _read_again(ledger: LedgerWriter, message: Message, decision: Decision) -> None:
+    if message.role == Role.PERSONA:
+        scope = Scope(ledger.member, message.persona, message.room)
+        others = OtherMembers(scope, Audience.of(scope), ledger.at)
+        message.echoes.all().delete()
+        echoing.note(message, others.echoed_in(decision.text, message.sent_at), decision.findings)
     message.stage = Message.Stage.DONE if decision.findings else Message.Stage.RULES
     message.attempts, message.triaged = 0, False
     message.save(update_fields=["stage", "attempts", "triaged"])

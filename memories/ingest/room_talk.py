@@ -88,7 +88,7 @@ def _attributed(guild: Guild, room: Room, timed: list[Timed]) -> Iterator[RoomMe
                 "user": owner,
                 "user_name": names.get(owner),
                 "sent_at": sent_at,
-                "addressed": addressed or message.role == Role.PERSONA,
+                "addressed": addressed,
             }
         )
 

@@ -28,7 +28,7 @@ FEW_USES, COMMONPLACE_ONE_IN = 8, 100
 
 
 class Echoed(NamedTuple):
-    episode_id: UUID
+    memory_id: UUID
     start: int  # in the persona's line
     end: int
 
@@ -43,14 +43,16 @@ class OtherMembers:
     def __bool__(self) -> bool:
         return bool(self.indexes)
 
-    def echoed_in(self, text: str, at: datetime, just_heard: str) -> list[Echoed]:
+    def echoed_in(self, text: str, at: datetime, just_heard: str = "") -> list[Echoed]:
         """What the member has just said, stored or in `just_heard`, is no echo of anyone else."""
+        if not self.indexes:
+            return []
         named = named_speakers(self.indexes, self.audience, text, only_audible=False)
         names = " ".join([self.scope.member_name, self.scope.persona.name, *named.values()])
         ignored = stems_in(f"{names} {just_heard}")
         found = set()
         for span in masking.sentences(text):
-            said = distinctive(terms(text[slice(*span)])) - ignored
+            said = distinctive(terms(text[slice(*span)]), text) - ignored
             for index in self.indexes if said else ():
                 with index.lock:
                     for key in self._sources(index, said, at, named):

@@ -54,7 +54,7 @@ class Check:
         self._memories: dict[Any, Memory] = {}
         owners = [(scope.member, False), (scope.member, True), (scope.guild.owner, True)]
         self._shelves = [shelf for shelf in owners if self._guards_anything(*shelf)]
-        self._others = OtherMembers(scope, self.audience, self.now)
+        self.others = OtherMembers(scope, self.audience, self.now)
 
     def hear(self, text: str, at: datetime) -> None:
         """What the member has just said in this room may be said back to them."""
@@ -62,7 +62,7 @@ class Check:
 
     @property
     def guards_anything(self) -> bool:
-        return bool(self._shelves or self._others)
+        return bool(self._shelves or self.others)
 
     @property
     def _just_said(self) -> str:
@@ -75,8 +75,8 @@ class Check:
     def findings_by_words(self, draft: str, *, at: datetime | None = None) -> list[Finding]:
         """All that a reply that was already sent is held to: this is quick, and seldom wrong."""
         found = [Finding(Reason.CREDENTIAL)] if credential_spans(draft) else []
-        if self._others:
-            told = self._others.given_away_by(draft, self._just_said)
+        if self.others:
+            told = self.others.given_away_by(draft, self._just_said)
             found += [Finding(Reason.WITHHELD, memory_id) for memory_id in told]
         if not self._shelves:
             return found

@@ -14,7 +14,7 @@ from memories.language import masking, wording
 from memories.language.lists import read_words
 from memories.language.masking import Span
 from memories.language.terms import stems, terms
-from memories.models import Evidence, Member, Memory, Message
+from memories.models import Echo, Evidence, Member, Memory, Message
 from memories.privacy import traces
 from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
 from memories.vocabulary import EXTRACTED, NEVER_SAID, Role, Status
@@ -136,6 +136,17 @@ def of_edit(member: Member, message: Message, text: str, lost: Sequence[Evidence
     _mark_sources_and_echoes(reach, reach.groundless)
     _mark_echoes(reach, [message], _taken_back(member, message, still_said=text), None)
     reach.passages.pop(message.pk, None)
+    return _finish(reach)
+
+
+def of_echoes(member: Member, echoes: Sequence[Echo]) -> Reach:
+    """For masking what the persona repeated to this member of another's words, which are erased."""
+    reach = Reach(member, [])
+    for echo in echoes:
+        reply = echo.reply
+        names = [member.display_name, reply.persona.name]
+        fingerprint = Fingerprint.of(reply.text.body[echo.start : echo.end], ignoring=names)
+        reach.mark(reply, [(echo.start, echo.end)], fingerprint, None)
     return _finish(reach)
 
 
