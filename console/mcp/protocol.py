@@ -73,8 +73,8 @@ def _call(params: Json, run: RunTool) -> Json:
     if tool is None:
         raise RpcError(INVALID_PARAMS, f"name: must be one of {', '.join(TOOLS)}", status=200)
     arguments = params.get("arguments") or {}
-    if isinstance(arguments, dict):  # models write null for what they mean to leave out
-        arguments = {name: value for name, value in arguments.items() if value is not None}
+    if isinstance(arguments, dict):  # models write null or "" for what they mean to leave out
+        arguments = {name: value for name, value in arguments.items() if value not in (None, "")}
     try:
         result = run(checked(tool, arguments, "arguments"))
     except RefusedError as refusal:

@@ -74,7 +74,7 @@ def test_an_agent_remembers_recalls_corrects_lists_and_forgets(dm, bot, mode, ve
         return client.protocol_version
 
     assert dm.run(agreed) == version
-    first = dm.call("remember", text="Has a dog named Fleur", tags=["pets"])
+    first = dm.call("remember", text="Has a dog named Fleur", tags=["pets"], expires_at="")
     recalled = dm.call("recall", query="what is my dog called?", limit=None)
     assert "- Has a dog named Fleur" in recalled["context"]
     assert recalled["memories"][0]["id"] == first["id"]
