@@ -16,7 +16,7 @@ from memories.models import Member, Persona, Room
 from memories.privacy.protection import Protection
 from memories.scope import rename
 from memories.vocabulary import GOVERNED, Kind, Origin, Privacy, RoomKind, RoomMode
-from memories.writeback import suppression
+from memories.writeback import restriction, suppression
 from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
 from memories.writeback.screening import Decision
@@ -71,6 +71,8 @@ def add(
     with open_ledger(member, actor.id, batch=batch) as ledger:
         decision = Admission(ledger).admit(proposal, _source(actor, kind, persona, room, privacy))
         memory = decision.memory
+        if privacy:  # if it is a repeat, the stricter of the two stands
+            restriction.tighten(ledger, memory, Protection(privacy))
         if not member.is_guild_owner:
             rename(member, member_name, room)
         suppression.cover_traces(ledger, memory)  # what says a secret is as secret

@@ -43,14 +43,16 @@ def test_lineage_remains_without_text(bot):
     assert ledger_breaks() == []
 
 
-def test_it_reaches_later_mentions_merged_twins_and_the_graph(bot):
+def test_with_every_mention_ticked_the_word_is_gone(bot):
     bot.say("My dog is called Fleur", "Fleur is allergic to chicken", "I play oboe")
     bot.say(
         "The park was muddy, and Fleur loved it", reply("Give Fleur a pat. How was the playground?")
     )
     bot.post("/fragments", keywords=["Fleur"], text="The spaniel")
 
-    bot.forget(bot.find("dog named Fleur"))
+    dog = bot.find("dog named Fleur")
+    offered = bot.forget(dog, dry_run=True)["also_mentions"]
+    bot.forget(dog, also=[one["id"] for one in offered])
 
     assert places_holding("fleur") == []
     assert bot.texts() == ["Plays oboe"]

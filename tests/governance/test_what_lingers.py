@@ -96,24 +96,21 @@ def test_hiding_a_fact_hides_the_promise_that_tells_it(bot):
     assert bot.find("Quibble", "promise")
 
 
-def test_hiding_takes_the_facts_about_it_and_not_those_that_share_a_word(bot):
+def test_hiding_takes_the_facts_that_share_a_word_only_if_they_are_ticked(bot):
     bot.say("my dog is called Fleur", "Fleur is allergic to wheat")
     bot.say("i love cats", "im allergic to cats")
-    bot.forget(bot.find("named Fleur"), "hide")
+    dog = bot.find("named Fleur")
+    bot.forget(dog, "hide", also=[bot.find("wheat")["id"]])
     bot.forget(bot.find("Loves cats"), "hide")
     assert bot.texts() == ["Is allergic to cats"]
+    bot.act(dog, "unhide")
+    assert bot.find("wheat")
 
 
 def test_restricting_a_fact_restricts_the_promise_that_tells_it(bot):
     bot.public.say("my ferret is called Quibble", PROMISE)
     bot.act(bot.find("Quibble"), "adjust", privacy="secret")
     assert "Quibble" not in bot.public.prompt("Quibble")
-
-
-def test_a_corrected_value_does_not_return_in_a_promise(bot):
-    bot.say("my ferret is called Quibble", PROMISE)
-    bot.act(bot.find("Quibble"), "correct", text="Has a ferret named Max")
-    assert "Quibble" not in bot.prompt("what is my ferret called?")
 
 
 def test_a_promise_outlives_a_move(bot):

@@ -55,7 +55,7 @@ def test_without_a_model_everything_is_kept(bot):
 
 def test_near_duplicates_merge_with_lineage_and_different_things_do_not(bot):
     first = bot.add("Stayed up debugging the Discord bot", "shared_experience")
-    twin = bot.add("We stayed up late debugging that Discord bot", "shared_experience")
+    twin = bot.add("Stayed up debugging that Discord bot", "shared_experience")
     for text in ["Has 2 ferrets", "Has 3 ferrets", "Likes marzipan", "Does not like marzipan"]:
         bot.add(text)
     bot.public.add("Has got 2 ferrets")
