@@ -23,7 +23,7 @@ from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory, Text
 from memories.privacy import reach, traces
 from memories.privacy.fingerprints import stems_in
-from memories.vocabulary import GOVERNED, LIVE, Kind, Origin, Status
+from memories.vocabulary import GOVERNED, LIVE, Kind, Origin, RoomMode, Status
 from memories.writeback import restriction, slots, suppression, withdrawal
 from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
@@ -118,6 +118,7 @@ def replace(
             protection=restriction.own_protection(old),
             speaker=old.speaker,
             fiction=old.fiction,
+            room_is_off=bool(old.room and old.room.mode == RoomMode.OFF),
             reviewed=trusted,
             remark=reason,
         )

@@ -134,7 +134,7 @@ class Plan:
         shares = [share.counts for share in self.shares.values()]
         return {name: sum(one[name] for one in shares) for name in (shares[0] if shares else ())}
 
-    @property
+    @cached_property
     def token(self) -> str:
         """The same for two plans that would change the same things in the same way."""
         changed = [*self.named, *self.ticked, *self.follows, *self.restored, *self.weakened]
@@ -182,7 +182,7 @@ def carry_out(intended: Plan, *, reason: str = "", token: str = "") -> Receipt:
         for member in intended.shares:
             locks.enter_context(locked(member))
         now = _as_it_is_now(intended)
-        if token and token != now.token:
+        if token not in (now.token, ""):  # read before the act changes what it is made from
             raise StalePlanError(now)
         for member, share in now.shares.items():
             batch = new_id() if now.act.erases else None

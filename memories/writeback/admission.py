@@ -16,6 +16,7 @@ from memories.writeback.screening import Decision, Outcome, Screen
 from memories.writeback.sources import Source
 
 NOTHING_TO_END = "there is nothing that it could end"
+WITHHELD_WITH = "it repeats a memory that is hidden or restricted, and is withheld with that one"
 
 
 class Admission:
@@ -39,6 +40,10 @@ class Admission:
             return Decision(Outcome.REPEATED, "it is already remembered", stored=twin)
         memory = self._create(proposal, source, decision)
         suppression.cover_quoting(self.ledger, memory, source.episodes, quoted)
+        if not source.reviewed:
+            suppression.cover_arrivals(self.ledger, [memory, *source.episodes])
+        if not decision.reason and (memory.veiled_by_id or memory.restricted_by_id):
+            decision = replace(decision, reason=WITHHELD_WITH)
         return decision.with_memory(memory)
 
     def _twin(self, proposal: Proposal, source: Source) -> Memory | None:

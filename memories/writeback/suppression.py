@@ -55,11 +55,12 @@ def cover_traces(
     """If the memory is hidden, rejected or restricted, make what follows from it so too."""
     if cause.status not in OUT_OF_RECALL and not _is_restricted(cause):
         return
+    held = {memory: memory for memory in only or ()}  # so that the caller's objects are changed
     for follower in reach.of_memories(ledger.member, [cause]).followers():
         # A rejection cannot be undone, so it takes only messages with it.
         is_spared = cause.status == Status.REJECTED and not follower.message_id
         if not is_spared and (only is None or follower in only):
-            _cover(ledger, follower, cause)
+            _cover(ledger, held.get(follower, follower), cause)
 
 
 def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:

@@ -56,11 +56,7 @@ def test_with_every_mention_ticked_the_word_is_gone(bot):
 
     assert places_holding("fleur") == []
     assert bot.texts() == ["Plays oboe"]
-    assert bot.texts("episode") == [
-        "I play oboe",
-        "The park was muddy, and [erased]",
-        "[erased]. How was the playground?",
-    ]
+    assert bot.texts("episode") == ["I play oboe", "[erased]. How was the playground?"]
 
 
 def test_two_facts_of_one_clause_can_be_parted(bot):

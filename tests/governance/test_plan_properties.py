@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from memories.ledger import verification
@@ -17,6 +17,7 @@ LINES = [
 REPLIES = ["Leeds is lovely.", "I promise to ask about Rufus tomorrow.", "Chess and cats, then!"]
 TEXTS = ["Lives in Hull", "Has a dog named Rupert", "Loves cats", "I live in Hull and I play chess"]
 
+unshrunk = settings(phases=[Phase.generate])  # each example is a whole history: too slow to shrink
 number = st.integers(0, 60)
 lines = st.tuples(st.sampled_from(LINES), st.none() | st.sampled_from(REPLIES), st.booleans())
 histories = st.lists(lines, min_size=4, max_size=8)
@@ -73,7 +74,7 @@ def in_the_plan(bot, plan):
     return {*listed, *map(str, masked.values_list("pk", flat=True))}
 
 
-@settings(max_examples=25)
+@settings(unshrunk, max_examples=25)
 @given(histories, st.lists(acts, min_size=2, max_size=5))
 def test_an_act_changes_what_its_preview_showed_and_its_receipt_agrees(operator, history, story):
     bot = live_through(operator, history)
@@ -102,7 +103,7 @@ def test_an_act_changes_what_its_preview_showed_and_its_receipt_agrees(operator,
             assert (receipt["reach"], receipt["verified"]) == (plan["reach"], True)
         bot.post("/process")
         assert_every_cause_is_live(bot)
-    assert list(verification.verify([bot.member])) == []
+    assert list(verification.verify(bot.member.guild.members.all())) == []
 
 
 def assert_every_cause_is_live(bot):
@@ -111,7 +112,7 @@ def assert_every_cause_is_live(bot):
     assert not surviving.filter(restricted_by__status="erased").exists()
 
 
-@settings(max_examples=20)
+@settings(unshrunk, max_examples=20)
 @given(
     histories,
     st.lists(
@@ -146,4 +147,4 @@ def test_hiding_and_restricting_are_undone_exactly_in_either_order(
         bot.act(memory, route, **body)
 
     assert states(bot) == before
-    assert list(verification.verify([bot.member])) == []
+    assert list(verification.verify(bot.member.guild.members.all())) == []

@@ -30,7 +30,9 @@ def test_erasing_two_facts_erases_two_and_lists_those_that_share_their_words(bot
 
 def test_a_ticked_mention_goes_too(bot, leeds):
     also = [bot.find("Library")["id"]]
-    assert bot.post("/memories/forget", ids=leeds, mode="erase", also=also)["reach"]["memories"] == 3
+    assert (
+        bot.post("/memories/forget", ids=leeds, mode="erase", also=also)["reach"]["memories"] == 3
+    )
     assert bot.texts() == ["Is allergic to cats", "Sister Jo lives in Leeds"]
 
 
@@ -49,7 +51,7 @@ def test_a_plan_that_has_changed_is_shown_again_and_not_carried_out(bot):
     refusal = bot.forget(fact, plan=preview["plan"], expect=409)
 
     assert bot.texts() == ["Keeps newts"]
-    assert bot.forget(fact, plan=refusal["plan"]["plan"])["verified"]
+    assert bot.forget(fact, plan=refusal["plan"])["verified"]
 
 
 def test_talk_of_other_things_does_not_spoil_a_preview(bot):
@@ -121,7 +123,8 @@ def test_the_rest_of_a_message_returns_when_its_hidden_fact_is_erased(bot):
 
 @pytest.mark.parametrize("privacy", ["private", "secret"])
 def test_lifting_a_restriction_frees_its_message(bot, privacy):
-    bot.public.say("I live in Leeds and I play chess", reply("Leeds is lovely."))
+    line = said("I live in Leeds and I play chess", "2024-01-01T10:00Z")
+    bot.public.say(line, reply("Leeds is lovely.", sent_at="2024-01-01T10:01Z"))
     fact, before = bot.find("Leeds"), bot.public.prompt("Leeds")
     bot.act(fact, "adjust", privacy=privacy)
     assert "Leeds" not in bot.public.prompt("Leeds")

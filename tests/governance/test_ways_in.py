@@ -70,7 +70,15 @@ class Ways:
         assert self.bot.request("post", path, self.bot.scope | body)[0] in (200, 201, 409)
 
 
-IN_A_ROOM = ["message", "room_talk", "edit", "corrected_message", "corrected_fact", "entry", "model"]
+IN_A_ROOM = [
+    "message",
+    "room_talk",
+    "edit",
+    "corrected_message",
+    "corrected_fact",
+    "entry",
+    "model",
+]
 EVERY_WAY = pytest.mark.parametrize("way", [*IN_A_ROOM, "imported"])
 
 
@@ -91,7 +99,7 @@ def facts_with(claim):
 
 
 def set_room(operator, mode):
-    operator.post("/rooms", room=PUBLIC["id"], mode=mode)
+    operator.post("/rooms", id=PUBLIC["id"], mode=mode)
 
 
 @EVERY_WAY
