@@ -13,7 +13,9 @@ from console.runtime import outages
 from console.runtime.problems import headers_for
 from memories.errors import RefusedError
 
-FIELD_PREFIX = re.compile(r"^(?:id|status|state|kind|revision|guild|room|user|key|recall_id): ")
+FIELD_PREFIX = re.compile(
+    r"^(?:id|status|state|kind|revision|guild|room|user|key|recall_id|plan|also): "
+)
 TITLES = {403: "Not allowed", 404: "Not found", 429: "Slow down", 500: "Something went wrong"}
 
 

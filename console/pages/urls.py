@@ -32,6 +32,7 @@ one_guild: list[URLPattern | URLResolver] = [
     path("memories/", search.browse, name="memories"),
     path("memories/add/", actions.add, name="add_memory"),
     path("memories/bulk/", bulk.apply, name="bulk_memories"),
+    path("memories/bulk/undo/<slug:token>/", bulk.undo, name="undo_bulk"),
     path("memories/<uuid:memory_id>/", include(one_memory)),
     path("members/", profiles.browse, name="members"),
     path("members/pick/", profiles.pick, name="pick_member"),

@@ -18,6 +18,7 @@ from django.utils.timesince import timesince, timeuntil
 
 from console.pages.fields import MemberField
 from console.pages.guards import PageRequest
+from console.pages.memories import history, wording
 from governance.access import accounts, permissions
 from governance.access.actors import Permission
 from governance.queries.overview import Capped
@@ -29,6 +30,9 @@ from memories.vocabulary import GOVERNED, LIVE, Privacy, RoomKind, Status
 register = template.Library()
 register.filter("readable", masking.readable)
 register.filter(accounts.owes_second_factor)
+register.filter(wording.counted)
+register.filter(wording.kind_of)
+register.filter("reworded", history.difference)
 
 
 @register.simple_tag

@@ -140,7 +140,9 @@ class Plan:
         changed = [*self.named, *self.ticked, *self.follows, *self.restored, *self.weakened]
         states = sorted((str(one.pk), one.text_id, one.status, one.privacy) for one in changed)
         masks = sorted((message.pk, left) for message, left in self.masked)
-        return signing.sign("plan", type(self.act).__name__, states, masks, self.counts)[:32]
+        reworded = [text for _, is_ticked, text in self.offers if is_ticked]
+        act = type(self.act).__name__
+        return signing.sign("plan", act, states, masks, reworded, self.counts)[:32]
 
 
 class StalePlanError(ConflictError):

@@ -60,7 +60,10 @@ on("click", "a[data-dialog]", (link, event) => {
   htmx.ajax("GET", link.href, { source: link, target: dialog });
 });
 on("click", "[data-close]", () => dialog.close());
-on("htmx:afterSwap", "#dialog", () => dialog.open || dialog.showModal());
+on("htmx:afterSwap", "#dialog", (_, { target }) => {
+  if (!dialog.open) dialog.showModal();
+  if (target === dialog) dialog.querySelector("[role=alert], .errorlist")?.scrollIntoView({ block: "center" });
+});
 dialog.addEventListener("close", () => {
   if (dialog.querySelector("[data-stales-page]")) location.reload();
   dialog.replaceChildren();
@@ -123,7 +126,10 @@ on("click", "[data-pick]", (choice) => {
 // Enter would press the first of the buttons that act on the selection.
 on("keydown", ".selectable [type=checkbox]", (_, event) => event.key === "Enter" && event.preventDefault());
 on("change", "[data-select-all]", (all) => {
-  for (const box of all.form.elements) if (box.name === "selected") box.checked = all.checked;
+  const most = all.checked ? Number(all.dataset.selectAll || Infinity) : 0;
+  const boxes = [...all.form.elements].filter((box) => box.name === "selected");
+  boxes.forEach((box, place) => (box.checked = place < most));
+  if (all.checked && boxes.length > most) complain(`Only the first ${most} can be changed at once.`);
 });
 on("change", ".selectable", (list) => {
   const counter = list.querySelector("[data-selected]");

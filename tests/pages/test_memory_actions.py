@@ -3,6 +3,7 @@ from html import unescape
 
 import pytest
 
+from console.pages.memories import bulk
 from memories.models import Memory
 from tests.support.stores import ledger_breaks, places_holding
 from tests.support.visitor import words_of
@@ -15,7 +16,7 @@ def leeds(bot):
 
 
 def undo(visitor, response):
-    [address] = re.findall(r'<form[^>]* action="([^"]*(?:unhide|reopen)[^"]*)"', response.text)
+    [address] = re.findall(r'<form[^>]* action="([^"]*(?:unhide|reopen|undo)[^"]*)"', response.text)
     return visitor.post(unescape(address))
 
 
@@ -96,11 +97,43 @@ def test_a_bulk_action_reports_what_it_skipped_and_undoes_only_what_it_did(bot, 
         "bulk_memories", action="hide", selected=[leeds, hidden["id"], wrong["id"]]
     )
     report = words_of(answer)
-    assert "1 memory hidden. 2 skipped." in report
+    assert "1 memory hidden, along with 1 message. 2 skipped." in report
     assert "Keeps bees It needed no change. Drives a tram This memory is superseded." in report
 
     undo(owner, answer)
     assert bot.texts(status="hidden") == ["Keeps bees"]
+
+
+def test_more_rows_than_an_address_holds_are_hidden_and_given_back(bot, owner):
+    bot.send(*(f"the heron on post {number} was back" for number in range(120)))
+    selected = [one["id"] for one in bot.memories(kind="episode")]
+    form = {"action": "hide", "selected": selected}
+    page = owner.post(owner.url("bulk_memories"), form, follow=True)
+    assert "120 messages hidden." in words_of(page)
+    assert bot.texts("episode") == []
+    undo(owner, page)
+    assert len(bot.texts("episode")) == 120
+
+
+def test_only_the_last_few_bulk_actions_can_be_undone(bot, owner, leeds, monkeypatch):
+    monkeypatch.setattr(bulk, "MOST_UNDOABLE", 1)
+    first, _ = (
+        owner.post(owner.url("bulk_memories"), {"action": one, "selected": leeds}, follow=True)
+        for one in ("protect", "hide")
+    )
+    assert "too late to undo" in words_of(undo(owner, first))
+
+
+def test_a_ticked_mention_is_reworded_only_as_it_was_shown(bot, owner):
+    home, trip = bot.add("Lives in Leeds"), bot.add("Cycles around Leeds on Sundays")
+    offered = owner.open_form("correct_memory", home["id"]).send(text="Lives in Hull")
+    assert "Nothing is saved yet" in offered.words
+    shown = offered.tick("plan_also").send(preview=1)
+    refused = shown.send(text="Lives in Bath")
+    assert "no longer what was shown" in refused.words
+    assert bot.texts() == [trip["text"], home["text"]]
+    assert refused.send().status == 302
+    assert bot.texts() == ["Cycles around Bath on Sundays", "Lives in Bath"]
 
 
 def test_bulk_erasure_waits_for_confirmation_and_counts_overlaps_once(bot, owner):
@@ -112,7 +145,7 @@ def test_bulk_erasure_waits_for_confirmation_and_counts_overlaps_once(bot, owner
     assert bot.texts() == ["Lives in Zennor"]
 
     form = {"action": "erase", "selected": both, "confirmed": "yes"}
-    assert "2 memories erased" in words_of(
+    assert "1 memory and 1 message erased" in words_of(
         owner.post(owner.url("bulk_memories"), form, follow=True)
     )
     assert places_holding("Zennor") == []

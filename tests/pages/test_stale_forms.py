@@ -5,7 +5,7 @@ import pytest
 from console.pages.forms import STALE
 from governance.models import Membership
 from memories.models import Persona, Room
-from tests.support.visitor import Visitor
+from tests.support.visitor import Visitor, as_member
 
 # A page, what it is about, a change made in one tab, and another made in a tab opened before.
 CASES = [
@@ -14,6 +14,7 @@ CASES = [
     ("rename_guild", None, {"name": "Book club"}, {"name": "Chess club"}),
     ("edit_persona", "persona", {"name": "Hatsune"}, {"emoji": "🎤"}),
     ("relationship", "member", {"closeness": "2"}, {"trust": "0.5"}),
+    ("adjust_memory", "memory", {"privacy": "secret"}, {"importance": "0.9"}),
     ("edit_room", "room", {"mode": "off"}, {"kind": "group"}),
     ("change_role", "membership", {"role": "administrator"}, {"sees_private": "on"}),
 ]
@@ -25,6 +26,7 @@ def things(bot, auditor):
     return {
         "persona": Persona.objects.get().pk,
         "member": bot.member.pk,
+        "memory": bot.find("Leeds")["id"],
         "room": Room.objects.get().pk,
         "membership": Membership.objects.get().pk,
     }
@@ -53,3 +55,12 @@ def test_a_form_that_nothing_overtook_is_saved(owner):
     older = everywhere.open_form("default_settings")
     owner.open_form("rename_guild").send(name="Book club")
     assert older.send(recall_limit=7).status == 302
+
+
+def test_a_members_older_dialog_does_not_loosen_what_they_restricted(bot):
+    fact = bot.add("Keeps bees", privacy="public")
+    member = as_member(bot.member)
+    older = member.open_form("own_restrict", fact["id"])
+    member.open_form("own_restrict", fact["id"]).send(privacy="secret")
+    assert STALE in older.send().words
+    assert bot.find("bees")["privacy"] == "secret"

@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from console.pages.errors import sentence
 from console.pages.guards import PageRequest, guild_page
 from console.pages.memories import planning
 from console.pages.memories.detail import find
 from console.pages.memories.forms import AddForm, AdjustForm, CorrectForm, ForgetForm
+from console.pages.memories.wording import notice_of, with_the_rest
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from governance.access import permissions
 from governance.access.actors import Permission
@@ -72,11 +72,7 @@ def correcting(
             if not must_look and not planning.is_preview(request):
                 reason = form.cleaned_data.get("reason", "")
                 return planning.carry_out(request, plan, reason=reason).decisions[0], plan
-    return None, plan
-
-
-def notice_of(decision: Decision, verb: str) -> str:
-    return f"{verb}. {sentence(decision.reason)}" if decision.reason else f"{verb}."
+    return None, plan if plan and plan.offers else None
 
 
 @guild_page(Permission.EDIT)
@@ -100,8 +96,9 @@ def adjusting(
             plan = planning.planned(request, adjustments.Adjust(**changes), [memory])
             if not planning.is_preview(request):
                 planning.carry_out(request, plan, reason=reason)
-                return done(request, "Saved.", back)
-    return show(request, template, form=form, memory=memory, plan=plan)
+                return done(request, with_the_rest("Saved", plan), back)
+    reaches_others = plan and (plan.follows or plan.offers or plan.restored)
+    return show(request, template, form=form, memory=memory, plan=reaches_others and plan)
 
 
 @guild_page(Permission.EDIT)
@@ -123,7 +120,8 @@ def forgetting(
             plan = planning.planned(request, act_of(mode), [memory], name)
             receipt = planning.carry_out(request, plan, name, reason=reason)
             if mode == "hide":
-                return done(request, "Hidden. The bot no longer uses it.", back, undo=undo)
+                notice = f"{with_the_rest('Hidden', plan)} The bot no longer uses it."
+                return done(request, notice, back, undo=undo)
             [made] = receipt.erasures
             if receipt_page:
                 return done(request, "", reverse(receipt_page, args=[made.pk]))

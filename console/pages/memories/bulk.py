@@ -1,27 +1,28 @@
 """One action on many memories, by one plan. Those that it cannot apply to are listed."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
+from secrets import token_hex
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from console.pages.errors import sentence
 from console.pages.guards import PageRequest, guild_page
 from console.pages.memories import planning
 from console.pages.memories.detail import find
+from console.pages.memories.wording import counted, with_the_rest
 from console.pages.responses import done, in_guild, show, whence
 from governance.access.actors import Permission
 from governance.editing import forgetting, plans
 from governance.editing.adjustments import Adjust
-from memories.errors import InvalidError, RefusedError
+from memories.errors import ConflictError, InvalidError, RefusedError
 from memories.inputs import checked
 from memories.models import Memory
 from memories.vocabulary import Privacy
 
-MOST_SELECTED = 80  # their ids must fit in the address that undoes the action
+MOST_SELECTED = 500  # with the mentions that can be ticked, within Django's 1,000 fields to a form
+UNDOABLE, MOST_UNDOABLE = "undoable", 3
 
 
 @dataclass(frozen=True)
@@ -44,44 +45,64 @@ DEEDS = {
 @require_POST
 @guild_page(Permission.EDIT)
 def apply(request: PageRequest) -> HttpResponse:
-    asked = request.POST if "action" in request.POST else request.GET  # an undo is all address
-    action, selected = asked.get("action", ""), dict.fromkeys(asked.getlist("selected"))
+    action, selected = request.POST.get("action", ""), request.POST.getlist("selected")
     if action not in DEEDS:
         raise InvalidError("action", "is not one that can be done to many memories")
     if not 1 <= len(selected) <= MOST_SELECTED:
         raise RefusedError(f"Select between 1 and {MOST_SELECTED} memories.")
-    memories = [find(request, checked(UUID, one, "selected")) for one in selected]
-    deed, before = DEEDS[action], {memory: memory.seq for memory in memories}
-    refusals, others = {}, 0
+    return _do(request, DEEDS[action], selected)
+
+
+@require_POST
+@guild_page(Permission.EDIT)
+def undo(request: PageRequest, token: str) -> HttpResponse:
+    for kept, action, selected in request.session.get(UNDOABLE, []):
+        if kept == token:
+            return _do(request, DEEDS[action], selected)
+    raise ConflictError("It is too late to undo that here. Select those memories again.")
+
+
+def _do(request: PageRequest, deed: Deed, selected: list[str]) -> HttpResponse:
+    memories = [find(request, checked(UUID, one, "selected")) for one in dict.fromkeys(selected)]
+    before, refusals = {memory: memory.seq for memory in memories}, {}
     for memory in memories:
         try:
             (deed.act.require if deed.act else forgetting.unhide)(request.actor, memory)
         except RefusedError as refusal:
             refusals[memory] = sentence(str(refusal))
-    if deed.act:
-        plan = planning.planned(request, deed.act, [one for one in memories if one not in refusals])
-        if deed.act.erases and ("confirmed" not in asked or planning.is_preview(request)):
+
+    plan = None
+    if deed.act and (allowed := [one for one in memories if one not in refusals]):
+        plan = planning.planned(request, deed.act, allowed)
+        if deed.act.erases and ("confirmed" not in request.POST or planning.is_preview(request)):
             return show(request, "memories/erase_many.html", memories=memories, plan=plan)
         try:
-            others = len(planning.carry_out(request, plan).plan.follows) + len(plan.ticked)
+            plan = planning.carry_out(request, plan).plan
         except plans.StalePlanError as stale:
             shown = {"memories": memories, "plan": stale.plan, "stale": sentence(str(stale))}
             return show(request, "memories/erase_many.html", **shown)
 
     now = dict(Memory.objects.filter(pk__in=[one.pk for one in memories]).values_list("pk", "seq"))
-    changed = [one.pk.hex for one in memories if now[one.pk] != before[one]]
+    changed = [one for one in memories if now[one.pk] != before[one]]
     skipped = [
         (one, refusals.get(one, "It needed no change."))
         for one in memories
         if now[one.pk] == before[one]
     ]
-    notice = f"{len(changed)} memor{pluralize(len(changed), 'y,ies')} {deed.outcome}."
-    notice += f" So {pluralize(others, 'was,were')} {others} that went with that." if others else ""
-    back, undo = whence(request, in_guild(request, "memories")), ""
-    if changed and deed.undone_by:
-        undo = f"{request.path}?{urlencode({'action': deed.undone_by, 'selected': changed}, True)}"
+    outcome = f"{counted(changed)} {deed.outcome}"
+    notice = with_the_rest(outcome, plan) if plan else f"{outcome}."
+    back = whence(request, in_guild(request, "memories"))
+    undoing = _way_back(request, deed.undone_by, changed) if changed and deed.undone_by else ""
     if not skipped:
-        return done(request, notice, back, undo=undo)
+        return done(request, notice, back, undo=undoing)
     return show(
-        request, "memories/skipped.html", notice=notice, skipped=skipped, back=back, undo=undo
+        request, "memories/skipped.html", notice=notice, skipped=skipped, back=back, undo=undoing
     )
+
+
+def _way_back(request: PageRequest, action: str, changed: list[Memory]) -> str:
+    """The address that undoes it. The ids wait in the session: a notice's cookie holds too few."""
+    token = token_hex(8)
+    latest = [token, action, [one.pk.hex for one in changed]]
+    request.session[UNDOABLE] = [latest, *request.session.get(UNDOABLE, [])][:MOST_UNDOABLE]
+    return in_guild(request, "undo_bulk", token)

@@ -7,6 +7,7 @@ from django.http import QueryDict
 from django.utils.html import format_html
 
 from console.pages.fields import MemberField, PersonaField, ProseField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest
 from memories.inputs import MAX_TEXT
 from memories.models import Memory
@@ -60,7 +61,7 @@ class AddForm(forms.Form):
         self.fields["persona"] = PersonaField(request.guild, required=False, empty_label="All")
 
 
-class CorrectForm(forms.Form):
+class CorrectForm(Form):
     text = ProseField(rows=2, label="What is right")
     reason = reason_field()
 
@@ -69,7 +70,7 @@ class CorrectForm(forms.Form):
         self.fields["text"].widget.attrs["autofocus"] = True
 
 
-class AdjustForm(forms.Form):
+class AdjustForm(Form):
     privacy = privacy_field()
     min_closeness = forms.TypedChoiceField(
         label="Least closeness", choices=Closeness.choices, coerce=int

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from console.pages.fields import MemberField, PersonaField
 from console.pages.guards import PageRequest, guild_page
+from console.pages.memories.bulk import MOST_SELECTED
 from console.pages.responses import show
 from governance.queries import listing
 from memories.inputs import MAX_ID, Moment, checked
@@ -85,6 +86,7 @@ def browse(request: PageRequest) -> HttpResponse:
         f"memories/list.html#{part}",
         form=form,
         page=found,
+        most_selected=MOST_SELECTED,
         is_filtered=bool(form.changed_data),
         is_unfolded=bool(FOLDED_AWAY.intersection(form.changed_data)),
     )

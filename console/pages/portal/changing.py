@@ -9,9 +9,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from console.pages.fields import PersonaField, ProseField
+from console.pages.forms import Form
 from console.pages.guards import PageRequest, member_page
-from console.pages.memories.actions import adjusting, correcting, forgetting, notice_of
+from console.pages.memories.actions import adjusting, correcting, forgetting
 from console.pages.memories.forms import CorrectForm, privacy_field
+from console.pages.memories.wording import notice_of
 from console.pages.portal.reading import find, section_of
 from console.pages.responses import done, posted, refusals_on, show, whence
 from governance.editing import fragments
@@ -26,7 +28,7 @@ from memories.vocabulary import Kind, Privacy, Status
 HELD = "Saved. It reads as an instruction to the bot, so a moderator will look at it first."
 
 
-class PrivacyForm(forms.Form):
+class PrivacyForm(Form):
     privacy = privacy_field()
 
 
