@@ -92,13 +92,13 @@ def test_an_action_returns_to_the_list_with_its_filters(owner, leeds):
 def test_a_bulk_action_reports_what_it_skipped_and_undoes_only_what_it_did(bot, owner, leeds):
     hidden, wrong = bot.add("Keeps bees"), bot.add("Drives a tram")
     bot.forget(hidden, "hide")
-    bot.act(wrong, "correct", text="Drives a bus", reason="")
+    bot.forget(wrong)
     answer = owner.submit(
         "bulk_memories", action="hide", selected=[leeds, hidden["id"], wrong["id"]]
     )
     report = words_of(answer)
     assert "1 memory hidden, along with 1 message. 2 skipped." in report
-    assert "Keeps bees It needed no change. Drives a tram This memory is superseded." in report
+    assert "Keeps bees It needed no change. Erased This memory is erased." in report
 
     undo(owner, answer)
     assert bot.texts(status="hidden") == ["Keeps bees"]
