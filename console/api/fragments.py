@@ -52,14 +52,14 @@ def add_fragment(request: HttpRequest, body: NewFragment) -> Any:
     """A member's is private by default; without `user` it is the guild's, and public."""
     actor, guild, member = resolve.anyone(request, body)
     persona = persona_for(guild, body.persona) if body.persona else None
-    fragment, _ = fragments.add(
+    fragment = fragments.add(
         actor,
         member or guild.owner,
         text=body.text,
         trigger=body,
         persona=persona,
         privacy=body.privacy,
-    )
+    ).memory
     return Status(201, _described(fragment, actor, guild))
 
 
@@ -104,7 +104,7 @@ def revise_fragment(request: HttpRequest, id: str, body: Revision) -> FragmentOu
     trigger = checked(Trigger, fragment.text.details | changes) if changes else None
     successor = fragments.revise(
         actor, fragment, text=body.text, trigger=trigger, reason=body.reason
-    )
+    ).memory
     return _described(successor, actor, fragment.guild)
 
 

@@ -15,7 +15,7 @@ from memories.recall.triggers import Trigger
 from memories.vocabulary import Kind, Origin, Privacy, Status
 from memories.writeback.admission import Admission
 from memories.writeback.proposals import Proposal
-from memories.writeback.screening import Outcome
+from memories.writeback.screening import Decision, Outcome
 from memories.writeback.sources import Source
 
 
@@ -27,8 +27,8 @@ def add(
     trigger: Trigger,
     persona: Persona | None = None,
     privacy: str | None = None,
-) -> tuple[Memory, bool]:
-    """The fragment, and whether it is new. `owner` is a member, or `guild.owner` for everyone."""
+) -> Decision:
+    """Raises the refusal, if there is one. `owner` is a member, or `guild.owner` for everyone."""
     actor.require(Permission.EDIT, owner)
     proposal = proposal_of(checked(Statement, text, "text"), trigger)
     source = Source(
@@ -41,10 +41,10 @@ def add(
     )
     with open_ledger(owner, actor.id) as ledger:
         decision = Admission(ledger).admit(proposal, source)
-        fragment, is_new = decision.memory, decision.outcome != Outcome.REPEATED
-        if is_new and owner.is_guild_owner:
+        fragment = decision.memory
+        if decision.outcome != Outcome.REPEATED and owner.is_guild_owner:
             audit.record(actor, "fragment.added", owner.guild, memory=fragment.pk)
-    return fragment, is_new
+    return decision
 
 
 def proposal_of(text: str, trigger: Trigger) -> Proposal:
@@ -62,23 +62,24 @@ def revise(
     text: str | None = None,
     trigger: Trigger | None = None,
     reason: str = "",
-) -> Memory:
-    """Returns its successor."""
+) -> Decision:
+    """The decision's memory is the successor."""
     if fragment.kind != Kind.FRAGMENT:
         raise NotFoundError("id: no such fragment")
     permissions.to_rewrite(actor, fragment)
     with lookup.changing(actor, fragment) as ledger:
         lookup.expect(fragment, Status.ACTIVE)
-        successor = corrections.replace(
+        decision = corrections.replace(
             ledger,
             fragment,
             fragment.body if text is None else text,
             checked(AnyText, reason, "reason"),
             trusted=actor.can(Permission.ADMINISTER, fragment.guild),
             details=trigger.details() if trigger else None,
-        ).memory
-        audit.record(actor, "fragment.revised", fragment.guild, memory=fragment.pk, to=successor.pk)
-    return successor
+        )
+        to = decision.memory.pk
+        audit.record(actor, "fragment.revised", fragment.guild, memory=fragment.pk, to=to)
+    return decision
 
 
 def trigger_of(fragment: Memory) -> Trigger:

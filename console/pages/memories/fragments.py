@@ -10,6 +10,7 @@ from console.pages.errors import sentence
 from console.pages.fields import MemberField, ProseField
 from console.pages.guards import PageRequest, guild_page
 from console.pages.memories.fragment_forms import FragmentForm, NewFragmentForm, TriggerForm
+from console.pages.memories.wording import notice_of
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.scope_form import ScopeForm
@@ -87,7 +88,7 @@ def add(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             given = form.cleaned_data
-            _, is_new = fragments.add(
+            decision = fragments.add(
                 request.actor,
                 given["member"] or request.guild.owner,
                 text=given["text"],
@@ -95,7 +96,7 @@ def add(request: PageRequest) -> HttpResponse:
                 persona=given["persona"],
                 privacy=given["privacy"] or None,
             )
-            notice = "Fragment added." if is_new else "That fragment already exists."
+            notice = notice_of(decision, "Fragment added")
             return done(request, notice, whence(request, in_guild(request, "fragments")))
     return show(request, "fragments/write.html", form=form)
 
@@ -111,6 +112,8 @@ def edit(request: PageRequest, memory_id: UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             text = form.cleaned_data["text"]
-            fragments.revise(request.actor, fragment, text=text, trigger=form.trigger())
-            return done(request, "Fragment saved.", in_guild(request, "fragments"))
+            decision = fragments.revise(request.actor, fragment, text=text, trigger=form.trigger())
+            return done(
+                request, notice_of(decision, "Fragment saved"), in_guild(request, "fragments")
+            )
     return show(request, "fragments/write.html", form=form, fragment=fragment)

@@ -8,7 +8,7 @@ from console.pages.errors import sentence
 from governance.editing.plans import Plan
 from memories.models import Memory
 from memories.vocabulary import Kind, Role
-from memories.writeback.screening import Decision
+from memories.writeback.screening import Decision, Outcome
 
 
 def kind_of(memory: Memory) -> str:
@@ -32,4 +32,9 @@ def with_the_rest(outcome: str, plan: Plan) -> str:
 
 
 def notice_of(decision: Decision, verb: str) -> str:
+    """Whatever admission did besides storing it as given is said."""
+    if decision.outcome == Outcome.REPEATED:
+        return "That was there already."
+    if decision.cause:
+        return f"{verb}, but a moderator will look at it first: {decision.cause.label.lower()}."
     return f"{verb}. {sentence(decision.reason)}" if decision.reason else f"{verb}."

@@ -21,11 +21,9 @@ from governance.editing.forgetting import unhide as restore
 from governance.review import decisions
 from memories.errors import NotFoundError
 from memories.inputs import MAX_TEXT, checked
-from memories.models import Memory
 from memories.recall.triggers import Trigger
-from memories.vocabulary import Kind, Privacy, Status
-
-HELD = "Saved. It reads as an instruction to the bot, so a moderator will look at it first."
+from memories.vocabulary import Kind, Privacy
+from memories.writeback.screening import Decision
 
 
 class PrivacyForm(Form):
@@ -63,7 +61,7 @@ def correct(request: PageRequest, memory_id: UUID) -> HttpResponse:
     del form.fields["reason"]
     decision, plan = correcting(request, memory, form)
     if decision:
-        return done(request, notice_of(decision, "Saved"), reverse(section_of(decision.memory)))
+        return _saved(request, decision)
     return show(request, "memories/correct.html", form=form, memory=memory, plan=plan)
 
 
@@ -110,7 +108,7 @@ def add_fragment(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("text", "persona", "privacy")}
         with refusals_on(form):
-            added, _ = fragments.add(request.actor, request.member, trigger=form.trigger(), **given)
+            added = fragments.add(request.actor, request.member, trigger=form.trigger(), **given)
             return _saved(request, added)
     return show(request, "portal/fragment.html", form=form)
 
@@ -133,6 +131,5 @@ def revise_fragment(request: PageRequest, memory_id: UUID) -> HttpResponse:
     return show(request, "portal/fragment.html", form=form, fragment=fragment)
 
 
-def _saved(request: PageRequest, memory: Memory) -> HttpResponse:
-    notice = HELD if memory.status == Status.PENDING else "Saved."
-    return done(request, notice, reverse(section_of(memory)))
+def _saved(request: PageRequest, decision: Decision) -> HttpResponse:
+    return done(request, notice_of(decision, "Saved"), reverse(section_of(decision.memory)))

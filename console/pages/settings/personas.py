@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from console.pages.fields import MemberField, ProseField
 from console.pages.forms import Form
 from console.pages.guards import PageRequest, guild_page
+from console.pages.memories.wording import notice_of
 from console.pages.paging import page_of
 from console.pages.responses import done, in_guild, posted, refusals_on, show, whence
 from console.pages.review.decisions import ReasonForm
@@ -106,10 +107,11 @@ def teach(request: PageRequest, persona_id: int, kind: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             member, text = form.cleaned_data.get("member") or guild_owner, form.cleaned_data["text"]
-            entry.add(
+            decision = entry.add(
                 request.actor, member, kind=kind, text=text, persona=persona, privacy=Privacy.PUBLIC
             )
-            return done(request, "Added.", in_guild(request, "persona_part", persona.pk, kind))
+            to = in_guild(request, "persona_part", persona.pk, kind)
+            return done(request, notice_of(decision, "Added"), to)
     return show(request, "personas/teach.html", form=form, persona=persona, kind=kind)
 
 
