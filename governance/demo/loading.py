@@ -64,6 +64,8 @@ def _claim_guild() -> tuple[str, bool]:
 
 def _populate(guild: Guild, play: script.Script) -> None:
     configuration.rename_guild(DIRECTOR, guild, play.name)
+    configuration.change_settings(DIRECTOR, guild, play.settings)
+    guild = guild_for(guild.key)
     for key, character in play.personas.items():
         persona = persona_for(guild, key)
         configuration.configure_persona(DIRECTOR, persona, **character.model_dump(exclude={"core"}))
@@ -78,5 +80,9 @@ def _populate(guild: Guild, play: script.Script) -> None:
             persona=persona_for(guild, fragment.persona) if fragment.persona else None,
         )
     now = timezone.now()
-    for scene in sorted(play.scenes, key=lambda scene: -scene.days_ago):
-        performance.perform(DIRECTOR, guild, play, scene, now)
+    scenes: list[script.Scene | script.Gathering] = [*play.scenes, *play.gatherings]
+    for scene in sorted(scenes, key=lambda scene: -scene.days_ago):
+        if isinstance(scene, script.Scene):
+            performance.perform(DIRECTOR, guild, play, scene, now)
+        else:
+            performance.overhear(DIRECTOR, guild, play, scene, now)

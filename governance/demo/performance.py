@@ -8,15 +8,15 @@ from django.db import transaction
 from governance import conversation
 from governance.access import lookup
 from governance.access.actors import Actor
-from governance.demo.script import Deed, Scene, Script
+from governance.demo.script import Deed, Gathering, Scene, Script
 from governance.editing import corrections, entry, feedback, forgetting
 from governance.erasure import pausing
 from governance.review import amendments, decisions
 from memories.extraction import rule_pass
-from memories.inputs import IncomingMessage, ScopeRef
+from memories.inputs import IncomingMessage, RoomMessage, RoomTalkRef, ScopeRef
 from memories.models import Guild, Member, Memory, Message, RecallLog, Review
 from memories.recall import recall_log
-from memories.scope import Scope
+from memories.scope import Scope, member_for
 from memories.vocabulary import LIVE, Kind, Role
 
 BETWEEN_LINES = timedelta(seconds=40)
@@ -37,6 +37,25 @@ def perform(actor: Actor, guild: Guild, play: Script, scene: Scene, now: datetim
         feedback.rate(actor, receipt, helpful=scene.helpful)
     for deed in scene.then:
         _do(actor, scope, deed)
+
+
+@transaction.atomic
+def overhear(actor: Actor, guild: Guild, play: Script, scene: Gathering, now: datetime) -> None:
+    start = now - timedelta(days=scene.days_ago) - len(scene.lines) * BETWEEN_LINES
+    messages = [
+        RoomMessage(
+            id=uuid4().hex,
+            user=member,
+            user_name=play.members[member],
+            text=text,
+            sent_at=start + place * BETWEEN_LINES,
+        )
+        for place, (member, text) in enumerate(scene.lines, start=1)
+    ]
+    where = RoomTalkRef(guild=guild.key, persona=scene.persona, room=play.room_of(scene))
+    conversation.record_room(actor, where, messages)
+    for member in dict(scene.lines):
+        _extract(member_for(guild, member))
 
 
 def _converse(actor: Actor, scope: Scope, scene: Scene, ending: datetime) -> str:
@@ -64,11 +83,15 @@ def _recall(actor: Actor, scope: Scope, text: str, at: datetime) -> UUID:
 
 @transaction.atomic
 def _store(actor: Actor, scope: Scope, messages: list[IncomingMessage]) -> None:
-    """In one transaction, so that the worker never finds anything to ask a model about."""
     conversation.record(actor, scope, messages)
-    rule_pass.run(scope.member)
-    scope.member.messages.filter(triaged=False).update(stage=Message.Stage.DONE, triaged=True)
-    Member.objects.filter(pk=scope.member.pk).update(needs_consolidation=False)
+    _extract(scope.member)
+
+
+def _extract(member: Member) -> None:
+    """In the transaction that stored them, so that the worker finds nothing to ask a model."""
+    rule_pass.run(member)
+    member.messages.filter(triaged=False).update(stage=Message.Stage.DONE, triaged=True)
+    Member.objects.filter(pk=member.pk).update(needs_consolidation=False)
 
 
 def _do(actor: Actor, scope: Scope, deed: Deed) -> None:

@@ -1,4 +1,4 @@
-"""The shape of `community.toml` and `scenes.toml`."""
+"""The shape of `community.toml`, `scenes.toml` and `rooms.toml`."""
 
 import tomllib
 from importlib.resources import files
@@ -58,22 +58,39 @@ class Scene(Entry):
         return list(zip(lines[::2], lines[1::2], strict=True))
 
 
+class Gathering(Entry):
+    """Several members' talk, which the persona overhears."""
+
+    days_ago: float
+    persona: str
+    room: str
+    talk: str
+
+    @property
+    def lines(self) -> list[list[str]]:
+        """Each speaker's id, and what they said."""
+        return [line.split(": ", 1) for line in self.talk.splitlines()]
+
+
 class Script(Entry):
     name: str
+    settings: dict[str, str]
     personas: dict[str, Character]
     members: dict[str, str]
     rooms: list[RoomRef]
     fragments: list[Fragment]
     scenes: list[Scene]
+    gatherings: list[Gathering]
 
-    def room_of(self, scene: Scene) -> RoomRef:
-        own = RoomRef.model_validate({"id": f"dm-{scene.member}", "kind": "dm"})
-        return {room.id: room for room in self.rooms}[scene.room] if scene.room else own
+    def room_of(self, scene: Scene | Gathering) -> RoomRef:
+        if isinstance(scene, Scene) and not scene.room:
+            return RoomRef.model_validate({"id": f"dm-{scene.member}", "kind": "dm"})
+        return {room.id: room for room in self.rooms}[scene.room]
 
 
 def read() -> Script:
-    community, scenes = (
+    community, scenes, rooms = (
         tomllib.loads(files("governance.demo").joinpath(name).read_text("utf-8"))
-        for name in ("community.toml", "scenes.toml")
+        for name in ("community.toml", "scenes.toml", "rooms.toml")
     )
-    return Script.model_validate(community | scenes)
+    return Script.model_validate(community | scenes | rooms)

@@ -58,7 +58,9 @@ def test_the_demo_has_something_for_every_page_and_asks_no_model(database, model
         ("overused", "finn"),
         ("withheld", "cleo"),
     }
-    assert guild.receipts.filter(empty=True).exists()
+    assert guild.receipts.filter(empty=True).count() < guild.receipts.count() / 15
+    assert guild.policy.community_memory == "guild"
+    assert Message.objects.filter(role="user", addressed=False).exists()
     assert "intact" in run("verify")
 
 
