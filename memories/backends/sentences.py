@@ -18,6 +18,7 @@ PART = regex.compile(
     rf".{{1,{LONGEST}}}$ | .{{60,{LONGEST}}}[,;，、] | .{{60,{LONGEST}}}\s | .{{{LONGEST}}}",
     regex.VERBOSE | regex.DOTALL,
 )
+QUESTION_MARKS = frozenset("?？؟¿")
 LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
 
 
@@ -28,6 +29,10 @@ class Sentence:
     text: str  # with its question mark, but without a full stop
     vector: encoder.Vectors
     is_whole: bool
+
+    @property
+    def is_statement(self) -> bool:
+        return self.is_whole and MASK not in self.text and QUESTION_MARKS.isdisjoint(self.text)
 
 
 def read(texts: Sequence[str]) -> list[list[Sentence]]:

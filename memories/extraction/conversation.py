@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
+from memories.extraction import overheard
 from memories.models import Memory, Message
 from memories.vocabulary import Role, Status
 from memories.writeback.admission import Admission
@@ -64,6 +65,7 @@ def admit_quoted(
             continue
         words = " ".join(now[q.turn_id].text.body[q.start : q.end] for q in proposal.quotes)
         source = Source.of_messages(quoted, origin, gate.policy)
-        if memory := gate.admit(proposal, source, words).stored:
+        meant = overheard.as_meant(proposal, quoted[0])
+        if meant and (memory := gate.admit(meant, source, words).stored):
             admitted.append(memory)
     return admitted

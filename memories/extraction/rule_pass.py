@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from memories.backends import encoder, llm
 from memories.extraction import conversation, overuse, rules
-from memories.extraction.encoder import disclosures, judging
+from memories.extraction.encoder import disclosures, judging, room_history
 from memories.extraction.encoder.judging import Judgement
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Member, Memory, Message
@@ -63,6 +63,8 @@ def run(member: Member, *, most_chunks: int | None = None) -> bool:
     while messages := list(waiting[:CHUNK]):
         if chunks == most_chunks:
             return False
+        for message in messages:
+            message.member = member
         before_each = accumulate((len(message.text.body) for message in messages), initial=0)
         _process(member, messages[: sum(size < CHUNK_CHARACTERS for size in before_each)])
         chunks += 1
@@ -116,6 +118,7 @@ def _propose(
     proposals: dict[str, list[Proposal]] = {Origin.RULES: by_rule}
     if judgement and message.role == Role.USER and hasattr(message, "episode"):
         proposals[Origin.ENCODER] = disclosures.propose(turn, turns, judgement.sentences, by_rule)
+        proposals[Origin.ENCODER] += room_history.propose(message, judgement.sentences, by_rule)
     return proposals
 
 

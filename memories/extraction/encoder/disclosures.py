@@ -8,7 +8,6 @@ from memories.backends.sentences import Sentence, vectors_of
 from memories.extraction.rules import framing
 from memories.extraction.rules.statements import statements
 from memories.language import quoting
-from memories.language.masking import MASK
 from memories.ledger.writer import Quote
 from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal, Turn
@@ -16,7 +15,6 @@ from memories.writeback.proposals import Proposal, Turn
 HEAD = Head(Path(__file__).with_name("disclosures.txt"))
 LEAST_PROBABILITY = 0.75
 IMPORTANCE, CONFIDENCE = 0.4, 0.8  # both below a rule's
-QUESTION_MARKS = frozenset("?？؟¿")
 
 
 def propose(
@@ -28,7 +26,7 @@ def propose(
         for quote in proposal.quotes
         if quote.turn_id == turn.id and not proposal.inferred
     ]
-    free = [one for one in sentences if _is_statement(one) and not _overlaps(one, taken)]
+    free = [one for one in sentences if one.is_statement and not _overlaps(one, taken)]
     chances = HEAD.probabilities(vectors_of(free), [one.text for one in free])["about_me"]
     likely = [one for one, chance in zip(free, chances, strict=True) if chance >= LEAST_PROBABILITY]
     if not likely or framing.is_playing(turn, earlier):
@@ -47,11 +45,6 @@ def propose(
         for one in likely
         if own[one.start : one.end] == one.text and _overlaps(one, asserted)
     ]
-
-
-def _is_statement(sentence: Sentence) -> bool:
-    text = sentence.text
-    return sentence.is_whole and MASK not in text and QUESTION_MARKS.isdisjoint(text)
 
 
 def _overlaps(sentence: Sentence, quotes: Sequence[Quote]) -> bool:
