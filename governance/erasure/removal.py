@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
+from governance.erasure.scrub import scrub
 from memories.batching import batched
 from memories.language import masking
 from memories.ledger.writer import LedgerWriter, open_ledger
@@ -172,7 +173,8 @@ def condemn(ledger: LedgerWriter, echoes: QuerySet[Echo]) -> None:
 def mask_condemned() -> None:
     """The sweep calls this too, in case a process died before it could."""
     waiting = Echo.objects.filter(erasure__isnull=False)
-    for member_id, erasure_id in set(waiting.values_list("reply__member", "erasure")):
+    shares = set(waiting.values_list("reply__member", "erasure"))
+    for member_id, erasure_id in shares:
         member = Member.objects.select_related("guild").get(pk=member_id)
         with open_ledger(member, "erasure", batch=erasure_id) as ledger:
             theirs = waiting.filter(reply__member=member, erasure=erasure_id)
@@ -181,3 +183,5 @@ def mask_condemned() -> None:
             Removal.of(of_echoes(member, standing)).carry_out(ledger)
             for some in batched(echoes):
                 Echo.objects.filter(pk__in=[echo.pk for echo in some]).delete()
+    if shares:
+        scrub()

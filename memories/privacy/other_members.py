@@ -1,6 +1,7 @@
 """What a persona's line says of other members: whom it echoes, and whose secrets it gives away."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import reduce
 from typing import Any, NamedTuple
@@ -9,13 +10,14 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.index import KIND_CODE, Disclosure, Index, index_of
+from memories.index import KIND_CODE, Disclosure, Index, Mask, index_of
 from memories.language import masking
 from memories.language.terms import STOPWORDS, term_ids, terms
 from memories.models import Member, Memory
 from memories.models.memory import Traits
+from memories.privacy.alluding import Allusions
 from memories.privacy.exposed_index import ExposedIndex, named_speakers, shared_indexes
-from memories.privacy.exposure import Audience, Withheld, kept_from_others
+from memories.privacy.exposure import Audience, Withheld, kept_from_others, withheld_because
 from memories.privacy.fingerprints import distinctive, stems_in
 from memories.privacy.revealing import Draft
 from memories.rooms.index import RoomIndex
@@ -86,6 +88,31 @@ class OtherMembers:
                 told.append(memory.pk)
         return sorted(told)
 
+    def alluded_to_by(self, text: str, just_heard: Sequence[str]) -> Iterator[UUID]:
+        """The same by meaning, of each member whom a sentence names. Call it outside locks."""
+        about: dict[int, list[str]] = defaultdict(list)
+        for start, end in masking.sentences(text) if self.indexes else ():
+            said = text[start : end + 1]
+            for one in named_speakers(self.indexes, self.audience, said, only_audible=False):
+                about[one].append(said)
+        about.pop(self.scope.member.pk, None)
+        for member in Member.objects.filter(pk__in=list(about)[:MOST_NAMED]):
+            said = " ".join(about[member.pk])
+            allusions = Allusions(member, self._guarded_rows, self._shared_rows, just_heard)
+            yield from allusions.in_draft(said, "", self._commonplace(stems_in(said)))
+
+    def _guarded_rows(self, index: Index) -> Mask:
+        guarded = list(map(self._is_guarded, index.trait_codes, index.disclosures))
+        return np.array(guarded, np.bool_)[index["traits"]] & index["by_user"]
+
+    def _shared_rows(self, index: Index) -> Mask:
+        """Of a member's own index, what this room may hear."""
+        heard = [
+            not withheld_because(traits, self.audience, disclosure._replace(shared=True))
+            for traits, disclosure in zip(index.trait_codes, index.disclosures, strict=True)
+        ]
+        return np.array(heard, np.bool_)[index["traits"]] & index["by_user"]
+
     def _sources(
         self, index: RoomIndex, said: frozenset[str], at: datetime, named: Iterable[int]
     ) -> Iterator[Any]:
@@ -108,10 +135,7 @@ class OtherMembers:
 
     def _suspects(self, index: Index, holders: NDArray[np.integer]) -> list[Any]:
         """Of the rows that hold the draft's terms, the guarded ones that hold the most."""
-        guarded = np.array(
-            list(map(self._is_guarded, index.trait_codes, index.disclosures)), np.bool_
-        )
-        holders = holders[guarded[index["traits"][holders]] & index["by_user"][holders]]
+        holders = holders[self._guarded_rows(index)[holders]]
         holders = holders[index["member"][holders] != self.scope.member.pk]
         rows, shared = np.unique(holders, return_counts=True)
         return list(index.ids[rows[np.argsort(shared, kind="stable")[-SUSPECTS:]]])

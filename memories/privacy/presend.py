@@ -91,15 +91,15 @@ class Check:
         return found
 
     def _findings_by_meaning(self, draft: str) -> list[Finding]:
-        member = self.scope.member
-        if (member, False) not in self._shelves or not encoder.is_available():
+        if not self.guards_anything or not encoder.is_available():
             return []
-        allusions = Allusions(
-            member, self._guarded_own_words, self._exposed_rows, [text for text, _ in self._said]
-        )
+        member, said = self.scope.member, [text for text, _ in self._said]
         with suppress(encoder.EncoderError):
-            commonplace = self._commonplace(stems_in(draft))
-            told = allusions.in_draft(draft, self.scope.member_name, commonplace)
+            told = list(self.others.alluded_to_by(draft, said))
+            if (member, False) in self._shelves:
+                own = Allusions(member, self._guarded_own_words, self._exposed_rows, said)
+                commonplace = self._commonplace(stems_in(draft))
+                told += own.in_draft(draft, self.scope.member_name, commonplace)
             return [Finding(Reason.WITHHELD, memory_id) for memory_id in dict.fromkeys(told)]
         return []
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from governance import tasks
+from governance.erasure import removal
 from tests.community.rooms import line
 from tests.support.bot import DM, GROUP, reply
 from tests.support.stores import ledger_breaks, places_holding
@@ -105,3 +107,36 @@ def test_the_check_guards_what_a_named_member_said_in_private(community, room):
     assert community.bob.verify("Gullwing Library opens at nine.") == []
     community.talk("Cy: Ann works at Gullwing Library, I saw her there")
     assert community.bob.verify("Ann works at Gullwing Library.") == []
+
+
+def test_the_check_knows_a_named_members_secret_in_other_words(community, encoder):
+    community.talk("Ann: The picnic is at noon, and I bring the lemonade")
+    community.ann.but(room=DM).say("I'm pregnant")
+    assert set(community.bob.verify("Ann is expecting a baby soon.")) == {"withheld"}
+    assert community.bob.verify("Ann brings the lemonade. Are you expecting a baby, Bob?") == []
+
+
+def test_a_reply_that_gave_a_member_away_is_masked_when_she_is_erased(community):
+    community.talk("Ann: Good evening, everyone")
+    community.ann.but(room=DM).say("I work at Gullwing Library")
+    community.bob.say("Who can lend me a book?", reply("Ann works at Gullwing Library."))
+    assert "Gullwing" not in community.bob.prompt("Gullwing Library")
+    community.ann.post("/members/erase", persona=...)
+    assert places_holding("Gullwing") == []
+
+
+def test_echoes_are_withheld_until_the_sweep_masks_them_if_a_process_dies(echoed, monkeypatch):
+    with monkeypatch.context() as dying:
+        dying.setattr(removal, "mask_condemned", lambda: None)
+        echoed.ann.forget(echoed.ann.find("newts"))
+    assert (heard(echoed), bool(places_holding("newt"))) == ([False] * 3, True)
+    tasks.finish_erasures()
+    assert places_holding("newt") == []
+
+
+def test_an_edited_reply_is_read_for_echoes_again(echoed):
+    echoed.bob.say(reply("Nothing comes to mind", id="9"))
+    echoed.bob.post("/messages/edit", id="9", text="Now I recall. Ann keeps newts.")
+    echoed.ann.post("/members/erase", persona=...)
+    assert places_holding("newt") == []
+    assert "Now I recall" in echoed.bob.prompt("recall")
