@@ -9,12 +9,16 @@ from governance.operations import retention
 from memories import dispatch
 from memories.models import Guild
 
+TURN_SECONDS = 2
+
 
 @shared_task
 def finish_erasures() -> None:
+    """Each has its turn, so a small one does not wait for a large one."""
     removal.mask_condemned()
-    for pending in erasure.unfinished():
-        erasure.finish(pending)
+    states = [erasure.finish(one, seconds=TURN_SECONDS).state for one in erasure.unfinished()]
+    if erasure.State.RUNNING in states:
+        dispatch.enqueue(finish_erasures.name)
 
 
 @shared_task

@@ -12,7 +12,7 @@ from memories.batching import batched
 from memories.extraction.llm import replies, runs
 from memories.language.triage import Tier, tier
 from memories.ledger.writer import LedgerWriter, open_ledger
-from memories.models import Member, Memory, Message, Run
+from memories.models import Member, Memory, Message, PendingErasure, Run
 from memories.vocabulary import SHARED_HISTORY, Action, Privacy, Status
 from memories.writeback import merging, pruning, repeats
 
@@ -30,6 +30,8 @@ class Outcome:
 
 
 def consolidate(member: Member) -> Outcome:
+    if PendingErasure.objects.of_member(member.guild_id, member.pk).exists():
+        return Outcome(0, 0, 0, 0, 0)  # what stays must not be merged into what is going
     junk, all_judged = _triage(member)
     with open_ledger(member, "consolidation") as ledger:
         waiting = member.messages.filter(stage__in=[Message.Stage.RULES, Message.Stage.MODEL])

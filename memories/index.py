@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from memories import sql
 from memories.backends import embedder
 from memories.models import Member
+from memories.models.erasing import MEMORY_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.vocabulary import Kind
 
@@ -85,6 +86,7 @@ SELECT = f"""
     LEFT JOIN memories_searchentry s ON s.memory_id = m.id
     LEFT JOIN memories_message g ON g.id = m.message_id
     WHERE m.member_id = %s AND m.revision > %s AND (m.kind = 'fragment') = %s
+    AND {MEMORY_OUTSIDE_ERASURES}
 """
 
 Mask = NDArray[np.bool_]

@@ -53,7 +53,7 @@ def memory(
     memories = in_guild.memories.select_related("text", "persona", "room", "member__name")
     if owner:
         memories = memories.filter(member__in=[owner, in_guild.owner])
-    found = memories.filter(Q(pk=as_uuid(memory_id))).first()
+    found = memories.outside_erasures().filter(Q(pk=as_uuid(memory_id))).first()
     if found is None:
         raise NotFoundError("id: no such memory")
     found.guild = found.member.guild = in_guild

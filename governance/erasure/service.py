@@ -1,13 +1,16 @@
 """Erasing a memory, a persona's history, a member or a guild: the preview, the act, the receipt."""
 
+import math
+import time
 from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance import audit
+from governance.access import request_log
 from governance.access.actors import Actor, Permission
 from governance.erasure import journal, pausing, proof, wholesale
 from governance.erasure.removal import Removal
@@ -17,16 +20,27 @@ from memories import dispatch
 from memories.errors import NotFoundError
 from memories.inputs import AnyText, as_uuid, checked
 from memories.language import masking
-from memories.ledger.writer import LedgerWriter, locked, open_ledger
-from memories.models import Event, Guild, Member, Memory, Message, Persona, Text, Tombstone
+from memories.ledger.writer import LedgerWriter, locked
+from memories.models import (
+    Guild,
+    Member,
+    Memory,
+    Message,
+    PendingErasure,
+    Persona,
+    Text,
+    Tombstone,
+)
 from memories.models.memory import new_id
 from memories.privacy import tombstones
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.recall import recall_log
-from memories.vocabulary import Action
 
 Target, Mode, State = Erasure.Target, Erasure.Mode, Erasure.State
-MEMBERS_ERASED_AT_ONCE = 50  # a larger guild is left to the worker
+# Anything larger is left to the worker.
+MEMBERS_ERASED_AT_ONCE = 50
+ROWS_ERASED_AT_ONCE = 2000
+LONGEST_REST_SECONDS = 0.05
 
 
 def erase_memories(
@@ -95,21 +109,18 @@ def erase_member(
 ) -> Erasure:
     """With `persona`, only their history with that persona, and what only it was told."""
     actor.require(Permission.EDIT, member)
-    reason, receipt_id = checked(AnyText, reason, "reason"), new_id()
-    recall_log.buffer.flush()
-    with open_ledger(member, actor.id, batch=receipt_id) as ledger:
-        erasure = Erasure(
-            id=receipt_id,
-            persona=persona,
-            target=Target.PERSONA if persona else Target.MEMBER,
-            reach=preview_member(actor, member, persona),
-        )
-        reason = _giving_nothing_away(reason, member)
-        wholesale.erase(ledger, persona, erasure.created_at)
+    # These two read the member's whole history, so they come before the lock.
+    reason = _giving_nothing_away(checked(AnyText, reason, "reason"), member)
+    reach = preview_member(actor, member, persona)
+    _flush_logs()
+    with locked(member):
+        target = Target.PERSONA if persona else Target.MEMBER
+        erasure = Erasure(persona=persona, target=target, state=State.RUNNING, reach=reach)
         record(actor, member, erasure, reason)
+        wholesale.begin(erasure)
         if pause:
             pausing.pause(actor, member, paused=True)
-    return finish(erasure)
+    return _finish_or_hand_over(erasure)
 
 
 def preview_guild(actor: Actor, guild: Guild) -> dict[str, int]:
@@ -121,16 +132,15 @@ def erase_guild(actor: Actor, guild: Guild, *, at: datetime | None = None) -> Er
     """It keeps no reason, since nothing of the guild's text is kept."""
     erasure = Erasure(guild=guild, target=Target.GUILD, state=State.RUNNING, actor=actor.id)
     erasure.reach, erasure.created_at = preview_guild(actor, guild), at or timezone.now()
+    _flush_logs()
     with transaction.atomic():
         guild.erased_at = erasure.created_at
         guild.save(update_fields=["erased_at"])
         erasure.save()
+        wholesale.begin(erasure)
         audit.record(actor, "guild.erased", guild, erasure=erasure.pk)
         journal.note(erasure)
-    if erasure.reach["members"] <= MEMBERS_ERASED_AT_ONCE:
-        return finish(erasure)
-    dispatch.enqueue("governance.tasks.finish_erasures")
-    return erasure
+    return _finish_or_hand_over(erasure)
 
 
 def record(
@@ -145,20 +155,14 @@ def record(
     journal.note(erasure, **details)
 
 
-def finish(erasure: Erasure) -> Erasure:
-    """Take it as far as it can go now. The sweep calls this again until it is complete."""
-    if erasure.state == State.RUNNING:
-        _empty_guild(erasure)
-        erasure.state = State.PENDING
+def finish(erasure: Erasure, *, seconds: float = math.inf) -> Erasure:
+    """Take it as far as it can go in that time. The sweep calls this again until it is complete."""
+    if erasure.state == State.RUNNING and not _take_steps(erasure, time.monotonic() + seconds):
+        return erasure
     if scrub(rewrite=erasure.target == Target.GUILD):
         erasure.state, erasure.completed_at = State.COMPLETE, timezone.now()
-    erasure.save(update_fields=["state", "completed_at"])
+        erasure.save(update_fields=["state", "completed_at"])
     return proof.inspect(erasure)
-
-
-def erased_by(erasure: Erasure) -> list[UUID]:
-    events = Event.objects.filter(batch=erasure.pk, action=Action.ERASED).order_by("pk")
-    return list(events.values_list("memory_id", flat=True))
 
 
 def unfinished() -> QuerySet[Erasure]:
@@ -198,13 +202,37 @@ def _giving_nothing_away(reason: str, member: Member) -> str:
     return masking.mask_words(reason, lambda word: not telling.isdisjoint(stems_in(word)))
 
 
-def _empty_guild(erasure: Erasure) -> None:
-    guild = erasure.guild
+def _flush_logs() -> None:
     recall_log.buffer.flush()
-    done = Tombstone.objects.filter(member__guild=guild, until=erasure.created_at)
-    for member in guild.members.exclude(pk__in=done.values("member")).order_by("-key"):
-        with open_ledger(member, erasure.actor, batch=erasure.pk) as ledger:
-            wholesale.erase(ledger, None, erasure.created_at)
-    with locked(guild.owner):
-        guild.rooms.update(name="")
-        guild.personas.update(name=F("key"), named_by_operator=False)
+    request_log.buffer.flush()
+
+
+def _finish_or_hand_over(erasure: Erasure) -> Erasure:
+    rows = erasure.reach["memories"] + erasure.reach["messages_erased"]
+    if rows <= ROWS_ERASED_AT_ONCE and erasure.reach.get("members", 1) <= MEMBERS_ERASED_AT_ONCE:
+        return finish(erasure)
+    dispatch.enqueue("governance.tasks.finish_erasures")
+    return erasure
+
+
+def _take_steps(erasure: Erasure, deadline: float) -> bool:
+    """Whether no row is left. It takes at least one step."""
+    running = Erasure.objects.filter(pk=erasure.pk, state=State.RUNNING)
+    pending = PendingErasure.objects.filter(pk=erasure.pk).first()
+    if pending is None:  # another process has finished it, or release 0.1 began it
+        with transaction.atomic():
+            if running.select_for_update().exists():
+                pending = PendingErasure.objects.filter(pk=erasure.pk).first()
+                pending = pending or wholesale.begin(erasure)
+    started = time.monotonic()
+    for _ in wholesale.steps(erasure, pending) if pending else ():
+        if time.monotonic() > deadline:
+            return False
+        # Waiting writers get the lock for about as long as the step held it.
+        time.sleep(min(time.monotonic() - started, LONGEST_REST_SECONDS))
+        started = time.monotonic()
+    with transaction.atomic():
+        running.update(state=State.PENDING)
+        PendingErasure.objects.filter(pk=erasure.pk).delete()
+    erasure.refresh_from_db(fields=["state", "completed_at"])
+    return True

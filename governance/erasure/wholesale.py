@@ -1,77 +1,207 @@
-"""Erasing all that a member has, or all that they have with one persona, up to a given time."""
+"""Erasing all that a guild or a member has, or all that a member has with one persona.
 
+`begin` takes it out of recall. `steps` then erases it a few rows at a time, and finds what is left
+from the rows themselves, so it can be stopped anywhere, or run by two processes at once.
+"""
+
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 
+from governance.access import request_log
 from governance.erasure.removal import condemn
 from governance.models import Erasure
 from memories.batching import batched
-from memories.ledger.writer import LedgerWriter, open_ledger
-from memories.models import Echo, Incident, Member, Memory, Message, Persona, Text, Tombstone
-from memories.vocabulary import Action, Kind, Role
-from memories.writeback import sources
+from memories.ledger.writer import LedgerWriter, locked, open_ledger
+from memories.models import (
+    Echo,
+    Guild,
+    Incident,
+    Member,
+    Memory,
+    Message,
+    PendingErasure,
+    Persona,
+    Text,
+    Tombstone,
+)
+from memories.models.tenancy import new_epoch
+from memories.vocabulary import Action, Kind, Role, Status
+from memories.writeback import sources, withdrawal
+
+MEMORIES_PER_STEP = 50  # on SQLite the lock is everyone's
+ROWS_PER_STEP = 500
+CHANGES_PER_STEP = 10  # of rows that take queries of their own
+
+# The rows that are left, how many make a step, and what a step does with them.
+Part = tuple[QuerySet[Any], int, Callable[[LedgerWriter, QuerySet[Any]], object]]
 
 
 def reach(members: QuerySet[Member], persona: Persona | None = None) -> dict[str, int]:
     narrowed = {"member__in": members} | ({"persona": persona} if persona else {})
-    echoes = Echo.objects.filter(source__in=Message.objects.filter(**narrowed))
-    in_others_turns = echoes.exclude(reply__member__in=members).exclude(reply__text__salt="")
+    memories = Memory.objects.filter(**narrowed).outside_erasures()
+    messages = Message.objects.filter(**narrowed).outside_erasures()
+    echoes = Echo.objects.filter(source__in=messages).exclude(reply__member__in=members)
     return {
-        "memories": Memory.objects.filter(**narrowed).derived().surviving().count(),
-        "messages_erased": Message.objects.filter(**narrowed).exclude(text__salt="").count(),
-        "messages_masked": in_others_turns.values("reply").distinct().count(),
+        "memories": memories.derived().surviving().count(),
+        "messages_erased": messages.exclude(text__salt="").count(),
+        "messages_masked": echoes.exclude(reply__text__salt="").values("reply").distinct().count(),
     }
 
 
-def erase(ledger: LedgerWriter, persona: Persona | None, until: datetime) -> None:
-    member = ledger.member
-    narrowed = {"persona": persona} if persona else {}
-    messages = member.messages.filter(**narrowed)
-    Tombstone.objects.create(member=member, persona=persona, until=until)
-    if persona:
-        _spare_facts_told_to_others(ledger, persona)
-    # What a persona only overheard names no persona, though its message does.
-    with_persona = Q(persona=persona) | Q(message__persona=persona) if persona else Q()
-    doomed = member.memories.surviving().filter(with_persona).order_by("first_seq")
-    for ids in batched(list(doomed.values_list("pk", flat=True))):
-        ledger.erase(list(doomed.filter(pk__in=ids)))
-    erase_shared_lessons(ledger, messages)
-    Echo.objects.filter(reply__in=messages).delete()
-    condemn(ledger, Echo.objects.filter(source__in=messages))
+def begin(erasure: Erasure) -> PendingErasure:
+    """Call this in the receipt's transaction, under its member's lock if it has one."""
+    pending = PendingErasure.objects.create(
+        id=erasure.pk,
+        guild=erasure.guild,
+        member=erasure.member,
+        persona=erasure.persona,
+        until=erasure.created_at,
+        last_text_id=_last_text_id(),
+    )
+    if erasure.member:
+        _begin_member(erasure, pending, erasure.member)
+    return pending
 
-    texts = member.texts.filter(pk__in=messages.values("text")) if persona else member.texts.all()
-    Text.objects.filter(pk__in=texts.values("pk")).blank()
-    messages.update(stage=Message.Stage.DONE, triaged=True)
-    Incident.objects.filter(message__in=messages).delete()
-    member.receipts.filter(**narrowed).delete()
-    member.relationships.filter(**narrowed).delete()
+
+def steps(erasure: Erasure, pending: PendingErasure) -> Iterator[None]:
+    """It yields after each transaction, with no lock held."""
+    if erasure.member:
+        yield from _empty(erasure, pending, erasure.member)
+        return
+    members = erasure.guild.members.order_by("pk")
+    while member := members.filter(pk__gt=pending.last_member_done).first():
+        begun = member.tombstones.filter(tell__isnull=True, persona=None, until=pending.until)
+        if not begun.exists():
+            with locked(member):
+                if not begun.exists():
+                    _begin_member(erasure, pending, member)
+                # Whoever takes over starts at this member.
+                PendingErasure.objects.filter(pk=pending.pk).update(last_member_done=member.pk - 1)
+            yield
+        yield from _empty(erasure, pending, member)
+        pending.last_member_done = member.pk
+    forget_names(erasure.guild)
+
+
+def erase_member_now(erasure: Erasure, member: Member) -> None:
+    """In the caller's one transaction. For a restore, when nobody else is writing."""
+    everything = PendingErasure(
+        persona=erasure.persona, until=erasure.created_at, last_text_id=_last_text_id()
+    )
+    _begin_member(erasure, everything, member)
+    for _ in _empty(erasure, everything, member):
+        pass
+
+
+def forget_names(guild: Guild) -> None:
+    with locked(guild.owner):
+        guild.rooms.update(name="")
+        guild.personas.update(name=F("key"), named_by_operator=False)
+
+
+def _last_text_id() -> int:
+    return Text.objects.aggregate(last=Max("pk", default=0))["last"]
+
+
+def _begin_member(erasure: Erasure, pending: PendingErasure, member: Member) -> None:
+    """What does not grow with their history, and what a new message would otherwise build on."""
+    persona = erasure.persona
+    Tombstone.objects.create(member=member, persona=persona, until=pending.until)
+    member.relationships.filter(**({"persona": persona} if persona else {})).delete()
+    request_log.forget(member, persona)
+    if erasure.member and not member.is_guild_owner:
+        _erase_shared_lessons(erasure, member.messages.covered_by(pending))
     if persona is None:
-        earlier = Erasure.objects.filter(member=member).exclude(Q(pk=ledger.batch))
-        Text.objects.filter(pk__in=earlier.values("reason")).blank()
-        member.links.all().delete()
+        reasons = member.erasures.exclude(pk=erasure.pk).values("reason")
+        Text.objects.filter(pk__in=reasons).blank()
+        Text.objects.filter(pk__in=member.room_names.values("text")).blank()
+        Text.objects.filter(pk=member.name_id or 0).blank()
         member.room_names.all().delete()
-        member.name, member.last_message_at = None, None
-        member.save(update_fields=["name", "last_message_at"])
+        member.links.all().delete()
+        member.name = None
+        member.last_message_at = _if_later(member.last_message_at, pending.until)
+    member.epoch = new_epoch()  # so that no cached index proposes what is covered
+    member.save(update_fields=["name", "last_message_at", "epoch"])
 
 
-def erase_shared_lessons(ledger: LedgerWriter, messages: QuerySet[Message]) -> None:
+def _if_later(moment: datetime | None, until: datetime) -> datetime | None:
+    return moment if moment and moment > until else None
+
+
+def _erase_shared_lessons(erasure: Erasure, messages: QuerySet[Message]) -> None:
     """The guild's lessons that were drawn from these messages."""
-    guild_owner = ledger.member.guild.owner
+    guild_owner = erasure.guild.owner
     drawn = guild_owner.memories.surviving().filter(evidence__message__in=messages).distinct()
-    if not ledger.member.is_guild_owner and drawn.exists():
-        with open_ledger(guild_owner, ledger.actor, batch=ledger.batch) as shared:
-            shared.erase(list(drawn))
+    if drawn.exists():
+        with open_ledger(guild_owner, erasure.actor, batch=erasure.pk) as shared:
+            _erase_memories(shared, drawn)
 
 
-def _spare_facts_told_to_others(ledger: LedgerWriter, persona: Persona) -> None:
-    involved = Q(persona=persona) | Q(evidence__message__persona=persona)
-    for fact in ledger.member.memories.surviving().filter(involved, kind=Kind.FACT).distinct():
+def _empty(erasure: Erasure, pending: PendingErasure, member: Member) -> Iterator[None]:
+    for left, size, erase in _parts(pending, member):
+        # Finding them reads all of the member's rows, so it is done outside the lock.
+        for ids in batched(list(left.values_list("pk", flat=True)), size):
+            with open_ledger(member, erasure.actor, batch=erasure.pk) as ledger:
+                erase(ledger, left.model.objects.filter(pk__in=ids))
+            yield
+
+
+def _parts(pending: PendingErasure, member: Member) -> Iterator[Part]:
+    memories, messages = (
+        member.memories.surviving().covered_by(pending),
+        member.messages.covered_by(pending),
+    )
+    receipts = member.receipts.filter(at__lte=pending.until)
+    yield Echo.objects.filter(reply__in=messages), ROWS_PER_STEP, _delete
+    yield Echo.objects.filter(source__in=messages, erasure=None), CHANGES_PER_STEP, condemn
+    if pending.persona_id:
+        facts = member.memories.derived().surviving().filter(kind=Kind.FACT)
+        for told in (facts.covered_by(pending), facts.filter(evidence__message__in=messages)):
+            yield told.distinct(), CHANGES_PER_STEP, partial(_erase_or_spare_facts, pending)
+        receipts = receipts.filter(persona=pending.persona_id)
+    yield memories.derived().order_by("first_seq"), MEMORIES_PER_STEP, _erase_memories
+    yield memories.order_by("first_seq"), MEMORIES_PER_STEP, _erase_memories
+    finished = Q(text__salt="", stage=Message.Stage.DONE, triaged=True)
+    yield messages.exclude(finished), ROWS_PER_STEP, _erase_messages
+    yield Incident.objects.filter(message__in=messages), ROWS_PER_STEP, _delete
+    yield receipts, ROWS_PER_STEP, _delete
+    if not pending.persona_id:
+        texts = member.texts.surviving().filter(pk__lte=pending.last_text_id)
+        yield texts, ROWS_PER_STEP, lambda _, some: some.blank()
+
+
+def _delete(_: LedgerWriter, rows: QuerySet[Any]) -> None:
+    rows.delete()
+
+
+def _erase_memories(ledger: LedgerWriter, memories: QuerySet[Memory]) -> None:
+    erased = list(memories.exclude(status=Status.ERASED).order_by("first_seq"))
+    ledger.erase(erased)
+    withdrawal.release_followers(ledger, erased, set())
+
+
+def _erase_messages(_: LedgerWriter, messages: QuerySet[Message]) -> None:
+    Text.objects.filter(pk__in=messages.values("text")).blank()
+    messages.update(stage=Message.Stage.DONE, triaged=True)
+
+
+def _erase_or_spare_facts(
+    pending: PendingErasure, ledger: LedgerWriter, facts: QuerySet[Memory]
+) -> None:
+    """A fact that another persona was told as well stays, as that one's."""
+    covered = Message.objects.covered_by(pending).filter(citations__memory__in=facts)
+    going = set(covered.values_list("pk", flat=True))
+    for fact in facts.exclude(status=Status.ERASED).order_by("first_seq"):
         cited = [one.message for one in fact.evidence.select_related("message").order_by("pk")]
-        elsewhere = [m for m in cited if m.persona_id != persona.pk and m.role == Role.USER]
-        gone = [message.pk for message in cited if message.persona_id == persona.pk]
-        if fact.persona_id != persona.pk:
-            ledger.change(fact, Action.UNSUPPORTED, uncite=gone)
-        elif elsewhere:
-            fields = sources.guarded_as(fact, elsewhere) | {"persona_id": elsewhere[0].persona_id}
+        others = [m for m in cited if m.persona_id != pending.persona_id and m.role == Role.USER]
+        gone = [message.pk for message in cited if message.pk in going]
+        if fact.persona_id == pending.persona_id and others:
+            fields = sources.guarded_as(fact, others) | {"persona_id": others[0].persona_id}
             ledger.change(fact, Action.UNSUPPORTED, uncite=gone, **fields)
+        elif fact.persona_id != pending.persona_id and gone:
+            ledger.change(fact, Action.UNSUPPORTED, uncite=gone)
+    _erase_memories(ledger, facts.filter(persona=pending.persona_id))

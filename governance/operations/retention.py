@@ -11,6 +11,7 @@ from memories.ledger.writer import open_ledger
 from memories.models import Guild, Message, Text
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Layer, kinds_in
+from memories.writeback import withdrawal
 
 AGING = (Layer.WORKING, Layer.EPISODIC, Layer.SEMANTIC, Layer.PROCEDURAL)
 MEMORIES_PER_STEP = 100
@@ -37,7 +38,9 @@ def _erase_memories(guild: Guild) -> int:
         return 0
     ids = list(aged.filter(member=first.member).values_list("pk", flat=True)[:MEMORIES_PER_STEP])
     with open_ledger(first.member, "retention") as ledger:
-        ledger.erase(list(aged.filter(pk__in=ids)))
+        erased = list(aged.filter(pk__in=ids))
+        ledger.erase(erased)
+        withdrawal.release_followers(ledger, erased, set())
     return len(ids)
 
 

@@ -10,6 +10,7 @@ from governance.access.actors import Actor, Permission
 from governance.queries.searching import containing
 from memories.language.terms import term_ids, terms
 from memories.models import Event, Evidence, Guild, Member, Memory
+from memories.models.memory import MemoryQuerySet
 from memories.vocabulary import GOVERNED, Kind, Privacy, Status, kinds_in
 
 MOST_SEARCH_TERMS = 16
@@ -35,7 +36,7 @@ def memories(
     """
     actor.require(Permission.READ, member or guild)
     kinds = [kind] if kind else kinds_in(layer) if layer else []
-    found = _owned(actor, guild, member, kinds)
+    found = _owned(actor, guild, member, kinds).outside_erasures()
     if kind and layer:
         found = found.filter(kind__in=kinds_in(layer))
     if kinds and Kind.EPISODE not in kinds:
@@ -91,7 +92,7 @@ def _having(status: str) -> Q:
     return Q(status=status) & ~is_due if status == Status.ACTIVE else Q(status=status)
 
 
-def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) -> QuerySet[Memory]:
+def _owned(actor: Actor, guild: Guild, member: Member | None, kinds: list[str]) -> MemoryQuerySet:
     if member is None:
         return Memory.objects.filter(guild=guild)
     if kinds and GOVERNED.issuperset(kinds) and not actor.only_member_id:

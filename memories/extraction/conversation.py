@@ -17,9 +17,8 @@ QUOTABLE = frozenset({Status.ACTIVE, Status.PENDING, Status.SUPERSEDED, Status.P
 
 
 def readable_messages() -> QuerySet[Message]:
-    return Message.objects.select_related("text", "episode", "persona", "room").order_by(
-        "sent_at", "pk"
-    )
+    messages = Message.objects.outside_erasures().order_by("sent_at", "pk")
+    return messages.select_related("text", "episode", "persona", "room")
 
 
 def is_quotable(message: Message) -> bool:
@@ -60,6 +59,8 @@ def admit_quoted(
     admitted = []
     for proposal in proposals:
         now = readable_messages().in_bulk([quote.turn_id for quote in proposal.quotes])
+        if any(quote.turn_id not in now for quote in proposal.quotes):
+            continue
         quoted = [now[quote.turn_id] for quote in proposal.quotes]
         if not all(is_quotable(one) and as_read[one.pk] == one.text_id for one in quoted):
             continue

@@ -1,4 +1,5 @@
 from memories.models.conversation import Message
+from memories.models.erasing import PendingErasure
 from memories.models.memory import Event, Evidence, Memory, SearchEntry
 from memories.models.oversight import Incident, RecallLog, Review, Run, Tombstone
 from memories.models.rooms import Echo, RoomName
@@ -16,6 +17,7 @@ __all__ = [
     "Member",
     "Memory",
     "Message",
+    "PendingErasure",
     "Persona",
     "RecallLog",
     "Relationship",

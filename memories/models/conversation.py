@@ -4,7 +4,12 @@ from datetime import timezone as fixed_offset
 from django.db import models
 
 from memories.inputs import MAX_ID
+from memories.models.erasing import ErasableQuerySet
 from memories.vocabulary import Privacy, Role, RoomKind
+
+
+class MessageQuerySet(ErasableQuerySet["Message"]):
+    GUILD, TIME, PERSONA = "member__guild", "sent_at", models.F("persona")
 
 
 class Message(models.Model):
@@ -36,6 +41,8 @@ class Message(models.Model):
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.RULES)
     attempts = models.PositiveSmallIntegerField(default=0)
     triaged = models.BooleanField(default=False)
+
+    objects = MessageQuerySet.as_manager()
 
     class Meta:
         constraints = [

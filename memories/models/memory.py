@@ -1,9 +1,11 @@
 from typing import Any, NamedTuple, Self
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from uuid_utils.compat import uuid7
 
 from memories.language.terms import ANALYSER
+from memories.models.erasing import ErasableQuerySet
 from memories.models.fields import OftenNull, TermsField
 from memories.vocabulary import (
     CLOSABLE,
@@ -37,7 +39,10 @@ SUPPRESSING = (
 )
 
 
-class MemoryQuerySet(models.QuerySet["Memory"]):
+class MemoryQuerySet(ErasableQuerySet["Memory"]):
+    GUILD, TIME = "guild", "stated_at"
+    PERSONA = Coalesce("persona", "message__persona")  # only its message says who overheard it
+
     def active(self) -> Self:
         return self.filter(status=Status.ACTIVE)
 

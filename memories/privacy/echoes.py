@@ -7,6 +7,7 @@ from memories.batching import batched
 from memories.index import TRAIT_COLUMNS
 from memories.language.terms import terms
 from memories.models import Echo, Message
+from memories.models.erasing import MEMORY_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
@@ -14,7 +15,8 @@ from memories.privacy.exposure import Withheld, kept_from_others
 from memories.privacy.fingerprints import distinctive
 
 SELECT_SOURCES = f"""
-    SELECT x.reply_id, x.erasure IS NOT NULL, {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
+    SELECT x.reply_id, x.erasure IS NOT NULL OR NOT ({MEMORY_OUTSIDE_ERASURES}),
+           {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
     FROM memories_echo x
     JOIN memories_message g ON g.id = x.source_id
     JOIN memories_memory m ON m.message_id = g.id

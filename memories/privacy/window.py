@@ -11,6 +11,7 @@ from memories import sql
 from memories.index import TRAIT_COLUMNS
 from memories.language.inert import inert
 from memories.language.masking import readable
+from memories.models.erasing import MESSAGE_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.privacy import echoes
 from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
@@ -21,7 +22,8 @@ from memories.vocabulary import Kind, Privacy, Role, RoomKind, Status
 MOST_PAGES = 10
 
 SELECT = f"""
-    SELECT g.id, g.member_id, g.external_id, g.role, p.key, t.body, g.sent_at,
+    SELECT g.id, g.member_id, g.external_id, g.role, p.key,
+           CASE WHEN {MESSAGE_OUTSIDE_ERASURES} THEN t.body ELSE '' END, g.sent_at,
            {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
     FROM (SELECT * FROM memories_message WHERE {{}} room_id = %s AND sent_at > %s
           ORDER BY sent_at DESC, id DESC LIMIT %s OFFSET %s) g

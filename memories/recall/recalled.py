@@ -12,6 +12,7 @@ from memories import annotations, sql
 from memories.batching import batched
 from memories.index import TRAIT_COLUMNS, Disclosure
 from memories.language.masking import readable
+from memories.models.erasing import MEMORY_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.privacy import echoes
 from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
@@ -30,7 +31,7 @@ SELECT = f"""
     LEFT JOIN memories_room r ON r.id = m.room_id
     LEFT JOIN memories_persona p ON p.id = m.persona_id
     LEFT JOIN memories_message g ON g.id = m.message_id
-    WHERE m.id IN ({{}})
+    WHERE m.id IN ({{}}) AND {MEMORY_OUTSIDE_ERASURES}
 """
 SELECT_EVIDENCE = """
     SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset, t.details, g.id, g.room_id,

@@ -33,7 +33,7 @@ def peers(
     ledger: LedgerWriter, kind: str, persona_id: int | None, room_id: int | None
 ) -> MemoryQuerySet:
     """The memories that a new one of this kind can repeat or contradict."""
-    found = Memory.objects.filter(member=ledger.member, kind=kind).with_text()
+    found = Memory.objects.filter(member=ledger.member, kind=kind).outside_erasures().with_text()
     if kind == Kind.CONTEXT or ledger.member.is_guild_owner:
         found = found.filter(Q(room_id=room_id))
     if kind != Kind.FACT or not ledger.policy.share_facts:

@@ -66,6 +66,7 @@ def cover_traces(
 def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
     """Give these whatever was done to a memory that they repeat or echo."""
     causes = Memory.objects.filter(SUPPRESSING, member=ledger.member).surviving()
+    causes = causes.outside_erasures()
     causes = causes.exclude(kind__in=NEVER_SAID).select_related("text", "persona")
     heard: frozenset[str] | None = None
     for cause in causes.order_by("first_seq") if memories else ():

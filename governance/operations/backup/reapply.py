@@ -111,12 +111,12 @@ def _erase_guild(erasure: Erasure) -> None:
     guild = erasure.guild
     guild.erased_at = max(erasure.created_at, guild.erased_at or erasure.created_at)
     guild.save(update_fields=["erased_at"])
-    erasure.reach, erasure.state = wholesale.reach(guild.members.all()), Erasure.State.RUNNING
-    erasure.save(update_fields=["reach", "state"])
+    erasure.reach = wholesale.reach(guild.members.all())
+    erasure.save(update_fields=["reach"])
     for member in guild.members.order_by("-key"):
         with open_ledger(member, erasure.actor, batch=erasure.pk) as ledger:
             _erase_all_until(ledger, erasure)
-    service.finish(erasure)
+    wholesale.forget_names(guild)
 
 
 def _erase_all_until(ledger: LedgerWriter, erasure: Erasure) -> None:
@@ -127,7 +127,7 @@ def _erase_all_until(ledger: LedgerWriter, erasure: Erasure) -> None:
     if not (
         messages.filter(sent_at__gt=until).exists() or memories.filter(stated_at__gt=until).exists()
     ):
-        wholesale.erase(ledger, persona, until)
+        wholesale.erase_member_now(erasure, member)
         return
     # The backup is newer than an erasure that it missed, and what was told afterwards stays.
     Tombstone.objects.create(member=member, persona=persona, until=until)

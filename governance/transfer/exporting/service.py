@@ -13,8 +13,9 @@ from governance.access.actors import Actor, Permission
 from governance.transfer.exporting import archive, markdown
 from governance.transfer.exporting.selection import Selection
 from memories.batching import batched
+from memories.errors import ConflictError
 from memories.inputs import checked
-from memories.models import Guild, Member
+from memories.models import Guild, Member, PendingErasure
 
 Format = Literal["confidante", "markdown"]
 JSON_LINES, MARKDOWN, ZIP = "application/x-ndjson", "text/markdown", "application/zip"
@@ -45,6 +46,9 @@ def folder(actor: Actor, guild: Guild, member: Member | None) -> Iterator[Downlo
 
 def _select(actor: Actor, guild: Guild, member: Member | None, format: str) -> Selection:
     actor.require(Permission.EDIT if member else Permission.ADMINISTER, member or guild)
+    pending = PendingErasure.objects.filter(guild=guild)
+    if (pending.of_member(guild.pk, member.pk) if member else pending).exists():
+        raise ConflictError("An erasure is under way. Export again once it is complete.")
     selection = Selection(actor, guild, member)
     details = {"format": format, "private_text": selection.has_private_text}
     if member:

@@ -1,0 +1,73 @@
+from typing import Self, TypeVar
+
+from django.db import connection, models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.expressions import Combinable
+
+M = TypeVar("M", bound=models.Model)
+
+
+class PendingErasureQuerySet(models.QuerySet["PendingErasure"]):
+    def of_member(self, guild_id: object, member_id: object) -> Self:
+        return self.filter(Q(member=None) | Q(member=member_id), guild=guild_id)
+
+
+class PendingErasure(models.Model):
+    """An erasure of a persona's history, a member or a guild, for as long as rows are left.
+
+    It covers what was said by `until`, and whatever else was stored when it began. Readers leave
+    that out, so it is gone for them before the first row is.
+    """
+
+    id = models.UUIDField(primary_key=True)  # its receipt's
+    guild = models.ForeignKey("Guild", models.CASCADE, related_name="+")
+    member = models.ForeignKey("Member", models.CASCADE, null=True, related_name="+")
+    persona = models.ForeignKey("Persona", models.CASCADE, null=True, related_name="+")
+    until = models.DateTimeField()
+    last_text_id = models.BigIntegerField()
+    last_member_done = models.BigIntegerField(default=0)  # a guild's go in the order of their ids
+
+    objects = PendingErasureQuerySet.as_manager()
+
+
+class ErasableQuerySet(models.QuerySet[M]):
+    """Of memories or messages."""
+
+    GUILD: str
+    TIME: str  # when it was said
+    PERSONA: Combinable
+
+    def covered_by(self, pending: PendingErasure) -> Self:
+        """Of the rows of one member whom it applies to."""
+        earlier = Q(**{f"{self.TIME}__lte": pending.until}) | Q(text__lte=pending.last_text_id)
+        if pending.persona_id is None:
+            return self.filter(earlier)
+        return self.alias(said_to=self.PERSONA).filter(earlier, said_to=pending.persona_id)
+
+    def outside_erasures(self) -> Self:
+        # There is seldom one, and asking costs less than compiling and planning the subquery.
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM memories_pendingerasure LIMIT 1")
+            if cursor.fetchone() is None:
+                return self
+        covering = PendingErasure.objects.of_member(OuterRef(self.GUILD), OuterRef("member"))
+        covering = covering.filter(
+            Q(persona=None) | Q(persona=OuterRef("said_to")),
+            Q(until__gte=OuterRef(self.TIME)) | Q(last_text_id__gte=OuterRef("text")),
+        )
+        return self.alias(said_to=self.PERSONA).exclude(Exists(covering))
+
+
+def _outside_erasures(row: str, time: str, guild_id: str) -> str:
+    """The same test in SQL. `row` is the alias of a memory or message, and `time` its column."""
+    return f"""NOT EXISTS (
+        SELECT 1 FROM memories_pendingerasure pe WHERE pe.guild_id = {guild_id}
+        AND (pe.member_id IS NULL OR pe.member_id = {row}.member_id)
+        AND (pe.persona_id IS NULL OR pe.persona_id = COALESCE({row}.persona_id, g.persona_id))
+        AND (pe.until >= {row}.{time} OR pe.last_text_id >= {row}.text_id)
+    )"""
+
+
+# For a memory `m`, its message `g` and its member `u`.
+MEMORY_OUTSIDE_ERASURES = _outside_erasures("m", "stated_at", "m.guild_id")
+MESSAGE_OUTSIDE_ERASURES = _outside_erasures("g", "sent_at", "u.guild_id")
