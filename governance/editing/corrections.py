@@ -21,7 +21,7 @@ from memories.language.terms import terms
 from memories.ledger.projections import set_keys
 from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory, Text
-from memories.privacy import reach, traces
+from memories.privacy import traces
 from memories.privacy.fingerprints import stems_in
 from memories.vocabulary import GOVERNED, LIVE, Kind, Origin, RoomMode, Status
 from memories.writeback import restriction, slots, suppression, withdrawal
@@ -61,12 +61,24 @@ class Correct(plans.Act):
                 audit.record(actor, "memory.corrected", member.guild, memory=memory.pk, to=to)
             return decisions
 
-        outdated = [one for memory, new in texts.items() for one in _outdated(memory, new)]
+        taken_back = rewriting.reach_of(old.message, text) if old.message else None
+        outdated = [
+            one
+            for memory, new in texts.items()
+            for one in _outdated(memory, new, taken_back.groundless if taken_back else [])
+        ]
         follows = [one for one in dict.fromkeys(outdated) if one not in texts]
         mentions = [one for one in _mentions(old, text) if one not in ticked]
         suggestions = {one: suggestion(old, text, one) for one in [*mentions, *ticked]}
-        counts = {"memories": len(texts)}
-        return plans.Share(named, do, counts, follows, mentions, suggestions=suggestions)
+        share = plans.Share(
+            named, do, {"memories": len(texts)}, follows, mentions, suggestions=suggestions
+        )
+        if old.status == Status.HIDDEN:
+            share.restored += suppression.suppressed_with(old, Status.HIDDEN)
+        if taken_back and old.message:
+            share.restored += withdrawal.revived(taken_back.groundless, [old.message])
+            share.weakened += [quote.memory for quote in taken_back.weakened]
+        return share
 
 
 def correct(
@@ -149,19 +161,11 @@ def _proposal(old: Memory, text: str, details: dict[str, Any] | None = None) -> 
     )
 
 
-def _outdated(old: Memory, text: str) -> list[Memory]:
+def _outdated(old: Memory, text: str, groundless: list[Memory]) -> list[Memory]:
     """What the correction supersedes besides: rivals in its slot, and messages that say either."""
     member, now = old.member, timezone.now()
     if old.message:
-        lost = [
-            quote
-            for quote in withdrawal.requote(old.message, text)[1]
-            if quote.memory.member_id == member.pk
-        ]
-        new, replaced = (
-            Memory(text=Text(body=text)),
-            reach.of_edit(member, old.message, text, lost).groundless,
-        )
+        new, replaced = Memory(text=Text(body=text)), groundless
     else:
         proposal = _proposal(old, text)
         said = Text(body=text, details={"slot": proposal.slot, "value": proposal.value})

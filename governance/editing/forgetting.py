@@ -94,15 +94,13 @@ def share_of(
     removal: Removal, named: list[Memory], do: plans.Do, leaving_out: Sequence[Memory] = ()
 ) -> plans.Share:
     chosen = {*named, *leaving_out}
-    revived = withdrawal.replaced_by(removal.groundless) + withdrawal.ended_by(
-        list(removal.messages.values())
-    )
+    revived = withdrawal.revived(removal.groundless, list(removal.messages.values()))
     freed = [
         one
         for one in withdrawal.followers_of(list(removal.erased.values()))
         if one.message_id in removal.masked
     ]
-    restored = [*revived, *withdrawal.followers_of(revived), *freed]
+    restored = [*revived, *freed]
     return plans.Share(
         named,
         do,

@@ -14,7 +14,6 @@ from memories.ingest import rewriting
 from memories.ingest.exchange import Exchange
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Message
-from memories.privacy import echoes, reach
 from memories.writeback import withdrawal
 from memories.writeback.screening import Decision, Outcome, Screen
 
@@ -57,11 +56,9 @@ class Edit(plans.Act):
         if decision.outcome == Outcome.REFUSED:  # the old words are taken back all the same
             deleting = Delete().share(actor, member, named, [])
             return replace(deleting, do=lambda *given: [*deleting.do(*given), decision])
+        removal = Removal.of(rewriting.reach_of(message, decision.text))
         lost = withdrawal.requote(message, decision.text)[1]
-        own = [quote for quote in lost if quote.memory.member_id == member.pk]
-        removal = Removal.of(reach.of_edit(member, message, decision.text, own))
-        removal.shared += [quote.memory for quote in lost if quote not in own]
-        removal.echoes += echoes.of_lost_words({message: decision.text})
+        removal.shared += [one.memory for one in lost if one.memory.member_id != member.pk]
 
         def do(ledger: LedgerWriter, reason: str) -> list[Erasure | Decision]:
             if decision.text == former:
@@ -74,7 +71,7 @@ class Edit(plans.Act):
             return [*receipts, decision]
 
         share = share_of(removal, [message.episode] if hasattr(message, "episode") else [], do)
-        share.restored += withdrawal.ended_by([message])
+        share.restored += withdrawal.revived([], [message])
         return share
 
 

@@ -27,6 +27,13 @@ def findings(message: Message, text: str) -> list[presend.Finding]:
     return [finding for finding in found if finding.memory_id not in own]
 
 
+def reach_of(message: Message, text: str) -> reach.Reach:
+    """What giving the message this text takes back, of its member's."""
+    lost = withdrawal.requote(message, text)[1]
+    own = [quote for quote in lost if quote.memory.member_id == message.member_id]
+    return reach.of_edit(message.member, message, text, own)
+
+
 def edit(ledger: LedgerWriter, message: Message, decision: Decision) -> None:
     """The caller has erased what stood on the old words alone."""
     _move_quotes(ledger, message, message, decision.text)
@@ -58,12 +65,7 @@ def correct(ledger: LedgerWriter, old: Memory, text: str, reason: str) -> Decisi
     )
     if decision.error:
         return decision
-    lost = [
-        quote
-        for quote in withdrawal.requote(former, text)[1]
-        if quote.memory.member_id == old.member_id
-    ]
-    taken_back = reach.of_edit(ledger.member, former, text, lost)
+    taken_back = reach_of(former, text)
     withdrawal.restore_ended(ledger, [former])
 
     message = copy(former)

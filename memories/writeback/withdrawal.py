@@ -77,6 +77,12 @@ def ended_by(messages: Sequence[Message]) -> list[Memory]:
     return ended
 
 
+def revived(groundless: Sequence[Memory], messages: Sequence[Message]) -> list[Memory]:
+    """What comes back once these are taken back: the facts they ended, with their messages."""
+    facts = replaced_by(groundless) + ended_by(messages)
+    return facts + followers_of(facts)
+
+
 def restore_replaced(ledger: LedgerWriter, groundless: Sequence[Memory]) -> None:
     for earlier in replaced_by(groundless):
         slots.reinstate(ledger, earlier)

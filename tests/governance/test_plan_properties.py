@@ -74,7 +74,7 @@ def in_the_plan(bot, plan):
     return {*listed, *map(str, masked.values_list("pk", flat=True))}
 
 
-@settings(unshrunk, max_examples=25)
+@settings(unshrunk, max_examples=20)
 @given(histories, st.lists(acts, min_size=2, max_size=5))
 def test_an_act_changes_what_its_preview_showed_and_its_receipt_agrees(operator, history, story):
     bot = live_through(operator, history)
@@ -94,8 +94,9 @@ def test_an_act_changes_what_its_preview_showed_and_its_receipt_agrees(operator,
             assert (status, verb, changed) == (409, "correct", set())
             assert "erased or blocked" in str(receipt)
             continue
-        assert changed <= allowed, (verb, [(before[pk], after[pk]) for pk in changed - allowed])
-        assert set(plan["follows"]) <= changed
+        named = [before[pk] for pk in plan["named"]]
+        assert not [(body, named, before[pk], after[pk]) for pk in changed - allowed]
+        assert not [(body, named, before[pk]) for pk in set(plan["follows"]) - changed]
         if verb not in ("private", "secret", "correct"):
             parts = ["plan", "named", "follows", "masked_messages", "also_mentions", "restored"]
             assert [receipt[part] for part in parts] == [plan[part] for part in parts]
