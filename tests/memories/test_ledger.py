@@ -1,17 +1,16 @@
-from contextlib import suppress
 from uuid import uuid4
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError, connection
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from governance.models import AuditEntry
+from governance.models import AuditEntry, Erasure
 from memories.ledger import guards, verification
 from memories.ledger.rebuild import rebuild
 from memories.models import Event, Evidence, Member, Memory, SearchEntry, Text
-from tests.support.bot import DM, PUBLIC, reply, said
+from tests.support.bot import DM, PUBLIC, Refused, reply, said
 
 
 @pytest.fixture
@@ -99,6 +98,7 @@ LINES = [
     *("stop calling me buddy", "I promise to send you a riddle", "I have diabetes"),
 ]
 TEXTS = ["Lives in Hull", "Likes soup", "Keeps newts", "We flew a kite", "We flew that kite"]
+WRITING = ("add", "correct", "fragment")
 number = st.integers(0, 27)
 steps = st.one_of(
     st.tuples(st.just("say"), st.sampled_from(LINES), number),
@@ -118,6 +118,8 @@ def take(bot, verb, text, n):
     bot = bot.but(room=[DM, PUBLIC][n % 2], persona=["miku", "miku", "rook"][n % 3])
     memories = bot.memories(status="all") or [{"id": "none"}]
     memory, at = memories[n % len(memories)], f"2024-01-{n + 1:02}T10:00Z"
+    if verb == "unhide":
+        memory = (bot.memories(status="hidden") or [memory])[0]
     message_id = (memory.get("message_ids") or ["none"])[0]
     review = (bot.get("/reviews")["items"] or [{"id": "none"}])[0]
     batch = bot.member.events.exclude(batch=None).values_list("batch", flat=True).last()
@@ -130,7 +132,7 @@ def take(bot, verb, text, n):
         "correct": lambda: bot.act(memory, "correct", text=text, reason="so there"),
         "fragment": lambda: bot.post("/fragments", keywords=["newts"], text=text),
         "forget": lambda: bot.forget(memory, text),
-        "unhide": lambda: bot.act((bot.memories(status="hidden") or [memory])[0], "unhide"),
+        "unhide": lambda: bot.act(memory, "unhide"),
         "restrict": lambda: bot.act(memory, "adjust", privacy="private"),
         "review": lambda: bot.post(
             f"/reviews/{review['id']}/{['approve', 'reject'][n % 2]}", reason="ok"
@@ -139,8 +141,44 @@ def take(bot, verb, text, n):
         "clear": lambda: bot.post("/members/erase"),
         "undo": lambda: bot.post(f"/batches/{batch}/undo"),
     }
-    with suppress(AssertionError):  # a refusal is part of the story; a server error is raised
-        actions[verb]()
+    expected = refusal_of(verb, text, memory, review, batch)
+    has_a_block = bot.member.tombstones.filter(until=None).exists()
+    length = bot.member.seq
+    status, why = attempt(actions[verb])
+    is_blocked = has_a_block and verb in WRITING and "erased or blocked" in why
+    assert status == expected or is_blocked, (verb, memory, why)
+    assert status is None or bot.member.seq == length
+
+
+def attempt(action):
+    try:
+        action()
+    except Refused as refusal:
+        return refusal.status, str(refusal.body)
+    return None, ""
+
+
+def refusal_of(verb, text, memory, review, batch):
+    """The status with which the act must be refused, if it must."""
+    if verb == "review":
+        return 404 if review["id"] == "none" else None
+    if verb == "undo":
+        return 404 if batch is None else 409 if Erasure.objects.filter(pk=batch).exists() else None
+    if verb not in ("correct", "forget", "unhide", "restrict"):
+        return None
+    if memory["id"] == "none":
+        return 404
+    status, kind = memory["status"], memory["kind"]
+    is_past_fact = (status, kind) == ("superseded", "fact")
+    is_allowed = {
+        "correct": status in ("active", "candidate", "hidden"),
+        "restrict": status in ("active", "candidate", "pending", "hidden"),
+        "unhide": status == "hidden" and not Memory.objects.get(pk=memory["id"]).veiled_by_id,
+        "hide": status in ("active", "candidate", "pruned", "hidden") or is_past_fact,
+    }.get(text if verb == "forget" else verb, status != "erased")
+    if not is_allowed:
+        return 409
+    return 422 if verb == "correct" and text == memory["text"] else None
 
 
 def projections(member):
@@ -155,10 +193,12 @@ def projections(member):
     )
 
 
-@settings(max_examples=12)
+@settings(max_examples=40, phases=[Phase.generate])
 @given(st.lists(steps, min_size=8, max_size=20))
 def test_any_sequence_of_operations_verifies_and_rebuilds_to_the_same_state(operator, story):
     bot = operator.but(guild=uuid4().hex)
+    bot.say("hello")
+    bot.but(persona="rook").say("hello")
     for step in story:
         take(bot, *step)
     member = bot.member

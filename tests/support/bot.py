@@ -110,6 +110,13 @@ def said(text, sent_at=None, **fields):
     return {"text": text, "sent_at": sent_at and str(sent_at), **fields}
 
 
+class Refused(AssertionError):
+    def __init__(self, status, body):
+        super().__init__(status, body)
+        self.status, self.body = status, body
+
+
 def _checked(status, body, expect):
-    assert status == expect if expect else status < 300, (status, body)
+    if not (status == expect if expect else status < 300):
+        raise Refused(status, body)
     return body

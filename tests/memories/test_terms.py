@@ -1,0 +1,68 @@
+"""Stored terms give no word back, and the analyser's rules can change under what it stored."""
+
+import zlib
+
+import pytest
+from django.core.management import call_command
+
+from memories.language.terms import term_ids, terms
+from memories.models import SearchEntry, Tombstone
+from memories.privacy import tombstones
+from memories.privacy.fingerprints import stems_in
+from tests.support.bot import said
+from tests.support.stores import ledger_breaks, places_holding
+
+LONG_AGO = "2024-01-01T10:00Z"
+
+
+def test_terms_depend_on_the_installations_key(settings):
+    [first] = term_ids(["newt"])
+    settings.LEDGER_KEY = "another"
+    assert first not in (*term_ids(["newt"]), zlib.crc32(b"newt"))
+
+
+@pytest.mark.parametrize(("one", "other"), [("thé", "the"), ("má", "ma"), ("año", "ano")])
+def test_an_accent_that_makes_another_word_counts(one, other):
+    assert stems_in(one) != stems_in(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("café", "cafe"), ("Zürich", "zurich"), ("Málaga", "malaga")]
+)
+def test_an_accent_that_people_leave_off_does_not(one, other):
+    assert terms(one) == terms(other)
+
+
+def test_tea_in_french_is_found_and_blocked_without_touching_english(bot):
+    bot.say(said("j'adore le thé", LONG_AGO), said("the train was late", LONG_AGO))
+    assert bot.recall("thé")["items"][0]["text"] == "j'adore le thé"
+    bot.forget(bot.find("thé", "episode"), "block")
+    bot.say("the bus was late too")
+    assert bot.texts("episode") == ["the bus was late too", "the train was late"]
+
+
+@pytest.mark.parametrize("form", ["개를", "개가", "개는", "개에게"])
+def test_a_korean_particle_hides_no_word(form):
+    assert stems_in("개") <= stems_in(f"우리 {form} 좋아해요")
+
+
+def test_a_tombstone_of_the_first_analyser_still_blocks(bot):
+    bot.say("hello there, how are things")
+    key = tombstones.key_of(bot.member)
+    digests = sorted(tombstones._digests(key, stems_in("thé matcha", analyser=1)))
+    Tombstone.objects.create(member=bot.member, tell=[digests, digests, []])
+
+    bot.say("un thé matcha")
+
+    assert places_holding("matcha") == []
+
+
+def test_terms_of_an_earlier_analyser_are_made_again_on_upgrade(bot):
+    bot.say(said("I keep newts", LONG_AGO))
+    current = list(SearchEntry.objects.order_by("pk").values_list("terms", "analyser"))
+    SearchEntry.objects.update(terms=str(zlib.crc32(b"newt")), analyser=1)
+
+    call_command("migrate", verbosity=0)
+
+    assert list(SearchEntry.objects.order_by("pk").values_list("terms", "analyser")) == current
+    assert ledger_breaks() == []
