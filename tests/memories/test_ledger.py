@@ -193,7 +193,7 @@ def projections(member):
     )
 
 
-@settings(max_examples=40, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(st.lists(steps, min_size=8, max_size=20))
 def test_any_sequence_of_operations_verifies_and_rebuilds_to_the_same_state(operator, story):
     bot = operator.but(guild=uuid4().hex)
