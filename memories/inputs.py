@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any, Literal
 from uuid import UUID
+from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -61,6 +62,19 @@ def _plausible(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+@cache
+def time_zones() -> dict[str, str]:
+    """IANA's names, by their lower case."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def _time_zone(name: str) -> str:
+    found = time_zones().get(name.strip().lower().replace(" ", "_"), "")
+    if name.strip() and not found:
+        raise ValueError("must be the IANA name of a time zone, like Europe/London")
+    return found
+
+
 def _assistant_as_persona(role: Any) -> Any:
     return Role.PERSONA if role == "assistant" else role
 
@@ -89,6 +103,7 @@ ExternalId = Annotated[
     AfterValidator(_without_nul),
     BeforeValidator(_integer_as_text, json_schema_input_type=str | int),
 ]
+TimeZone = Annotated[Label, AfterValidator(_time_zone)]  # or empty
 Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_plausible)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 AnyRole = Annotated[

@@ -36,6 +36,11 @@ class Policy(BaseModel):
         0.3, "Learning", "Least importance",
         "Shared history below this importance is not kept.", ge=0, le=1,
     )  # fmt: skip
+    memories_per_message: int = setting(
+        30, "Learning", "Memories from one message",
+        "Beyond this, the least important are left out. The message is still recalled.",
+        ge=1, le=1000,
+    )  # fmt: skip
     review_sensitive: bool = setting(
         False, "Learning", "Review sensitive claims", "Hold sensitive facts for a reviewer."
     )
@@ -58,6 +63,10 @@ class Policy(BaseModel):
         20, "Language model", "Quiet spell",
         "Seconds of silence after which waiting messages share one call.", ge=0, le=3600,
     )  # fmt: skip
+    extraction_guidance: str = setting(
+        "", "Language model", "Guidance",
+        "In your own words, what the model should and should not remember.", max_length=2000,
+    )  # fmt: skip
     model_concurrency: int = setting(
         1, "Language model", "Calls at once", "Across all guilds.", ge=1, le=64
     )
@@ -71,6 +80,10 @@ class Policy(BaseModel):
     share_episodes: bool = setting(
         False, "Exposure", "Personas share messages", "Shared history is never shared."
     )
+    real_life_in_roleplay: bool = setting(
+        False, "Exposure", "Real life in role-play",
+        "Whether role-play rooms are given a member's facts, and what was said out of character.",
+    )  # fmt: skip
     community_memory: Community = setting(
         "off", "Exposure", "Community memory",
         "Whether members recall what others said in the same room, or in any public room.",

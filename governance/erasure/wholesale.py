@@ -122,10 +122,10 @@ def _begin_member(erasure: Erasure, pending: PendingErasure, member: Member) -> 
         Text.objects.filter(pk=member.name_id or 0).blank()
         member.room_names.all().delete()
         member.links.all().delete()
-        member.name = None
+        member.name, member.time_zone = None, ""
         member.last_message_at = _if_later(member.last_message_at, pending.until)
     member.epoch = new_epoch()  # so that no cached index proposes what is covered
-    member.save(update_fields=["name", "last_message_at", "epoch"])
+    member.save(update_fields=["name", "time_zone", "last_message_at", "epoch"])
 
 
 def _if_later(moment: datetime | None, until: datetime) -> datetime | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
-from memories.extraction import overheard
+from memories.extraction import limits, overheard
 from memories.models import Memory, Message
 from memories.vocabulary import Role, Status
 from memories.writeback.admission import Admission
@@ -18,7 +18,7 @@ QUOTABLE = frozenset({Status.ACTIVE, Status.PENDING, Status.SUPERSEDED, Status.P
 
 def readable_messages() -> QuerySet[Message]:
     messages = Message.objects.outside_erasures().order_by("sent_at", "pk")
-    return messages.select_related("text", "episode", "persona", "room")
+    return messages.select_related("text", "episode", "persona", "room", "member")
 
 
 def is_quotable(message: Message) -> bool:
@@ -27,7 +27,9 @@ def is_quotable(message: Message) -> bool:
 
 
 def turn_of(message: Message) -> Turn:
-    return Turn(message.pk, message.role, message.text.body, message.local_time)
+    zone = message.member.zone
+    sent_at = message.sent_at.astimezone(zone) if zone else message.local_time
+    return Turn(message.pk, message.role, message.text.body, sent_at)
 
 
 def before(message: Message) -> list[Message]:
@@ -52,12 +54,12 @@ def answers_a_question(message: Message, earlier: Sequence[Message]) -> bool:
 
 
 def admit_quoted(
-    gate: Admission, proposals: Sequence[Proposal], origin: str, read: Iterable[Message]
+    admission: Admission, proposals: Sequence[Proposal], origin: str, read: Iterable[Message]
 ) -> list[Memory]:
     """Admit those whose quoted messages still have the text that was `read` before the lock."""
     as_read = {message.pk: message.text_id for message in read}
     admitted = []
-    for proposal in proposals:
+    for proposal in limits.within_limit(admission.ledger, proposals):
         now = readable_messages().in_bulk([quote.turn_id for quote in proposal.quotes])
         if any(quote.turn_id not in now for quote in proposal.quotes):
             continue
@@ -65,8 +67,8 @@ def admit_quoted(
         if not all(is_quotable(one) and as_read[one.pk] == one.text_id for one in quoted):
             continue
         words = " ".join(now[q.turn_id].text.body[q.start : q.end] for q in proposal.quotes)
-        source = Source.of_messages(quoted, origin, gate.policy)
+        source = Source.of_messages(quoted, origin, admission.policy)
         meant = overheard.as_meant(proposal, quoted[0])
-        if meant and (memory := gate.admit(meant, source, words).stored):
+        if meant and (memory := admission.admit(meant, source, words).stored):
             admitted.append(memory)
     return admitted

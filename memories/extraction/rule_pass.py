@@ -11,7 +11,7 @@ from itertools import accumulate
 from django.db import InterfaceError, OperationalError, connection
 
 from memories.backends import encoder, llm
-from memories.extraction import conversation, overuse, rules
+from memories.extraction import conversation, forgetting, overuse, rules, updates
 from memories.extraction.encoder import disclosures, judging, room_history
 from memories.extraction.encoder.judging import Judgement
 from memories.ledger.writer import LedgerWriter, open_ledger
@@ -38,6 +38,7 @@ class Reading:
     earlier: list[Message]
     judgement: Judgement | None
     proposals: dict[str, list[Proposal]]  # by origin
+    to_forget: forgetting.Forgetting | None = None
 
     @property
     def next_stage(self) -> str:
@@ -75,7 +76,9 @@ def _process(member: Member, messages: list[Message]) -> None:
     try:
         judgements = _judge(member, messages)
         with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
-            _write(member, _read(messages, judgements))
+            changes = updates.Reader(member)
+            readings = _read(messages, judgements, changes)
+            _write(member, readings, changes.read_again())
     except (OperationalError, InterfaceError):
         raise  # the database's trouble, not the message's
     except Exception:
@@ -96,22 +99,25 @@ def _judge(member: Member, messages: list[Message]) -> Sequence[Judgement | None
     return [None] * len(messages)
 
 
-def _read(messages: list[Message], judgements: Sequence[Judgement | None]) -> list[Reading]:
+def _read(
+    messages: list[Message], judgements: Sequence[Judgement | None], changes: updates.Reader
+) -> list[Reading]:
     readings = []
     recent: dict[tuple[int, int], list[Message]] = {}
     for message, judgement in zip(messages, judgements, strict=True):
         pair = (message.room_id, message.persona_id)
         earlier = recent[pair] if pair in recent else conversation.before(message)
-        proposals = {}
+        proposals, to_forget = {}, None
         if conversation.is_quotable(message):
-            proposals = _propose(message, earlier, judgement)
+            to_forget = forgetting.read(message, earlier)
+            proposals = _propose(message, earlier, judgement, changes)
             recent[pair] = [*earlier, message][-conversation.CONTEXT_TURNS :]
-        readings.append(Reading(message, earlier, judgement, proposals))
+        readings.append(Reading(message, earlier, judgement, proposals, to_forget))
     return readings
 
 
 def _propose(
-    message: Message, earlier: list[Message], judgement: Judgement | None
+    message: Message, earlier: list[Message], judgement: Judgement | None, changes: updates.Reader
 ) -> dict[str, list[Proposal]]:
     turn, turns = conversation.turn_of(message), [conversation.turn_of(one) for one in earlier]
     by_rule = rules.propose(turn, turns, message.persona.name)
@@ -119,10 +125,12 @@ def _propose(
     if judgement and message.role == Role.USER and hasattr(message, "episode"):
         proposals[Origin.ENCODER] = disclosures.propose(turn, turns, judgement.sentences, by_rule)
         proposals[Origin.ENCODER] += room_history.propose(message, judgement.sentences, by_rule)
-    return proposals
+    if message.role != Role.USER or message.fiction:
+        return proposals
+    return changes.revise(turn, turns, judgement.sentences if judgement else [], proposals)
 
 
-def _write(member: Member, readings: list[Reading]) -> None:
+def _write(member: Member, readings: list[Reading], again: list[tuple[Message, Proposal]]) -> None:
     with open_ledger(member, "rules", batch=new_id()) as ledger:
         ids = [reading.message.pk for reading in readings]
         waiting = Message.objects.filter(pk__in=ids, stage=Stage.RULES)
@@ -133,9 +141,14 @@ def _write(member: Member, readings: list[Reading]) -> None:
         for reading in ours:
             read = [*reading.earlier, reading.message]
             for origin, proposals in reading.proposals.items():
-                guarded = [reading.guarded(one) for one in proposals]
+                wanted = forgetting.outside(reading.to_forget, proposals)
+                guarded = [reading.guarded(one) for one in wanted]
                 conversation.admit_quoted(admission, guarded, origin, read)
+            if reading.to_forget:
+                forgetting.carry_out(admission, reading.message, reading.to_forget)
             by_stage[reading.next_stage].append(reading.message.pk)
+        for message, ending in again:
+            conversation.admit_quoted(admission, [ending], Origin.ENCODER, [message])
         # After admission, so that a fact is guarded for the sentence it quotes, and not the rest.
         _record_judgements(ledger, ours)
         for stage, message_ids in by_stage.items():

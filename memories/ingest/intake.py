@@ -113,7 +113,8 @@ def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
 
 def _message(ledger: LedgerWriter, scope: Scope, arrival: Arrival) -> Message:
     incoming = arrival.incoming
-    offset = (incoming.sent_at or ledger.at).utcoffset() or timedelta()
+    zone, sent_at = scope.member.zone, incoming.sent_at or ledger.at
+    offset = (sent_at.astimezone(zone) if zone else sent_at).utcoffset() or timedelta()
     return Message(
         member_id=scope.member.pk,
         persona_id=scope.persona.pk,

@@ -52,6 +52,12 @@ class MemoryQuerySet(ErasableQuerySet["Memory"]):
     def derived(self) -> Self:
         return self.filter(message=None)
 
+    def unsettled(self) -> Self:
+        """Facts in doubt. Saying one again answers the doubt, as does the end of either."""
+        doubted = self.active().filter(doubted_by__status=Status.ACTIVE)
+        newer_said = Coalesce("doubted_by__affirmed_at", "doubted_by__stated_at")
+        return doubted.filter(models.Q(affirmed_at=None) | models.Q(affirmed_at__lte=newer_said))
+
     def with_text(self) -> Self:
         return self.select_related("text")
 
@@ -104,6 +110,9 @@ class Memory(models.Model):
     restricted_by = models.ForeignKey(  # itself, if a person restricted it; or the one it follows
         "self", models.DO_NOTHING, null=True, related_name="restricted", db_index=False
     )
+    doubted_by = models.ForeignKey(  # a newer fact that may have ended this one
+        "self", models.DO_NOTHING, null=True, related_name="doubted", db_index=False
+    )
 
     first_seq = models.PositiveBigIntegerField()
     seq = models.PositiveBigIntegerField()  # of its latest event
@@ -133,6 +142,7 @@ class Memory(models.Model):
             when_set("slot_key", name="memory_slot"),
             when_set("claim_key", name="memory_claim"),
             when_set("superseded_by", name="memory_successor"),
+            when_set("doubted_by", name="memory_doubt"),
             when_set("veiled_by", name="memory_veil"),
             when_set("restricted_by", name="memory_restriction"),
             models.Index(fields=["member"], name="memory_suppressing", condition=SUPPRESSING),

@@ -1,6 +1,7 @@
 import secrets
 from datetime import date
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.utils import timezone
@@ -67,6 +68,7 @@ class Member(models.Model):
     name = models.ForeignKey("Text", models.PROTECT, null=True, related_name="+", db_index=False)
     paused = models.BooleanField(default=False)
     withdrawn = models.BooleanField(default=False)  # their words stay out of others' recall
+    time_zone = models.CharField(max_length=64, blank=True, db_default="", default="")
     created_at = models.DateTimeField(default=timezone.now)
     last_message_at = models.DateTimeField(null=True)
     needs_consolidation = models.BooleanField(default=False)
@@ -89,6 +91,11 @@ class Member(models.Model):
     @property
     def is_guild_owner(self) -> bool:
         return self.key == GUILD_OWNER
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """Without one, each message's own offset stands for it."""
+        return ZoneInfo(self.time_zone) if self.time_zone else None
 
     @property
     def display_name(self) -> str:

@@ -26,6 +26,7 @@ class Withheld(TextChoices):
     CLOSENESS = "closeness", "Not close enough yet"
     TRUST = "trust", "Not enough trust"
     UNJUDGED = "unjudged", "Not yet checked for sensitive topics"
+    REAL_LIFE = "real_life", "From real life, and this is role-play"
     # These keep one member's memory from the others.
     SENSITIVE = "sensitive", "Sensitive"
     RESTRICTED = "restricted", "Restricted"
@@ -35,7 +36,12 @@ class Withheld(TextChoices):
 
 
 # The reasons worth reporting: the persona knows the memory, and may not say it here.
-DISCRETION = frozenset(Withheld) - {Withheld.INACTIVE, Withheld.ELSEWHERE, Withheld.UNJUDGED}
+DISCRETION = frozenset(Withheld) - {
+    Withheld.INACTIVE,
+    Withheld.ELSEWHERE,
+    Withheld.UNJUDGED,
+    Withheld.REAL_LIFE,
+}
 # Triage and review decide what is worth recalling later, not what was said a minute ago.
 STILL_IN_WINDOW = frozenset({Status.ACTIVE, Status.PENDING, Status.PRUNED, Status.EXPIRED})
 NOTHING_PRIVATE = {f"private_in_{kind}": "never" for kind in ("dm", "group", "public")}
@@ -43,6 +49,7 @@ NOTHING_PRIVATE = {f"private_in_{kind}": "never" for kind in ("dm", "group", "pu
 # How a member gets on with the persona is no part of a room's history.
 SHARED_IN_A_ROOM = frozenset({Kind.EPISODE, *SHARED_HISTORY} - {Kind.RELATIONSHIP_PROGRESSION})
 SHARED_IN_A_GUILD = frozenset({Kind.EPISODE, Kind.FACT})
+OF_A_LIFE = frozenset({Kind.FACT, Kind.EPISODE, *SHARED_HISTORY})
 ROOMS_THAT_SHARE = frozenset({RoomKind.PUBLIC, RoomKind.GROUP})
 # For a room of each kind, the kinds that it may have had when fewer could hear it.
 NARROWER: dict[str, frozenset[str]] = {
@@ -127,6 +134,9 @@ def withheld_because(
         return Withheld.CLOSENESS
     if audience.trust < traits.min_trust:
         return Withheld.TRUST
+    # After the rest, so that the pre-send check still guards what is private.
+    if audience.roleplay and not guild_owner and _is_real_life(traits, audience):
+        return Withheld.REAL_LIFE
     return Withheld.UNJUDGED if traits.unjudged and not is_here else None
 
 
@@ -173,6 +183,13 @@ def _belongs(traits: Traits, audience: Audience, guild_owner: bool) -> bool:
     if traits.kind == Kind.FACT:
         return audience.policy.share_facts
     return traits.kind == Kind.EPISODE and audience.policy.share_episodes
+
+
+def _is_real_life(traits: Traits, audience: Audience) -> bool:
+    """What was entered or said in this very room is the story's, whatever its mode was then."""
+    if traits.fiction or audience.policy.real_life_in_roleplay or traits.kind not in OF_A_LIFE:
+        return False
+    return traits.kind == Kind.FACT or traits.room_id != audience.room_id
 
 
 def _private_enough(audience: Audience, said_here: bool) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -203,6 +203,12 @@ class Check:
         ]
         if not stating or (successor and self._gives_current(successor, old, stems_in(draft))):
             return False
+        if (
+            successor
+            and not (old.slot and successor.slot == old.slot)
+            and not successor.is_correction
+        ):
+            stating = self._denying_the_ending(stating, old, successor, at)
         about_them = PERSONAL | outdated.cues | stems_in(self.scope.member_name)
         if not successor and any(said_at == old.closed_at for _, said_at in self._said):
             about_them = outdated.cues  # an answer to the news of an ending has to name what ended
@@ -217,6 +223,16 @@ class Check:
             )
             true_again = any(outdated.is_stated_in(stems_in(one.body)) for one in later.with_text())
         return not true_again and not any(outdated.is_stated_in(stems_in(text)) for text in since)
+
+    def _denying_the_ending(
+        self, sentences: list[str], old: Memory, ending: Memory, at: datetime
+    ) -> list[str]:
+        """Condolence names who is gone. Only "your cat Miso", once the news is old, denies it."""
+        if at - ending.stated_at < timedelta(minutes=self.audience.policy.window_minutes):
+            return []
+        said, news = set(terms(old.body)), set(terms(ending.body))
+        both = [said & news or said, said - news]
+        return [one for one in sentences if all(part & stems_in(one) for part in both if part)]
 
     def _gives_current(self, successor: Memory, old: Memory, heard: frozenset[str]) -> bool:
         """Whether the draft speaks of the change: "you moved from York to Leeds"."""

@@ -24,6 +24,9 @@ class Budget:
                 kept.append((card, text))
         return kept
 
+    def fit_note(self, note: str) -> str:
+        return note if note and self._take(f"{block.RIGHT_NOW}\n\n- {note}") else ""
+
     def fit_window(self, window: Sequence[WindowMessage], share: float = WINDOW_SHARE) -> int:
         """How many of the latest messages fit."""
         floor, count = self.left * (1 - share), 0

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memories.backends import embedder, encoder
+from memories.extraction import requests
 from memories.language.calendar_words import MONTHS
 from memories.language.dates import periods_named
 from memories.language.terms import STOPWORDS, stems, term_ids, words
@@ -114,7 +115,9 @@ def read(
         asks_who="who" in said,
         asks_for_a_name=bool(ASKS_FOR_A_NAME.search(text)),
         asks_for_several=bool(ASKS_FOR_SEVERAL.search(text)),
-        asks_for_everything=bool(ASKS_FOR_EVERYTHING.search(text)),
+        asks_for_everything=bool(
+            ASKS_FOR_EVERYTHING.search(text) or requests.read(text, requests.Asks.OVERVIEW)
+        ),
     )
 
 

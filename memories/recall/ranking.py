@@ -56,6 +56,7 @@ class Ranking:
     cosines: Scores
     sessions: Sessions
     signals: Signals  # by row of `sessions`
+    faintly_alike: NDArray[np.intp]  # the rows that are somewhat near in meaning
 
     def parts(self, row: int) -> dict[str, float]:
         """What its relevance is made of, largest first."""
@@ -70,7 +71,7 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     sessions, cosines = Sessions(view), view.index.cosines(query.vector)
     relevance, related = np.zeros(len(cosines), np.float32), np.zeros(len(cosines), np.bool_)
     if not len(sessions):
-        return Ranking(relevance, related, cosines, sessions, {})
+        return Ranking(relevance, related, cosines, sessions, {}, sessions.rows)
     signals, words, matched = _by_words(sessions, query)
     signals |= circumstances.signals(sessions, query)
     without_meaning = _total(signals)
@@ -90,7 +91,7 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     wanted = _related(sessions, query, signals, scores, matched | (closeness >= 1), closeness)
     _join_facts_and_evidence(sessions, scores, wanted)
     relevance[sessions.rows], related[sessions.rows] = scores, wanted
-    return Ranking(relevance, related, cosines, sessions, signals)
+    return Ranking(relevance, related, cosines, sessions, signals, sessions.rows[closeness >= 0.5])
 
 
 def _by_words(sessions: Sessions, query: Query) -> tuple[Signals, Scores, Mask]:

@@ -18,12 +18,14 @@ from memories.privacy import echoes
 from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
 from memories.privacy.exposure import Audience, withheld_because
 from memories.rooms.names import Speaker
-from memories.vocabulary import GOVERNED, LAYER_OF, Closeness, Kind, Privacy, Role
+from memories.vocabulary import GOVERNED, LAYER_OF, Closeness, Kind, Privacy, Role, Status
 
 SELECT = f"""
     SELECT CAST(m.id AS text), m.member_id, t.body, t.details, p.key, p.name, m.speaker,
            m.importance, m.confidence, m.inferred, m.created_at, m.stated_at, m.occurred_on,
            m.due_at, m.closed_at, g.external_id, g.utc_offset, m.message_id, r.key, r.name,
+           m.affirmed_at, m.origin, CAST(m.doubted_by_id AS text),
+           EXISTS (SELECT 1 FROM memories_memory d WHERE d.doubted_by_id = m.id),
            {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
     FROM memories_memory m
     JOIN memories_text t ON t.id = m.text_id
@@ -40,7 +42,7 @@ SELECT_EVIDENCE = """
     JOIN memories_text t ON t.id = g.text_id
     WHERE e.memory_id IN ({}) ORDER BY e.id
 """
-MESSAGE, DISCLOSURE, TRAITS = 17, 20, 24
+MESSAGE, DISCLOSURE, TRAITS = 17, 24, 28
 
 
 @dataclass(slots=True)
@@ -70,6 +72,17 @@ class RecalledMemory:
     room: str | None = None
     room_name: str = ""
     owner: Speaker | None = None  # known only with community memory on
+    affirmed_at: datetime | None = None
+    origin: str = ""
+    doubted_by: str | None = None  # the key of a newer fact that may have ended it
+    casts_doubt: bool = False
+    said_at: datetime | None = None  # of a fact that is to be given with its date
+    remark: str = ""
+
+    @property
+    def key(self) -> str:
+        """Its id as the database spells it."""
+        return str(sql.stored_uuid(self.id))
 
     def as_item(self) -> dict[str, Any]:
         """A memory as the API gives it, with its score."""
@@ -86,6 +99,8 @@ class RecalledMemory:
             "confidence": self.confidence,
             "message_ids": self.message_ids,
             "created_at": self.created_at.isoformat(),
+            "stated_at": self.stated_at.isoformat(),
+            "due_at": self.due_at and self.due_at.isoformat(),
             "speaker": self.owner.as_item(self.speaker) if self.owner else self.speaker,
             "role": self.speaker,
             "room": self.room,
@@ -110,7 +125,9 @@ class RecalledMemory:
             self.axes["exposure"]["community"] = audience.policy.community_memory
 
 
-def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[Any, RecalledMemory]:
+def read(
+    ids: Sequence[Any], audience: Audience, guild_owner_id: int, *, past: bool = False
+) -> dict[Any, RecalledMemory]:
     """Those that the audience may hear now, by id as the database spells it."""
     cards, quoted = {}, defaultdict(list)
     for batch in batched(ids):
@@ -119,7 +136,9 @@ def read(ids: Sequence[Any], audience: Audience, guild_owner_id: int) -> dict[An
             of_the_guild = row[1] == guild_owner_id and traits.kind in HELD_BY_THE_GUILD
             shared = row[1] != audience.member_id and not of_the_guild
             disclosure = disclosure_of(row[DISCLOSURE:TRAITS], shared=shared)
-            if not withheld_because(traits, audience, disclosure, guild_owner=of_the_guild):
+            is_past = past and traits.status == Status.SUPERSEDED
+            as_asked = traits._replace(status=Status.ACTIVE) if is_past else traits
+            if not withheld_because(as_asked, audience, disclosure, guild_owner=of_the_guild):
                 cards[row[0]] = _card(row, traits, disclosure)
                 quoted[row[0]] = [row[MESSAGE]] if row[MESSAGE] else []
     for batch in batched(key for key, card in cards.items() if card.traits.kind not in UNCITED):
@@ -159,6 +178,7 @@ def _placeholders(batch: list[Any]) -> str:
 
 def _card(row: tuple[Any, ...], traits: Traits, disclosure: Disclosure) -> RecalledMemory:
     created_at, stated_at, occurred_on, due_at, closed_at, external_id, offset = row[10:MESSAGE]
+    room, room_name, affirmed_at, origin, doubted_by, casts_doubt = row[MESSAGE + 1 : DISCLOSURE]
     return RecalledMemory(
         id=UUID(row[0]),
         text=readable(row[2]),
@@ -179,6 +199,10 @@ def _card(row: tuple[Any, ...], traits: Traits, disclosure: Disclosure) -> Recal
         utc_offset=offset or 0,
         member_id=row[1],
         disclosure=disclosure,
-        room=row[MESSAGE + 1],
-        room_name=row[MESSAGE + 2] or "",
+        room=room,
+        room_name=room_name or "",
+        affirmed_at=affirmed_at and sql.in_utc(affirmed_at),
+        origin=origin,
+        doubted_by=doubted_by,
+        casts_doubt=bool(casts_doubt),
     )

@@ -16,8 +16,9 @@ from memories.vocabulary import CLOSABLE, SHARED_HISTORY, Kind
 
 DAY = 86_400
 DUE_WITHIN, OVERDUE_FOR, UNDATED_FOR = 2 * DAY, 14 * DAY, 30 * DAY
+JUST_PAST = DAY  # for which an appointment is still worth asking about
 ESSENTIAL, NOTABLE = 0.9, 0.7
-MOST_OF_THE_PROFILE, MOST_OF_A_KIND = 8, 1000
+MOST_OF_THE_PROFILE, MOST_OF_A_KIND = 3, 1000
 FRESHNESS_HALF_LIFE = 30 * DAY
 COOLED = 0.5
 SHARE_OF_TERMS_USED = 0.5
@@ -62,7 +63,7 @@ class Selection:
     def picks(self, limit: int, *, explain: bool) -> list[Pick]:
         """In the order in which they claim the budget."""
         unasked = self._unasked()
-        related = self._varied(limit)
+        related = self._overview(limit) or self._varied(limit)
         reserved = list(unasked)
         if not self.audience.policy.include_all_shared_history:
             reserved = reserved[: limit // 3]
@@ -93,15 +94,17 @@ class Selection:
 
     def _unasked(self) -> dict[int, str]:
         index, now = self.index, self.view.now
-        due = (index["due"] <= now + DUE_WITHIN) & (index["due"] >= now - OVERDUE_FOR)
-        recent = (index["due"] > now) & (index["time"] >= now - UNDATED_FOR)
         still_open = index.of_kind(*CLOSABLE) & np.isinf(index["closed"])
+        owed = self.view.exposed & still_open & (index["due"] >= now - OVERDUE_FOR)
+        planned = self._facts() & (index["due"] >= now - JUST_PAST)
+        due = (owed | planned) & (index["due"] <= now + DUE_WITHIN)
+        recent = np.isinf(index["due"]) & (index["time"] >= now - UNDATED_FOR)
         exposed = self.own
         latest_state = self._best(
             exposed & index.of_kind(Kind.RELATIONSHIP_PROGRESSION), 1, index["time"]
         )
         groups = [
-            ("due", self._best(self.view.exposed & still_open & due, 20)),
+            ("due", self._best(due, 20)),
             ("relationship", latest_state),
             ("decision", self._best(exposed & index.of_kind(Kind.PERSISTENT_DECISION), 20)),
             ("essential", self._best(self._facts() & (index["importance"] >= ESSENTIAL), 10)),
@@ -121,14 +124,20 @@ class Selection:
     def _facts(self) -> Mask:
         return self.own & self.index.of_kind(Kind.FACT)
 
-    def _profile(self) -> Rows:
-        """The facts that anyone who knows the member would have in mind."""
+    def _overview(self, limit: int) -> list[int]:
+        """The member's main facts, if that is what is asked. The question's words say nothing."""
+        if not self.query.asks_for_everything:
+            return []
         facts = self._facts()
-        if self.query.asks_for_everything:
-            return self._best(facts, MOST_OF_A_KIND)
-        if not self.query.about_user:
-            facts &= self.index["importance"] >= NOTABLE
-        return self._best(facts & ~self.cooled, MOST_OF_THE_PROFILE)
+        self.base[facts] = self.scores[facts] = self.index["importance"][facts]
+        return self._best(facts, limit).tolist()
+
+    def _profile(self) -> Rows:
+        """Notable facts that may bear on a message about the member, as a diet does on dinner."""
+        notable = self._facts() & (self.index["importance"] >= NOTABLE) & ~self.cooled
+        alike = np.zeros_like(notable)
+        alike[self.ranking.faintly_alike] = bool(self.query.about_user)
+        return self._best(notable & alike, MOST_OF_THE_PROFILE)
 
     def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:
         by = self.scores if by is None else by

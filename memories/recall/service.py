@@ -10,13 +10,24 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
+from memories.extraction import forgetting
 from memories.index import index_of
 from memories.models import RecallLog
 from memories.models.memory import new_id
 from memories.privacy import window
 from memories.privacy.exposed_index import ExposedIndex
 from memories.privacy.exposure import Audience
-from memories.recall import block, fragments, query, ranking, recall_log, recalled, triggers
+from memories.recall import (
+    block,
+    fragments,
+    past,
+    query,
+    ranking,
+    recall_log,
+    recalled,
+    timeline,
+    triggers,
+)
 from memories.recall.budget import Budget
 from memories.recall.community import Community
 from memories.recall.recalled import RecalledMemory
@@ -64,6 +75,7 @@ class Choice:
     memories: list[Pick]
     withheld: Counter[str]
     nearest_withheld: dict[Any, str]
+    outdated: list[Any] | None = None  # superseded facts that it speaks of; None if there are none
 
 
 def recall(
@@ -105,10 +117,22 @@ def recall(
     found = recalled.read(wanted, audience, scope.guild.owner.pk)
     if already_said:
         picks = [*choice.lessons, *_unsaid(choice.memories, found, already_said, limit, audience)]
+    cards = _scored(picks, found, audience, explain)
+    if choice.outdated:
+        cards = [*past.successors(choice.outdated, audience, cards), *cards]
+    if choice.outdated is not None:
+        cards = [*past.asked_for(scope.member, audience, text, asked, cards), *cards]
+    cards = timeline.dated(cards, audience, now, only)
 
-    labels = _name_speakers(scope, audience, found.values(), recent)
+    labels = _name_speakers(scope, audience, [*found.values(), *cards], recent)
     writer = block.Writer(
-        scope.member_name, scope.persona.pk, scope.persona.name, asked.terms, labels, scope.room.pk
+        scope.member_name,
+        scope.persona.pk,
+        scope.persona.name,
+        asked.terms,
+        labels,
+        scope.room.pk,
+        scope.member.zone,
     )
     identity_cards = [found[key] for key in choice.identity if key in found]
     identity = writer.identity(identity_cards)
@@ -122,12 +146,13 @@ def recall(
             if key in found
         ]
     )
+    note = budget.fit_note(forgetting.note_on(text, scope))
     shown = budget.fit_window(recent)
-    lines = budget.fit_memories(_scored(picks, found, audience, explain), writer)
+    lines = budget.fit_memories(cards, writer)
     shown += budget.fit_window(recent[: len(recent) - shown], share=1)
     recent = recent[len(recent) - shown :]
 
-    context, appended = writer.context(lines), " ".join(text for _, text in definitions)
+    context, appended = writer.context(lines, note), " ".join(text for _, text in definitions)
     items = sorted((card for card, _ in lines), key=lambda card: -card.score)
     withheld = choice.nearest_withheld | fired.withheld
     result = Recall(
@@ -169,6 +194,8 @@ def _choose(
     with index_of(scope.member) as own:
         view = ExposedIndex(own, audience, now)
         _add_identity_and_lessons(choice, view)
+        if only is None and (outdated := past.outdated_rows(own, audience)).any():
+            choice.outdated = past.spoken_of(own, outdated, asked)
         # Only the member's own are counted: a count of the others' would tell of them.
         choice.withheld += view.withheld_counts()
         view = community.joined_with(view, asked, named)

@@ -10,7 +10,7 @@ from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import CLOSABLE, LIVE, SHARED_HISTORY, Action, Kind, Status
-from memories.writeback import holds, pruning, repeats, slots, suppression
+from memories.writeback import holds, pruning, repeats, slots, suppression, updates
 from memories.writeback.proposals import Proposal
 from memories.writeback.screening import Decision, Outcome, Screen
 from memories.writeback.sources import Source
@@ -37,6 +37,8 @@ class Admission:
         if not proposal.corrects and (twin := self._twin(proposal, source)):
             if twin.kind != Kind.FRAGMENT:
                 repeats.support(self.ledger, twin, proposal, source)
+            if not source.suspect:
+                updates.apply(self.ledger, twin, proposal)
             return Decision(Outcome.REPEATED, "it is already remembered", stored=twin)
         memory = self._create(proposal, source, decision)
         suppression.cover_quoting(self.ledger, memory, source.episodes, quoted)
@@ -73,6 +75,7 @@ class Admission:
         )
         if proposal.corrects:
             succeed(self.ledger, proposal.corrects, memory)
+        updates.apply(self.ledger, memory, proposal)
         if decision.cause:
             holds.open_review(memory, decision.cause)
         elif memory.status == Status.ACTIVE:
@@ -87,10 +90,10 @@ class Admission:
         was_protected = bool(proposal.corrects and proposal.corrects.protected)
         optional: dict[str, Any] = {
             "occurred_on": proposal.occurred_on,
-            "due_at": proposal.due_at if proposal.kind in CLOSABLE else None,
+            "due_at": proposal.due_at if proposal.kind in {Kind.FACT, *CLOSABLE} else None,
             "expires_at": proposal.expires_at or (proposal.kind == Kind.CONTEXT and passing),
             "protected": was_protected or proposal.kind in (Kind.CORE, Kind.COMMITMENT),
-            "is_correction": bool(proposal.replaces or proposal.corrects),
+            "is_correction": bool(proposal.replaces or proposal.corrects or proposal.takes_back),
             "inferred": proposal.inferred,
             "fiction": source.fiction,
         }
@@ -131,7 +134,8 @@ class Admission:
         named = [memory for memory in in_slot if slots.is_ended_by(memory, proposal.value)]
         for memory in named:
             if memory.status in LIVE and slots.last_said(memory) <= source.stated_at:
-                slots.supersede(self.ledger, memory, None, at=source.stated_at)
+                action = Action.SUPERSEDED if proposal.takes_back else Action.ENDED
+                slots.supersede(self.ledger, memory, None, at=source.stated_at, action=action)
         if named or not proposal.value:
             return named[-1] if named else None
         # Kept as history, so that the earlier statement cannot arrive late and count.

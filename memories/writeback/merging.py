@@ -20,7 +20,7 @@ def merge_duplicates(ledger: LedgerWriter) -> int:
     for memory in memories.filter(kind__in=[Kind.FACT, *SHARED_HISTORY], protected=False):
         twin = first.setdefault(_likeness(memory), memory)
         if twin is not memory:
-            _merge(ledger, memory, into=twin)
+            merge(ledger, memory, into=twin)
             merged += 1
     return merged
 
@@ -65,7 +65,7 @@ def _likeness(memory: Memory) -> object:
     )
 
 
-def _merge(ledger: LedgerWriter, memory: Memory, *, into: Memory) -> None:
+def merge(ledger: LedgerWriter, memory: Memory, *, into: Memory) -> None:
     cited = into.evidence.values("message_id")
     ledger.change(
         into,

@@ -48,3 +48,8 @@ class Proposal:
     replaces: str = ""  # the earlier value that this one corrects, in a slot that holds many
     retracts: bool = False  # `value`, or any if it is empty, no longer holds in `slot`
     closes: bool = False  # the promise or activity that `value` describes is done
+    takes_back: bool = False  # what it replaces, retracts or ends was never true
+    # Earlier facts, each by its claim key.
+    ends: tuple[int, ...] = ()
+    refines: tuple[int, ...] = ()
+    doubts: tuple[int, ...] = ()  # it may end these, and a person has to say

@@ -74,7 +74,7 @@ def _strengthened(memory: Memory, proposal: Proposal, source: Source) -> dict[st
         return fields  # what a room may not hear must not change the scores that it gets
     confidence = max(memory.confidence, proposal.confidence)
     fields["confidence"] = round(confidence + (1 - confidence) / 3, 3)
-    if proposal.due_at and memory.is_open:
+    if proposal.due_at and (memory.is_open or memory.slot == slots.PLANS):
         fields["due_at"] = proposal.due_at
     if memory.expires_at:
         lifetime = memory.expires_at - slots.last_said(memory)

@@ -4,6 +4,8 @@ from datetime import datetime
 
 from django.db.models import F, Q
 
+from memories.language import gazetteer
+from memories.language.gazetteer import Relation
 from memories.language.terms import terms, words
 from memories.ledger.projections import slot_key
 from memories.ledger.writer import LedgerWriter
@@ -16,11 +18,13 @@ HOLD_MANY = frozenset(
     {
         *("likes", "dislikes", "allergies", "pets", "people", "activities", "fears", "health"),
         *("languages", "notes", "hobbies", "interests", "skills", "children", "friends"),
-        *("like", "dislike", "allergy", "pet", "hobby", "note"),
+        *("like", "dislike", "allergy", "pet", "hobby", "note", "plans"),
     }
 )
 MANY_LESSONS = frozenset({"lesson.address", "lesson.tone", "lesson.other"})
 OPPOSITE = {"likes": "dislikes", "dislikes": "likes"}
+HOME, PLANS = "user.city", "user.plans"
+PLACES = frozenset({HOME, "user.origin"})
 
 
 def holds_one(slot: str) -> bool:
@@ -73,16 +77,19 @@ def settle(
             return
     for rival in rivals:
         supersede(ledger, rival, memory, at=max(last_said(memory), last_said(rival)))
+    if memory.slot in PLACES and not overrule:
+        for other in _others(ledger, memory).filter(slot_key=memory.slot_key):
+            if _relation(memory, other) == Relation.UNSURE:
+                doubt(ledger, *sorted([other, memory], key=last_said))
 
 
 def rivals_of(ledger: LedgerWriter, memory: Memory, replaces: str = "") -> list[Memory]:
     if not memory.slot:
         return []
-    others = peers(ledger, memory.kind, memory.persona_id, memory.room_id).active()
-    others = others.exclude(pk=memory.pk)
+    others = _others(ledger, memory)
     in_slot = others.filter(slot_key=memory.slot_key)
     if holds_one(memory.slot):
-        return list(in_slot)
+        return [one for one in in_slot if _excludes(memory, one) or names(one, replaces)]
     rivals = [other for other in in_slot if names(other, replaces)] if replaces else []
     owner, _, attribute = memory.slot.rpartition(".")
     if attribute in OPPOSITE and memory.value:
@@ -94,20 +101,32 @@ def rivals_of(ledger: LedgerWriter, memory: Memory, replaces: str = "") -> list[
 
 
 def supersede(
-    ledger: LedgerWriter, old: Memory, new: Memory | None, *, at: datetime, reason: str = ""
+    ledger: LedgerWriter,
+    old: Memory,
+    new: Memory | None,
+    *,
+    at: datetime,
+    reason: str = "",
+    action: Action = Action.SUPERSEDED,
 ) -> None:
+    """With no successor, `Action.ENDED` is what says that it was true in its time."""
     if old.kind == Kind.CONTEXT and not (new and new.is_correction):
         ledger.change(old, Action.EXPIRED, status=Status.EXPIRED)
         return
     ledger.change(
         old,
-        Action.SUPERSEDED,
+        action,
         reason=reason,
         status=Status.SUPERSEDED,
         superseded_by_id=new.pk if new else None,
         closed_at=at,
     )
     suppression.supersede_traces(ledger, old)
+
+
+def doubt(ledger: LedgerWriter, old: Memory, new: Memory) -> None:
+    if old.doubted_by_id != new.pk:
+        ledger.change(old, Action.DOUBTED, doubted_by_id=new.pk)
 
 
 def reinstate(ledger: LedgerWriter, memory: Memory) -> None:
@@ -123,6 +142,21 @@ def last_said(memory: Memory) -> datetime:
     return max(memory.stated_at, memory.affirmed_at or memory.stated_at)
 
 
+def _others(ledger: LedgerWriter, memory: Memory) -> MemoryQuerySet:
+    found = peers(ledger, memory.kind, memory.persona_id, memory.room_id)
+    return found.active().exclude(pk=memory.pk)
+
+
+def _relation(one: Memory, other: Memory) -> Relation:
+    are_places = one.slot in PLACES and one.value and other.value
+    return gazetteer.relation(one.value, other.value) if are_places else Relation.APART
+
+
+def _excludes(one: Memory, other: Memory) -> bool:
+    """In a slot that holds one value. Whoever lives in Austin also lives in Texas."""
+    return one.claim_key == other.claim_key or _relation(one, other) == Relation.APART
+
+
 def _out_of_sight(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
     """Later values that are hidden or have ended. They still show that this one is over."""
     if not holds_one(memory.slot):
@@ -131,7 +165,8 @@ def _out_of_sight(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
     later = peers(ledger, memory.kind, memory.persona_id, memory.room_id).filter(
         Q(status=Status.HIDDEN) | ended, slot_key=memory.slot_key, inferred=False
     )
-    return [one for one in later.exclude(claim_key=memory.claim_key) if _later(one, memory)]
+    others = later.exclude(claim_key=memory.claim_key)
+    return [one for one in others if _later(one, memory) and _excludes(memory, one)]
 
 
 def _outranks(one: Memory, other: Memory) -> bool:

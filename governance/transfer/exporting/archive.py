@@ -116,6 +116,7 @@ class Writer:
             yield {"type": "relationship", "persona": self._key(Persona, bond.persona_id), **counts}
         if not member.is_guild_owner:
             state = _columns(member, "paused created_at last_message_at")
+            state |= _without_empty(time_zone=member.time_zone)
             yield {"type": "member", "name": member.display_name, **state}
         yield from self._tombstones(member)
 

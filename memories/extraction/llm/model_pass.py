@@ -1,42 +1,44 @@
 """The second pass: a member's waiting messages share one call to the language model."""
 
-import json
-from dataclasses import replace
 from datetime import timedelta
 
-from django.db.models import F, Max, Min, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from memories.backends import llm
 from memories.extraction import conversation
-from memories.extraction.llm import grounding, replies, runs
-from memories.language import masking
-from memories.ledger.writer import open_ledger
-from memories.models import Member, Message, Run
-from memories.privacy.sensitivity import credential_spans
-from memories.vocabulary import Origin, Role
+from memories.extraction.known import Known
+from memories.extraction.llm import nearest, runs
+from memories.extraction.llm.question import Question
+from memories.ledger.writer import LedgerWriter, open_ledger
+from memories.models import Evidence, Member, Message, Run, Text
+from memories.vocabulary import Origin
+from memories.writeback import restriction
 from memories.writeback.admission import Admission
-from memories.writeback.proposals import Proposal, Turn
+from memories.writeback.proposals import Proposal
 
 Stage = Message.Stage
 
 MOST_CHARACTERS = 12_000  # of new messages in one call, for the sake of small context windows
-CONTEXT_CHARACTERS = 500
 
 
-def run(member: Member, *, at_once: bool = False) -> None:
-    """`at_once` does not wait for a quiet spell."""
+def run(member: Member, *, at_once: bool = False, most_calls: int | None = None) -> bool:
+    """Return whether a call was made. `at_once` does not wait for a quiet spell."""
     if not llm.is_configured():
         member.messages.filter(stage=Stage.MODEL).update(stage=Stage.DONE)
-        return
-    while (at_once or is_due(member)) and _next_batch(member):
+        return False
+    calls = 0
+    while calls != most_calls and (at_once or is_due(member)) and _next_batch(member):
         if not (claimed := runs.claim(member, Run.Purpose.EXTRACTION)):
-            return
+            break
         # Read again: the call that held the claim until now may have done them.
         if not (messages := _next_batch(member)):
             claimed.delete()
-        elif not _extract(member, claimed, messages):
-            return
+            continue
+        calls += 1
+        if not _extract(member, claimed, messages):
+            break
+    return calls > 0
 
 
 def is_due(member: Member) -> bool:
@@ -96,12 +98,12 @@ def _extract(member: Member, run: Run, messages: list[Message]) -> bool:
         with runs.recording(run):
             earlier = conversation.before(messages[0])
             new = [message for message in messages if conversation.is_quotable(message)]
-            proposals = _ask(member, run, earlier, new) if new else []
+            facts = nearest.to_show(member, new) if new else []
+            proposals = _ask(member, run, facts, earlier, new) if new else []
             with open_ledger(member, "model", batch=run.pk) as ledger:
-                shown = {message.pk: message.text_id for message in earlier + new}
-                now = Message.objects.filter(pk__in=shown, text__salt__gt="")
-                if dict(now.values_list("pk", "text_id")) != shown:
-                    return True  # something that the model saw is gone, so ask again without it
+                if not _still_stands(facts, earlier + new):
+                    return True  # ask again, without what is gone
+                _guard_sources(ledger, proposals)
                 kept = conversation.admit_quoted(
                     Admission(ledger), proposals, Origin.MODEL, earlier + new
                 )
@@ -115,33 +117,36 @@ def _extract(member: Member, run: Run, messages: list[Message]) -> bool:
     return run.state == Run.State.SUCCEEDED
 
 
-def _ask(member: Member, run: Run, earlier: list[Message], new: list[Message]) -> list[Proposal]:
-    persona = new[0].persona.name
-    turns = [_without_credentials(conversation.turn_of(message)) for message in earlier + new]
-    lines = [
-        _line(number, turn, persona, is_new=number > len(earlier))
-        for number, turn in enumerate(turns, start=1)
-    ]
-    instructions = runs.prompt("extraction").format(persona=persona)
-    schema = replies.extraction_schema(sum(len(message.text.body) for message in new))
-    reply = llm.ask(instructions, "\n".join(lines), schema)
+def _ask(
+    member: Member, run: Run, facts: list[Known], earlier: list[Message], new: list[Message]
+) -> list[Proposal]:
+    turns = ([conversation.turn_of(message) for message in some] for some in (earlier, new))
+    question = Question(
+        member.guild.policy, new[0].persona.name, member.display_name, facts, *turns
+    )
+    reply = question.ask()
     runs.count_tokens(run, reply)
-    claims = replies.claims_in(reply.as_json("memories"))
-    names = [persona, member.display_name]
-    grounded = [claim and grounding.ground(claim, turns, len(earlier), names) for claim in claims]
-    proposals = [proposal for proposal in grounded if proposal]
-    run.refused = len(claims) - len(proposals)
-    order = [turn.id for turn in turns]
+    verdicts = question.judge(reply)
+    proposals = [verdict.proposal for verdict in verdicts if verdict.proposal]
+    run.refused = len(verdicts) - len(proposals)
+    order = [message.pk for message in new]
     return sorted(proposals, key=lambda proposal: order.index(proposal.quotes[0].turn_id))
 
 
-def _without_credentials(turn: Turn) -> Turn:
-    return replace(turn, text=masking.mask(turn.text, credential_spans(turn.text)))
+def _still_stands(facts: list[Known], messages: list[Message]) -> bool:
+    """Whether nothing that the model saw has been erased or edited since."""
+    text_ids = {fact.memory.text_id for fact in facts if fact.memory}
+    text_ids |= {message.text_id for message in messages}
+    return not Text.objects.filter(pk__in=text_ids, salt="").exists()
 
 
-def _line(number: int, turn: Turn, persona: str, *, is_new: bool) -> str:
-    speaker = "User" if turn.role == Role.USER else persona
-    text = masking.readable(turn.text if is_new else turn.text[:CONTEXT_CHARACTERS])
-    # As a JSON string, no message can pass for the start of another.
-    quoted = json.dumps(text, ensure_ascii=False)
-    return f"{number}. {'NEW ' * is_new}{turn.sent_at:%a %Y-%m-%d} [{speaker}]: {quoted}"
+def _guard_sources(ledger: LedgerWriter, proposals: list[Proposal]) -> None:
+    """What the model finds sensitive is so in its message, and in what others drew from it."""
+    for proposal in (one for one in proposals if one.protection.sensitive):
+        quote = proposal.quotes[0]
+        cited = Evidence.objects.filter(
+            message_id=quote.turn_id, start__lt=quote.end, end__gt=quote.start
+        )
+        sources = Q(message_id=quote.turn_id) | Q(pk__in=[one.memory_id for one in cited])
+        for memory in ledger.member.memories.surviving().filter(sources).with_text():
+            restriction.tighten(ledger, memory, proposal.protection)

@@ -1,6 +1,6 @@
 """The shape that the model is asked for, and a tolerant reading of what it gives."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, ValidationError, model_validator
 
@@ -13,6 +13,8 @@ ENTITY_TYPES = ["person", "pet", "place", "thing"]
 MOST_MEMORIES, MOST_ENTITIES = 50, 4
 CHARACTERS_A_MEMORY = 30
 
+Sensitivity = Literal["ordinary", "sensitive", "secret"]
+Relation = Literal["new", "repeats", "refines", "ends", "corrects", "may_end"]
 Clamped = Annotated[float, AfterValidator(lambda share: max(0.0, min(1.0, share)))]
 
 
@@ -38,6 +40,9 @@ MEMORY = _strict(
     importance=NUMBER,
     confidence=NUMBER,
     inferred=FLAG,
+    sensitivity={**STRING, "enum": get_args(Sensitivity)},
+    known={"type": "integer"},
+    relation={**STRING, "enum": get_args(Relation)},
     closes=FLAG,
 )
 TRIAGE_SCHEMA = _strict(junk={"type": "array", "items": {"type": "integer"}})
@@ -81,6 +86,9 @@ class Claim(Lenient):
     importance: Clamped = 0.5
     confidence: Clamped = 0.7
     inferred: bool = False
+    sensitivity: Sensitivity = "ordinary"
+    known: int = 0
+    relation: Relation = "new"
     closes: bool = False
 
 

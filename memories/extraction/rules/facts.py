@@ -72,7 +72,7 @@ def withdrawn(claim: Statement) -> list[Proposal]:
 
 def refuted(claim: Statement) -> list[Proposal]:
     """As `withdrawn`, but worded so that history does not say the claim was ever true."""
-    return [replace(one, text=f"Not true: {one.text}") for one in withdrawn(claim)]
+    return [replace(one, text=f"Not true: {one.text}", takes_back=True) for one in withdrawn(claim)]
 
 
 def is_plain_claim(statement: Statement) -> bool:

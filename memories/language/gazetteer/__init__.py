@@ -89,7 +89,7 @@ def _undeclined(key: str) -> list[str]:
 
 def _called(name: str) -> list[Place]:
     """Largest first."""
-    key = key_of(name).removeprefix("the ")
+    key = key_of(name.partition(",")[0]).removeprefix("the ")
     spellings = [key, ALSO_A_WORD + key, *_undeclined(key)]
     places = [place for spelling in spellings for place in _places().get(spelling, ())]
     places.sort(key=lambda place: -place.population)

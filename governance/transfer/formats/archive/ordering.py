@@ -63,7 +63,15 @@ class Order:
 def _pointed_to(item: Item) -> list[Item]:
     memory = memory_of(item)
     ids = memory and list(
-        filter(None, [memory.superseded_by_id, memory.veiled_by_id, memory.restricted_by_id])
+        filter(
+            None,
+            [
+                memory.superseded_by_id,
+                memory.veiled_by_id,
+                memory.restricted_by_id,
+                memory.doubted_by_id,
+            ],
+        )
     )
     if not ids:
         return []

@@ -12,7 +12,16 @@ from typing_extensions import TypedDict
 from governance.operations.configuration import Colour, Emoji
 from governance.transfer.formats.rows import Entity
 from memories.errors import InvalidError
-from memories.inputs import Annotations, AnyText, ExternalId, Label, Moment, Share, checked
+from memories.inputs import (
+    Annotations,
+    AnyText,
+    ExternalId,
+    Label,
+    Moment,
+    Share,
+    TimeZone,
+    checked,
+)
 from memories.language.terms import ANALYSER
 from memories.models import Incident, Message, Review
 from memories.recall.triggers import Trigger
@@ -77,6 +86,7 @@ class Changes(TypedDict, total=False):
     superseded_by: UUID | None
     veiled_by: UUID | None
     restricted_by: UUID | None
+    doubted_by: UUID | None
 
 
 @with_config(STRICT)
@@ -223,6 +233,7 @@ class MemberRecord(Owned):
     user: ExternalId
     name: Label
     paused: bool
+    time_zone: TimeZone = ""
     created_at: Past
     last_message_at: Past | None
 

@@ -65,8 +65,9 @@ def _member(into: Destination, member: Member, line: records.MemberRecord) -> No
     times = filter(None, [member.last_message_at, line.last_message_at])
     member.last_message_at = max(times, default=None)
     member.created_at = min(member.created_at, line.created_at)
+    member.time_zone = member.time_zone or line.time_zone
     member.needs_consolidation = True
-    member.save(update_fields=["last_message_at", "created_at", "needs_consolidation"])
+    member.save(update_fields=["last_message_at", "created_at", "time_zone", "needs_consolidation"])
     if line.paused and not _was_resumed(member):
         pausing.pause(into.actor, member, paused=True)
 

@@ -18,7 +18,7 @@ COPIED = {
     *("role", "room_kind", "fiction", "sent_at", "utc_offset", "received_at"),
     *("recall_id", "stage", "attempts", "triaged"),
 }
-POINTERS = ("superseded_by", "veiled_by", "restricted_by")
+POINTERS = ("superseded_by", "veiled_by", "restricted_by", "doubted_by")
 
 
 class Store:
