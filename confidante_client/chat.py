@@ -141,6 +141,12 @@ class BaseChat:
         return Call("POST", "/members/pause", self._member(paused=paused), models.Paused)
 
     @operation
+    def set_time_zone(self, name: str | None) -> Call[models.TimeZone]:
+        """An IANA name, such as Europe/London, by which their "tomorrow at 5" is read."""
+        body = self._member() | {"time_zone": name}
+        return Call("POST", "/members/time-zone", body, models.TimeZone)
+
+    @operation
     def stats(self, *, persona: Id | None = None) -> Call[models.Stats]:
         return Call("GET", "/members/stats", self._member(persona=persona), models.Stats)
 

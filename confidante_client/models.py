@@ -180,6 +180,8 @@ class Item(MemoryInBrief):
     role: str
     room: str | None
     speaker: Speaker | str  # the role again, unless community memory is on
+    stated_at: datetime
+    due_at: datetime | None
     score: float
     why: str
     explain: Json | None = None
@@ -295,6 +297,10 @@ class Stats(Reply):
 
 class Paused(Reply):
     paused: bool
+
+
+class TimeZone(Reply):
+    time_zone: str | None
 
 
 class Link(Reply):

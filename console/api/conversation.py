@@ -115,14 +115,19 @@ class ProcessIn(AboutMember):
 class Processed(BaseModel):
     done: bool
     failed: int = Field(description="Messages whose extraction failed, and can be retried.")
+    notices: list[Notice] = Field([], description="Of the last day's messages that held too much.")
 
 
-@router.post("/process", response={200: Processed, 202: Processed, **PROBLEMS})
+@router.post(
+    "/process", response={200: Processed, 202: Processed, **PROBLEMS}, exclude_defaults=True
+)
 def process(request: HttpRequest, body: ProcessIn) -> Any:
     """Wait for a member's writeback and erasures: 200 when done, 202 after 30 seconds."""
     actor, member = resolve.member(request, body)
     done = processing.process(actor, member, consolidate=body.consolidate)
-    return Status(200 if done else 202, Processed(done=done, failed=processing.failures(member)))
+    notices = processing.capped(member)
+    result = Processed(done=done, failed=processing.failures(member), notices=notices)
+    return Status(200 if done else 202, result)
 
 
 class RecallIn(filtering.Filter, InScope):
@@ -144,6 +149,8 @@ class Item(MemoryInBrief):
     role: str
     room: str | None
     speaker: Speaker | str = Field(description="The role again, while `community_memory` is off.")
+    stated_at: datetime
+    due_at: datetime | None
     score: float
     why: str = Field(description='"asked", or what brought it unasked.')
     explain: dict[str, Any] | None = None

@@ -13,11 +13,11 @@ from console.api.errors import PROBLEMS
 from console.api.requests import AboutMember, Filters, Fraction, InGuild, Irreversible
 from console.api.responses import Forgotten
 from governance.access import links, lookup
-from governance.editing import relationships
+from governance.editing import relationships, time_zones
 from governance.erasure import pausing
 from governance.erasure import service as erasure
 from governance.queries import roster, statistics
-from memories.inputs import AnyText, ExternalId, Label
+from memories.inputs import AnyText, ExternalId, Label, TimeZone
 from memories.models import Relationship
 from memories.policy import ClosenessName
 from memories.scope import persona_for
@@ -34,6 +34,7 @@ class MemberOut(BaseModel):
     user: str
     name: str
     paused: bool
+    time_zone: str | None
     memories: int = Field(description="Active ones, messages aside.")
     last_message_at: datetime | None
 
@@ -54,6 +55,7 @@ def list_members(request: HttpRequest, query: Query[MemberListing]) -> Members:
             user=member.key,
             name=member.display_name,
             paused=member.paused,
+            time_zone=member.time_zone or None,
             memories=learned[member.pk],
             last_message_at=member.last_message_at,
         )
@@ -116,6 +118,31 @@ def withdraw_member(request: HttpRequest, body: Withdraw) -> Withdrawn:
     actor, member = resolve.member(request, body)
     pausing.withdraw(actor, member, withdrawn=body.withdrawn)
     return Withdrawn(withdrawn=member.withdrawn)
+
+
+class Zone(BaseModel):
+    time_zone: TimeZone | None = Field(
+        description="An IANA name; null goes by each message's offset."
+    )
+
+
+class ZoneIn(Zone, AboutMember):
+    pass
+
+
+@router.get("/members/time-zone", response={200: Zone, **PROBLEMS})
+def get_time_zone(request: HttpRequest, query: Query[AboutMember]) -> Zone:
+    """The clock by which their "tomorrow at 5" is read."""
+    _, member = resolve.member(request, query)
+    return Zone(time_zone=member.time_zone or None)
+
+
+@router.post("/members/time-zone", response={200: Zone, **PROBLEMS})
+def set_time_zone(request: HttpRequest, body: ZoneIn) -> Zone:
+    """When they first get one, their open reminders are read again by it."""
+    actor, member = resolve.member(request, body)
+    time_zones.set_time_zone(actor, member, body.time_zone or "")
+    return Zone(time_zone=member.time_zone or None)
 
 
 class LinkOut(BaseModel):

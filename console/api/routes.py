@@ -21,6 +21,7 @@ from console.api import (
     operations,
     reviews,
     transfer,
+    updates,
 )
 from console.api.auth import KeyAuth
 from console.api.reference import DocumentedAPI
@@ -47,7 +48,7 @@ api = DocumentedAPI(
 )
 errors.handle_with(api)
 api.add_decorator(ignored.noting)
-for module in (conversation, memories, members, transfer, fragments, reviews, operations):
+for module in (conversation, memories, updates, members, transfer, fragments, reviews, operations):
     api.add_router("", module.router)
 
 

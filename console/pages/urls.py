@@ -1,8 +1,8 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from console.pages import guilds, home, links
-from console.pages.members import controls, profiles
-from console.pages.memories import actions, bulk, detail, search
+from console.pages.members import controls, profiles, time_zone
+from console.pages.memories import actions, bulk, detail, search, settling
 
 one_memory = [
     path("", detail.compact, name="memory"),
@@ -20,6 +20,7 @@ one_member = [
     path("", profiles.one, name="member"),
     path("pause/", controls.pause, {"paused": True}, name="pause_member"),
     path("resume/", controls.pause, {"paused": False}, name="resume_member"),
+    path("time-zone/", time_zone.as_staff, name="time_zone"),
     path("link/", controls.link, name="member_link"),
     path("relationship/", controls.relationship, name="relationship"),
     path("erase/", controls.erase, name="erase_member"),
@@ -34,6 +35,11 @@ one_guild: list[URLPattern | URLResolver] = [
     path("memories/bulk/", bulk.apply, name="bulk_memories"),
     path("memories/bulk/undo/<slug:token>/", bulk.undo, name="undo_bulk"),
     path("memories/<uuid:memory_id>/", include(one_memory)),
+    path(
+        "updates/<uuid:older_id>/<uuid:newer_id>/<slug:keep>/",
+        settling.as_staff,
+        name="settle_update",
+    ),
     path("members/", profiles.browse, name="members"),
     path("members/pick/", profiles.pick, name="pick_member"),
     path("members/<int:member_id>/", include(one_member)),

@@ -54,6 +54,8 @@ def change_settings(actor: Actor, guild: Guild | None, changes: Mapping[str, Any
         if old != new:
             if guild and name.startswith("private_in_"):
                 actor.require(Permission.PRIVATE, guild)  # or staff could have it said in public
+            if name == "extraction_guidance":  # it may name people, and an entry is never erased
+                old, new = f"{len(old)} characters", f"{len(new)} characters"
             audit.record(actor, "setting.changed", guild, setting=name, before=old, after=new)
     if guild:
         guild.policy = after

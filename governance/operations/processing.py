@@ -2,6 +2,9 @@
 
 import time
 from contextlib import suppress
+from datetime import timedelta
+
+from django.utils import timezone
 
 from governance import audit
 from governance.access.actors import Actor, Permission
@@ -11,13 +14,18 @@ from memories.backends import llm
 from memories.extraction import rule_pass
 from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
+from memories.ingest.intake import Notice
+from memories.inputs import MAX_MESSAGES
 from memories.ledger import reembedding
-from memories.models import Guild, Member, Message
+from memories.models import Event, Guild, Member, Message
+from memories.vocabulary import Action
+from memories.writeback.screening import Outcome
 
 Stage = Message.Stage
 
 PATIENCE_SECONDS = 30
 RETRY_SECONDS = 1
+NOTICED_FOR = timedelta(days=1)
 
 
 def process(
@@ -50,6 +58,18 @@ def process(
 
 def failures(member: Member) -> int:
     return member.messages.filter(stage=Stage.FAILED).count()
+
+
+def capped(member: Member) -> list[Notice]:
+    """For the latest messages that held more than is learned from one."""
+    since = timezone.now() - NOTICED_FOR
+    lately = member.messages.filter(received_at__gte=since).order_by("-pk")[:MAX_MESSAGES]
+    events = Event.objects.filter(memory__message__in=lately.values("pk"), action=Action.CAPPED)
+    found = events.exclude(reason__salt="").order_by("seq")
+    return [
+        Notice(message_id, Outcome.STORED, reason)
+        for message_id, reason in found.values_list("memory__message__external_id", "reason__body")
+    ]
 
 
 def retry_failed(actor: Actor, guild: Guild, member: Member | None = None) -> int:

@@ -138,6 +138,10 @@ on("change", ".selectable", (list) => {
 on("htmx:configRequest", "form[hx-replace-url]", (_, { detail: { formData } }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name); // a tidy address
 });
+on("click", "[data-device-zone]", ({ form }) => {
+  form.elements.time_zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+});
+
 on("click", "[data-copy]", async (button) => {
   const source = document.getElementById(button.dataset.copy);
   getSelection().selectAllChildren(source);

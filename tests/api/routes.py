@@ -74,6 +74,10 @@ class World:
                 return sam.add("Avoid puns", "lesson")["id"]
             case ["memories", _, "unhide"]:
                 return sam.forget(sam.add("Likes tea"), "hide")["memory_ids"][0]
+            case ["memories", _, "settle"]:
+                older = sam.add("Lives in Little Snoring", slot="user.city")
+                sam.say("I live in Bavaria")
+                return older["id"]
             case ["memories", *_, _]:
                 return sam.find("Fleur")["id"]
             case ["fragments", _]:

@@ -71,7 +71,11 @@ class Tab(HTMLParser):
         given = dict(attributes)
         if tag in ("select", "textarea"):
             self._open = (tag, given.get("name"))
-        elif tag == "option" and ("selected" in given or self._open[1] not in self.fields):
+        elif (
+            tag == "option"
+            and self._open
+            and ("selected" in given or self._open[1] not in self.fields)
+        ):
             self.fields[self._open[1]] = given["value"]
         elif tag == "input" and "name" in given and "disabled" not in given:
             is_choice = given.get("type") in ("checkbox", "radio")

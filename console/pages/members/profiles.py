@@ -7,7 +7,7 @@ from console.pages import pictures
 from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import in_guild, show
-from governance.queries import member_profile, roster, statistics
+from governance.queries import member_profile, roster, statistics, updates
 from memories.inputs import Label, checked
 from memories.vocabulary import Kind
 
@@ -45,6 +45,7 @@ def one(request: PageRequest, member_id: int) -> HttpResponse:
         member=member,
         profile=known,
         stats=stats,
+        updates=updates.latest(request.actor, request.guild, member),
         kinds=[(kind, stats.by_kind[kind]) for kind in Kind if kind in stats.by_kind],
         graph=pictures.entities(known.edges),
         erasure=member.erasures.filter(target="member").order_by("-created_at").first(),

@@ -12,7 +12,7 @@ from console.pages.responses import show
 from governance import audit
 from governance.access import lookup
 from governance.models import Erasure
-from governance.queries import provenance, replies
+from governance.queries import provenance, replies, updates
 from memories.models import Memory, Review
 from memories.vocabulary import Action
 
@@ -36,6 +36,7 @@ def compact(request: PageRequest, memory_id: UUID) -> HttpResponse:
         memory,
         author=audit.names_of([first.actor])[first.actor] if first else "",
         sources=memory.evidence.count(),
+        updates=updates.involving(request.actor, memory),
         earlier=memory.predecessors.select_related("text").order_by("-stated_at").first(),
     )
 

@@ -9,7 +9,7 @@ from console.pages.guards import PageRequest, member_page
 from console.pages.paging import page_of
 from console.pages.responses import show
 from governance.access import lookup
-from governance.queries import browsing, member_profile, provenance
+from governance.queries import browsing, member_profile, provenance, updates
 from memories.inputs import Label, checked
 from memories.models import Memory, Review
 from memories.privacy import sharing
@@ -57,6 +57,9 @@ def browse(request: PageRequest, section: str) -> HttpResponse:
         listed=[(memory, reach[memory.pk]) for memory in page.rows],
         shows_unused=shows_unused,
         unused=unused.count(),
+        updates=updates.latest(request.actor, request.guild, request.member)
+        if section == "facts"
+        else [],
     )
 
 

@@ -1,5 +1,7 @@
 from django.urls import path
 
+from console.pages.members import time_zone
+from console.pages.memories import settling
 from console.pages.portal import changing, community, controls, reading, receipts
 
 urlpatterns = [
@@ -17,6 +19,8 @@ urlpatterns = [
     path("<uuid:memory_id>/forget/", changing.forget, name="own_forget"),
     path("<uuid:memory_id>/unhide/", changing.unhide, name="own_unhide"),
     path("<uuid:memory_id>/report/", changing.report, name="own_report"),
+    path("<uuid:older_id>/<uuid:newer_id>/<slug:keep>/", settling.as_member, name="own_settle"),
+    path("time-zone/", time_zone.as_member, name="own_time_zone"),
     path("data/", controls.overview, name="own_controls"),
     path("pause/", controls.pause, {"paused": True}, name="own_pause"),
     path("resume/", controls.pause, {"paused": False}, name="own_resume"),

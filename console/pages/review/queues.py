@@ -11,7 +11,7 @@ from console.pages.guards import PageRequest, guild_page
 from console.pages.paging import page_of
 from console.pages.responses import in_guild, show
 from governance import audit
-from governance.queries import overview, provenance
+from governance.queries import overview, provenance, updates
 from governance.review import decisions, dry_run
 from memories.errors import NotFoundError
 from memories.ledger.writer import LedgerWriter
@@ -41,6 +41,9 @@ def queues(request: PageRequest, queue: str = "all", state: str = State.OPEN) ->
     by_id = decisions.reviews(actor, guild).in_bulk(page.rows)
     waiting = overview.open_reviews(actor, guild)
     waiting["all"] = sum(waiting.values())
+    waiting[Queue.CONFLICT] = (
+        waiting.get(Queue.CONFLICT, 0) + updates.unsettled(actor, guild).count()
+    )
     chosen = request.GET.get("item") or next(iter(page.rows), None)
     item = decisions.find(actor, guild, chosen) if chosen else None
     return show(
@@ -51,6 +54,9 @@ def queues(request: PageRequest, queue: str = "all", state: str = State.OPEN) ->
         queue=queue,
         state=state,
         page=page,
+        updates=updates.latest(actor, guild)
+        if (queue, state) == (Queue.CONFLICT, State.OPEN)
+        else [],
         items=[by_id[pk] for pk in page.rows if pk in by_id],
         **(_in_full(request, item) | _neighbours(page.rows, item.pk) if item else {}),
     )

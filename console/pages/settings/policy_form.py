@@ -76,6 +76,11 @@ def _field(name: str, inherited: Any) -> forms.Field:
             empty_value=None,
             **common,
         )
+    if kind is str:
+        widget = forms.Textarea({"rows": 4, "placeholder": inherited})
+        return forms.CharField(
+            max_length=schema["maxLength"], widget=widget, empty_value=None, **common
+        )
     return (forms.IntegerField if kind is int else forms.FloatField)(
         min_value=schema["minimum"],
         max_value=schema["maximum"],
