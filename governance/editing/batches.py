@@ -46,7 +46,7 @@ class Batch:
 
     def changed(self) -> MemoryQuerySet:
         """What was there before, and has events of this batch."""
-        return self._standing().filter(self._has_event(), ~self._has_event(action=Action.CREATED))
+        return self._standing().filter(self._changed())
 
     def preview(self) -> dict[str, int]:
         going = self.memories().filter(guild=self.guild)
@@ -55,9 +55,7 @@ class Batch:
 
     def receipt(self) -> dict[str, int]:
         """The same counts, read from the ledger after the undoing."""
-        undone = Memory.objects.filter(
-            pk__in=Event.objects.filter(batch=self.undoing).values("memory")
-        )
+        undone = Memory.objects.filter(_touched_by(self.undoing))
         gone = Q(status__in=[Status.ERASED, Status.REVOKED])
         messages = Message.objects.filter(
             member__guild=self.guild, batch=self.id, external_id__startswith=self.released_prefix
@@ -85,17 +83,11 @@ class Batch:
         retraction = self.messages().filter(
             member=OuterRef("member"), role=Role.USER, sent_at=OuterRef("closed_at")
         )
-        ended = Q(Exists(retraction), kind=Kind.FACT, superseded_by=None)
-        staying = (
-            self._standing()
-            .derived()
-            .filter(~Exists(self.memories().filter(pk=OuterRef("pk"))), guild=self.guild)
-        )
-        return staying.filter(
-            (self._has_event() & ~self._has_event(action=Action.CREATED))
-            | supported
-            | (Q(status=Status.SUPERSEDED) & (replaced | ended))
-        ).exclude(Exists(Event.objects.filter(memory=OuterRef("pk"), batch=self.undoing)))
+        ended = Q(kind=Kind.FACT, superseded_by=None) & Exists(retraction)
+        goes = Exists(self.memories().filter(pk=OuterRef("pk")))
+        staying = self._standing().derived().filter(~goes, guild=self.guild)
+        reached = self._changed() | supported | (Q(status=Status.SUPERSEDED) & (replaced | ended))
+        return staying.filter(reached, ~_touched_by(self.undoing))
 
     def _standing(self) -> MemoryQuerySet:
         surviving = Memory.objects.surviving()
@@ -120,7 +112,7 @@ class Batch:
         elsewhere = quotes.filter(message__role=OuterRef("speaker")).exclude(message__batch=self.id)
         alone = Q(~Exists(elsewhere), origin__in=EXTRACTED) | Q(member__key=GUILD_OWNER)
         learned = Q(Exists(quotes.filter(message__batch=self.id)), alone)
-        return self._has_event(action=Action.CREATED) | learned
+        return self._made() | learned
 
     def _decided(self) -> Q:
         """Of a memory: a person has since changed it, and not merely another that it follows."""
@@ -132,5 +124,15 @@ class Batch:
         in_its_own_right = Q(restricted_by=None) | Q(restricted_by=F("pk"))
         return Q(Exists(since.exclude(batch=self.id)), in_its_own_right, veiled_by=None)
 
-    def _has_event(self, **narrowed: str) -> Q:
-        return Q(Exists(Event.objects.filter(memory=OuterRef("pk"), batch=self.id, **narrowed)))
+    def _made(self) -> Q:
+        """Of a memory. By its first event's place, or SQLite would read all the batch for each."""
+        first = Event.objects.filter(member=OuterRef("member"), seq=OuterRef("first_seq"))
+        return Q(Exists(first.filter(batch=self.id)))
+
+    def _changed(self) -> Q:
+        return _touched_by(self.id) & ~self._made()
+
+
+def _touched_by(batch_id: UUID) -> Q:
+    later = Event.objects.filter(batch=batch_id).exclude(action=Action.CREATED)
+    return Q(pk__in=later.values("memory"))
