@@ -86,6 +86,7 @@ class TakeMessages(Step):
     def apply(self, ledger: LedgerWriter, rows: QuerySet[Message]) -> None:
         messages = list(rows.select_related("episode__text"))
         removal = Removal.of_messages(ledger.member, messages, echoes=False)
+        removal.echoes = []  # no one asked to forget these words, so other messages keep theirs
         removal.carry_out(ledger)
         released = Concat(Value(self.batch.released_prefix), Cast("pk", CharField()))
         Message.objects.filter(pk__in=removal.messages, batch=self.batch.id).update(

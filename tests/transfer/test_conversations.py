@@ -6,7 +6,9 @@ from datetime import UTC, date, datetime
 import pytest
 from django.core.management import CommandError
 
+from governance.models import Import
 from memories.models import Memory, Message
+from tests.support.stores import places_holding
 from tests.transfer.samples import THEN, channel, node, person, post, zipped
 
 SERVER = "GuildTextChat"
@@ -190,3 +192,25 @@ def test_chatgpts_zip_and_its_folder_give_every_part(bring, command, tmp_path):
 def test_chatgpts_markers_are_taken_out_of_the_text(bring, written, kept):
     bring("chatgpt", saying("a", "assistant", written), "--user", "sam")
     assert transcript() == [("sam", "persona", kept)]
+
+
+ECHOING = channel(
+    post("1", "kit", "What news from the north?"),
+    post("2", "ann", "My quokka Zephyrine won the regatta"),
+    post("3", "mikubot", "Ann's quokka Zephyrine won the regatta", reference={"messageId": "1"}),
+    type=SERVER,
+)
+
+
+def test_erasing_a_speaker_reaches_the_bots_repeat_of_them_to_another(bring, operator):
+    operator.post("/settings", settings={"community_memory": "room"})
+    bring("discord", ECHOING, "--room-kind=public")
+    operator.post("/members/erase", user="ann", persona=...)
+    assert not places_holding("Zephyrine")
+
+
+def test_a_room_can_be_undone_and_imported_again_whole(bring, operator):
+    operator.post("/settings", settings={"community_memory": "room"})
+    bring("discord", ECHOING, "--room-kind=public")
+    assert operator.post(f"/batches/{Import.objects.get().pk}/undo")["messages"] == 3
+    assert "Imported 3 messages" in bring("discord", ECHOING, "--room-kind=public")

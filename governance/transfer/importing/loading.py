@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from functools import cache
 
 from governance.transfer.formats import rows
@@ -51,7 +50,7 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
                 if not row.persona and _needs_persona(row):
                     row.persona = usual_persona()
                 wanted.append((position, row))
-        for user, its_rows in _by_user(wanted):
+        for user, its_rows in _by_user(wanted, into.guild.policy.community_memory != "off"):
             for some in batched(its_rows, ROWS_PER_LOCK):
                 positions, taken = zip(*some, strict=True)
                 outcomes.update(zip(positions, _take(into, user, list(taken)), strict=True))
@@ -62,20 +61,20 @@ def load(found: Iterable[Found], into: Destination) -> Iterator[list[Outcome]]:
         yield [Note(f"No persona was chosen, so rows that need one go to “{usual_persona()}”.")]
 
 
-def _by_user(wanted: list[Numbered]) -> Iterator[tuple[str, list[Numbered]]]:
-    """What others said in a room is stored before a persona's line there, which may echo it."""
+def _by_user(wanted: list[Numbered], is_shared: bool) -> Iterator[tuple[str, list[Numbered]]]:
+    """Where a room is shared, others' words are stored before a reply that may echo them."""
     waiting: dict[str, list[Numbered]] = defaultdict(list)
     for position, row in wanted:
         owner = row.user or GUILD_OWNER
-        if (
-            isinstance(row, MessageRow)
-            and row.role == Role.PERSONA
-            and row.room.kind != RoomKind.DM
-        ):
+        if is_shared and _is_reply_in_a_room(row):
             for other in [user for user in waiting if user != owner]:
                 yield other, waiting.pop(other)
         waiting[owner].append((position, row))
     yield from waiting.items()
+
+
+def _is_reply_in_a_room(row: Row) -> bool:
+    return isinstance(row, MessageRow) and row.role == Role.PERSONA and row.room.kind != RoomKind.DM
 
 
 def _address(row: Row, into: Destination) -> str | None:
@@ -111,9 +110,12 @@ def _usual_persona(into: Destination) -> str:
 
 def _take(into: Destination, user: str, its_rows: list[Row]) -> list[Outcome]:
     member = into.member(user)
-    with locked(member) if into.batch else nullcontext():
+    if not into.batch:
+        return [*map(RowScreen(into, member, its_rows).outcome, its_rows)]
+    with locked(member):
         outcomes: list[Outcome] = [*map(RowScreen(into, member, its_rows).outcome, its_rows)]
-        if into.batch:
-            judged = zip(its_rows, outcomes, strict=True)
-            storing.store(into, member, [row for row, one in judged if isinstance(one, Brought)])
+        judged = zip(its_rows, outcomes, strict=True)
+        allowed = [row for row, one in judged if isinstance(one, Brought)]
+        storing.store(into, member, allowed)
+    storing.store_messages(into, member, allowed)
     return outcomes

@@ -1,5 +1,6 @@
-"""Writing one member's rows that have passed screening. The caller holds the member's lock."""
+"""Writing one member's rows that have passed screening."""
 
+from contextlib import nullcontext
 from itertools import groupby
 
 from django.utils import timezone
@@ -9,7 +10,7 @@ from governance.transfer.importing.destination import Destination, as_it_was
 from governance.transfer.importing.proposing import proposal_of, source_of
 from memories.ingest import intake
 from memories.inputs import IncomingMessage
-from memories.ledger.writer import open_ledger
+from memories.ledger.writer import locked, open_ledger
 from memories.models import Member, Memory
 from memories.privacy.protection import Protection
 from memories.rooms import names as room_names
@@ -22,17 +23,31 @@ AS_SENT = {"id", "role", "text", "reply_to", "addressed"}
 
 
 def store(into: Destination, member: Member, rows: list[Row]) -> None:
-    names = [row.user_name for row in rows if row.user_name]
-    if names and not member.name_id and not member.is_guild_owner:  # today's name beats a file's
-        rename(member, names[-1])
+    """All but the messages. The caller holds the member's lock."""
+    _name(into, member, rows)
     if remembered := [row for row in rows if isinstance(row, MemoryRow | FragmentRow)]:
         with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
             admission = Admission(ledger)
             for row in remembered:
                 _remember(into, admission, row)
+
+
+def store_messages(into: Destination, member: Member, rows: list[Row]) -> None:
+    """Call it outside locks: a reply is checked first, which may use the encoder."""
     said = (row for row in rows if isinstance(row, MessageRow))
     for _, run in groupby(said, key=lambda row: (row.persona, row.room)):
         _say(into, member, list(run))
+
+
+def _name(into: Destination, member: Member, rows: list[Row]) -> None:
+    """Today's name beats a file's."""
+    named = [row for row in rows if row.user_name and not member.is_guild_owner]
+    if named and not member.name_id:
+        rename(member, named[-1].user_name or "")
+    for row in {row.room.id: row for row in named if isinstance(row, MessageRow)}.values():
+        room = as_it_was(into.make_room(row.room), row.room)
+        if not member.room_names.filter(room=room).exclude(text__body="").exists():
+            room_names.keep(member, room, row.user_name or "")
 
 
 def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:
@@ -46,12 +61,11 @@ def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:
         )
         for row in run
     ]
-    intake.accept(Scope(member, persona, room), messages, actor=into.actor.id, batch=into.batch)
-    called = next((row.user_name for row in reversed(run) if row.user_name), "")
-    if called and not member.room_names.filter(room=room).exclude(text__body="").exists():
-        room_names.keep(member, room, called)
-    if guards := {row.id: row.guard for row in run if row.guard != Protection()}:
-        _tighten(into, member, guards)
+    guards = {row.id: row.guard for row in run if row.guard != Protection()}
+    with locked(member) if guards else nullcontext():  # never, for a moment, less guarded
+        intake.accept(Scope(member, persona, room), messages, actor=into.actor.id, batch=into.batch)
+        if guards:
+            _tighten(into, member, guards)
 
 
 def _tighten(into: Destination, member: Member, guards: dict[str, Protection]) -> None:
