@@ -36,7 +36,7 @@ class Fingerprint:
     def of(cls, text: str, value: str = "", *, ignoring: Iterable[str] = ()) -> "Fingerprint":
         """`ignoring` holds names and successors' texts, whose words give nothing away."""
         ignored = {term for other in ignoring for term in terms(other)}
-        whole = frozenset(terms(text))
+        whole = frozenset(terms(text)) - STOPWORDS  # "thats" and "hows" are stemmed to these
         # A name such as "Will" is a stopword, and still the whole of its fact.
         core = frozenset(terms(value) or stems(words(value))) or whole
         core = core - ignored or core

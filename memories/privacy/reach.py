@@ -268,7 +268,8 @@ def _mark_restatements(reach: Reach, successors: set[UUID]) -> None:
                 stating[memory].append(other)
     for memory, found in stating.items():
         reach.mentions += found
-        if memory.kind not in NEVER_SAID:
+        # A message makes no one claim, so only its true repeats say the same.
+        if memory.kind not in NEVER_SAID and not memory.message_id:
             _mark_those_that_follow(
                 reach, memory, [one for one in found if one.pk not in successors], found
             )
