@@ -2,18 +2,21 @@
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from governance.access.actors import Actor, Permission
 from governance.erasure.scrub import scrub
 from governance.models import Import
 from memories.ledger.writer import open_ledger
-from memories.models import Guild, Message, Text
+from memories.models import Guild, Memory, Message, Text
+from memories.policy import Policy
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Layer, kinds_in
 from memories.writeback import withdrawal
 
 AGING = (Layer.WORKING, Layer.EPISODIC, Layer.SEMANTIC, Layer.PROCEDURAL)
+LIMITS = {layer: f"retention_{layer}_days" for layer in AGING}
 MEMORIES_PER_STEP = 100
 ROWS_PER_STEP = 500
 
@@ -25,15 +28,33 @@ def erase_some(guild: Guild) -> int:
     return count or recall_log.discard_old(guild, ROWS_PER_STEP)
 
 
-def _erase_memories(guild: Guild) -> int:
+def preview(actor: Actor, guild: Guild | None, setting: str, days: int) -> int:
+    """How much this one limit would erase now. Without a guild: in all that have no own limit."""
+    if guild:
+        actor.require(Permission.ADMINISTER, guild)
+    else:
+        actor.require_everywhere()
+    guilds = [guild] if guild else Guild.objects.exclude(settings__has_key=setting)
+    limit = Policy.model_validate(dict.fromkeys(LIMITS.values(), 0) | {setting: days})
+    return sum(
+        _old_memories(one, limit).count() + _old_trivial_messages(one, limit).count()
+        for one in guilds
+    )
+
+
+def _old_memories(guild: Guild, policy: Policy) -> QuerySet[Memory]:
     now, too_old = timezone.now(), Q(pk=None)
-    for layer in AGING:
-        if days := getattr(guild.policy, f"retention_{layer}_days"):
+    for layer, setting in LIMITS.items():
+        if days := getattr(policy, setting):
             oldest = now - timedelta(days=days)
             not_repeated = Q(affirmed_at=None) | Q(affirmed_at__lt=oldest)
             too_old |= Q(not_repeated, kind__in=kinds_in(layer), stated_at__lt=oldest)
     # Fragments are constants that someone wrote, not things that were learned.
-    aged = guild.memories.surviving().filter(too_old, protected=False).exclude(kind=Kind.FRAGMENT)
+    return guild.memories.surviving().filter(too_old, protected=False).exclude(kind=Kind.FRAGMENT)
+
+
+def _erase_memories(guild: Guild) -> int:
+    aged = _old_memories(guild, guild.policy)
     if (first := aged.select_related("member__guild").order_by("member").first()) is None:
         return 0
     ids = list(aged.filter(member=first.member).values_list("pk", flat=True)[:MEMORIES_PER_STEP])
@@ -44,10 +65,9 @@ def _erase_memories(guild: Guild) -> int:
     return len(ids)
 
 
-def _erase_trivial_messages(guild: Guild) -> int:
+def _old_trivial_messages(guild: Guild, policy: Policy) -> QuerySet[Message]:
     """They were kept for the window alone, unless a memory quotes them."""
-    policy, now = guild.policy, timezone.now()
-    over = Q(pk=None)
+    now, over = timezone.now(), Q(pk=None)
     if policy.retention_working_days:
         over |= Q(citations=None, sent_at__lt=now - timedelta(days=policy.retention_working_days))
     if policy.retention_episodic_days:
@@ -57,6 +77,10 @@ def _erase_trivial_messages(guild: Guild) -> int:
     )
     # An archive's messages arrive before their episodes, and look trivial until then.
     arriving = Import.objects.filter(state__in=Import.UNFINISHED).values("pk")
-    trivial = trivial.exclude(batch__in=arriving).filter(text__salt__gt="")
+    return trivial.exclude(batch__in=arriving).filter(text__salt__gt="")
+
+
+def _erase_trivial_messages(guild: Guild) -> int:
+    trivial = _old_trivial_messages(guild, guild.policy)
     ids = list(trivial.values_list("pk", flat=True)[:ROWS_PER_STEP])
     return Text.objects.filter(pk__in=trivial.filter(pk__in=ids).values("text")).blank()

@@ -1,6 +1,7 @@
 """A form drawn from the policy's own definition. A field left empty inherits its value."""
 
 from datetime import timedelta
+from functools import partial
 from itertools import groupby
 from typing import Any, get_args
 
@@ -12,7 +13,7 @@ from console.pages.forms import Form
 from console.pages.guards import PageRequest
 from console.pages.responses import posted
 from governance.access.actors import Permission
-from governance.operations import configuration
+from governance.operations import configuration, retention
 from memories.models import Guild
 from memories.policy import INSTALLATION_WIDE, Policy
 
@@ -33,6 +34,7 @@ class PolicyForm(Form):
         super().__init__(posted(request), initial=configuration.overrides(guild))
         self.in_force = configuration.in_force(guild)
         self.inherited = configuration.in_force(None) if guild else Policy()
+        self.preview = partial(retention.preview, request.actor, guild)
         self.shortened: list[str] = []
         self.to_confirm = ""  # the checkbox's value, so that it confirms these numbers only
         for name, schema in SCHEMA.items():
@@ -55,7 +57,8 @@ class PolicyForm(Form):
                 if 0 < days < (getattr(self.in_force, name) or float("inf")):
                     oldest = date_format(timezone.localdate() - timedelta(days=days), "j F Y")
                     what = SCHEMA[name]["title"].removeprefix("Keep ")
-                    self.shortened.append(f"{what} from before {oldest}")
+                    count = self.preview(name, days)
+                    self.shortened.append(f"{what} from before {oldest} ({count:,} now)")
                     self.to_confirm += f"{name}={days};"
         if self.data.get("confirmed", "") != self.to_confirm and self.shortened:
             raise forms.ValidationError("Nothing is saved yet. Confirm what will be erased.")

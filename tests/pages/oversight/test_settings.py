@@ -1,6 +1,11 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from governance.operations import retention
 from memories.policy import Policy
+from tests.support.bot import said
 from tests.support.model_server import Raw
 from tests.support.visitor import Visitor, words_of
 
@@ -41,13 +46,18 @@ def test_one_bad_value_saves_nothing(administrator, operator, typed):
 
 
 def test_shortening_retention_waits_for_those_very_numbers_to_be_confirmed(owner, operator):
+    operator.say(said("I keep newts", timezone.now() - timedelta(days=400)), "I play oboe")
+    operator.say(said("I fear moths", timezone.now() - timedelta(days=10)))
     asked = owner.open_form("settings").send(retention_semantic_days=300)
     assert "Erase facts from before" in asked.words
+    assert "(1 now)" in asked.words
     again = asked.tick("confirmed").send(retention_semantic_days=3)
+    assert "(2 now)" in again.words
     assert in_force(operator)["retention_semantic_days"] == 0
 
     again.tick("confirmed").send()
     assert in_force(operator)["retention_semantic_days"] == 3
+    assert retention.erase_some(operator.member.guild) == 2
     assert owner.submit("settings", retention_semantic_days=60).status_code == 302
 
 
