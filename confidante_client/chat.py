@@ -141,6 +141,12 @@ class BaseChat:
         return Call("POST", "/members/pause", self._member(paused=paused), models.Paused)
 
     @operation
+    def withdraw(self, withdrawn: bool = True) -> Call[models.Withdrawn]:
+        """Keep their words out of other members' recall."""
+        body = self._member(withdrawn=withdrawn)
+        return Call("POST", "/members/withdraw", body, models.Withdrawn)
+
+    @operation
     def set_time_zone(self, name: str | None) -> Call[models.TimeZone]:
         """An IANA name, such as Europe/London, by which their "tomorrow at 5" is read."""
         body = self._member() | {"time_zone": name}

@@ -121,6 +121,8 @@ class MemoryInBrief(Reply):
     confidence: float
     message_ids: list[str]
     created_at: datetime
+    stated_at: datetime
+    due_at: datetime | None
     metadata: Json
     tags: list[str]
 
@@ -128,9 +130,7 @@ class MemoryInBrief(Reply):
 class Memory(MemoryInBrief):
     user: str | None
     origin: str
-    stated_at: datetime
     occurred_on: date | None
-    due_at: datetime | None
     expires_at: datetime | None
     closed_at: datetime | None
     superseded_by: str | None
@@ -253,6 +253,7 @@ class Tally(Reply):
 class Processed(Reply):
     done: bool
     failed: int
+    notices: list[Notice] = []
 
 
 class Changed(Plan):
@@ -282,6 +283,7 @@ class Member(Reply):
     user: str
     name: str
     paused: bool
+    time_zone: str | None
     memories: int
     last_message_at: datetime | None
 
@@ -297,6 +299,10 @@ class Stats(Reply):
 
 class Paused(Reply):
     paused: bool
+
+
+class Withdrawn(Reply):
+    withdrawn: bool
 
 
 class TimeZone(Reply):

@@ -195,7 +195,8 @@ def _erase(request: HttpRequest, sent: Addressed) -> Json:
     persona = scope.persona if "persona" in selection.ids else None
     if not (selection.run or selection.test):
         receipt = erasure.erase_member(actor, scope.member, persona=persona)
-        return {"message": "Memories erased.", "erasure_id": receipt.pk, "reach": receipt.reach}
+        told = {"erasure_id": receipt.pk, "state": receipt.state, "reach": receipt.reach}
+        return {"message": "Memories erased.", **told}
     held = browsing.memories(actor, scope.guild, member=scope.member, status=None).surviving()
     held = held.filter(persona=persona) if persona else held
     found = filtering.matching(actor, scope.guild, held, selection.wanted, selection.test)

@@ -8,8 +8,8 @@ import discord
 ANNOUNCEMENTS = {
     True: (
         "From now on I remember what is said in this channel, even when it is not said to me, and "
-        "may bring it up with others. `/mymemory` shows what I hold of yours and lets you pause "
-        "that; `/forgetme` erases it."
+        "may bring it up with others. `/mymemory` shows what I hold of yours and lets you keep it "
+        "from others or pause it; `/forgetme` erases it."
     ),
     False: (
         "From now on I remember only what is said to me in this channel. What I heard before is "

@@ -125,6 +125,7 @@ def test_memories_are_managed_with_typed_replies(memory, sam):
     )
     assert {one.user for one in memory.members("g").items} == {"sam", "ada"}
     assert sam.set_time_zone("Asia/Tokyo").time_zone == "Asia/Tokyo"
+    assert sam.withdraw().withdrawn
     assert sam.pause().paused
     assert "/link/" in sam.link().url
     assert sam.erase_member().reach["memories"] == 2

@@ -166,7 +166,7 @@ def test_another_members_words_are_recalled_as_theirs_and_cannot_be_changed(conn
     host = connect(**SAM, default_room="lounge", default_room_kind="public")
     recalled = host.call("recall", query="when is the raid?")
     [item] = recalled["memories"]
-    assert (item["said_by"], item["text"]) == ("someone else", "the raid starts at eight")
+    assert (item["said_by"], "[@Ada]" in recalled["context"]) == ("someone else", True)
     assert host.refusal("forget", id=item["id"]) == "id: no such memory"
 
 

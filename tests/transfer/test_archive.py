@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.apps import apps
 from django.core.management import CommandError, call_command
 
 from governance.access import actors
@@ -13,6 +14,29 @@ from memories.models import Guild, Memory, Message
 from tests.support.bot import reply, said
 from tests.support.service import POSTGRES, Service
 from tests.support.stores import ledger_breaks, places_holding
+
+# Each table's record, and the columns that go by another name there or belong to the installation.
+COLUMNS = {
+    "Message": (records.MessageRecord, "external_id batch"),
+    "Review": (records.Decision, "memory"),
+    "Tombstone": (records.TombstoneRecord, ""),
+    "Incident": (records.IncidentRecord, ""),
+    "RoomName": (records.NameRecord, "text"),
+    "Echo": (records.EchoRecord, "reply source erasure"),
+    "Guild": (records.GuildRecord, "key erased_at is_demo created_at"),
+    "Member": (
+        records.MemberRecord,
+        "key withdrawn needs_consolidation seq head epoch revision fragment_revision stamp",
+    ),
+    "Persona": (records.PersonaRecord, ""),
+    "Room": (records.RoomRecord, ""),
+    "Relationship": (records.RelationshipRecord, ""),
+    "SensitiveTopic": (records.TopicRecord, "text created_at is_applied applied_through"),
+}
+OTHER_TABLES = {
+    *("Memory", "Event", "Evidence", "Text"),  # a memory's history
+    *("SearchEntry", "PendingErasure", "Run", "RecallLog", "Installation"),
+}
 
 
 @pytest.fixture
@@ -55,6 +79,15 @@ def columns(guild):
 def test_the_format_has_a_place_for_every_column_of_a_memory():
     logged = {name.removesuffix("_id") for name in replay.LOGGED}
     assert logged - {"text", "message"} == set(records.Changes.__annotations__)
+
+
+@pytest.mark.parametrize("model", [*apps.get_app_config("memories").get_models()])
+def test_every_other_column_is_carried_or_left_out_on_purpose(model):
+    """A new one needs a place in `records`, a higher `VERSION` and a test; or a line above."""
+    if model.__name__ not in OTHER_TABLES:
+        record, others = COLUMNS[model.__name__]
+        columns = {column.name for column in model._meta.concrete_fields}
+        assert columns - {*record.model_fields, *others.split(), "id", "guild", "member"} == set()
 
 
 @pytest.mark.parametrize("lines_per_lock", [1, 100])
@@ -170,7 +203,7 @@ def test_an_archive_can_be_undone_and_imported_again(story, command, bring):
     [
         (lambda lines: lines.pop(), "is cut short"),
         (lambda lines: lines.pop(4), "lines added or removed"),
-        (lambda lines: lines[0].update(version=2), "upgrade this installation"),
+        (lambda lines: lines[0].update(version=records.VERSION + 1), "upgrade this installation"),
         (lambda lines: lines[2].update(role="narrator"), "line 3: role: "),
         (lambda lines: lines[2].update(type="other"), "line 3 is of no known type"),
         (lambda lines: lines[2]["episode"].update(status="hidden"), "does not lead to this"),

@@ -1,4 +1,8 @@
-"""Writing an archive. What restricts a member comes after their memories, lest it refuse them."""
+"""Writing an archive.
+
+A pause or a tombstone comes after its member's memories, which it would refuse. A withdrawal comes
+before them, so that they are never shared, even by an import that stops halfway.
+"""
 
 import json
 from collections import defaultdict
@@ -7,6 +11,7 @@ from functools import cache
 from typing import Any
 from uuid import UUID
 
+from django.db.models import F, Q
 from django.utils import timezone
 
 from governance import audit
@@ -16,10 +21,25 @@ from governance.transfer.formats.archive.records import VERSION
 from governance.transfer.paging import ROWS_AT_ONCE, walk
 from memories.batching import batched
 from memories.ledger.replay import encode
-from memories.models import Event, Incident, Member, Memory, Message, Persona, Review, Room, Text
+from memories.models import (
+    Echo,
+    Event,
+    Incident,
+    Member,
+    Memory,
+    Message,
+    Persona,
+    Review,
+    Room,
+    Text,
+)
 from memories.privacy import tombstones
+from memories.vocabulary import RoomKind
 
 Line = dict[str, Any]
+
+ABOUT_ANOTHER = Q(memory__isnull=False) & ~Q(memory__member=F("message__member"))
+BY_ANOTHER = Q(note__isnull=False) & ~Q(note__member=F("memory__member"))
 
 
 def write(selection: Selection) -> Iterator[str]:
@@ -47,6 +67,25 @@ def _words(text: Text) -> str | None:
     return None if text.erased else text.body
 
 
+def _incident(incident: Incident) -> Line:
+    reply = incident.message
+    about = {"message": reply.external_id, "memory": incident.memory_id}
+    whose = {"type": "incident", "user": reply.member.key or None}
+    return whose | about | _columns(incident, "reason at")
+
+
+def _echo(echo: Echo) -> Line:
+    return {
+        "type": "echo",
+        "user": echo.reply.member.key or None,
+        "message": echo.reply.external_id,
+        **_columns(echo, "start end"),
+        "source_user": echo.source.member.key,
+        "source_message": echo.source.external_id,
+        "source_sent_at": echo.source.sent_at,
+    }
+
+
 class Writer:
     def __init__(self, selection: Selection) -> None:
         self.selection, self.guild = selection, selection.guild
@@ -68,6 +107,7 @@ class Writer:
         for member in self.selection.members():
             for line in self._of_member(member):
                 yield {"type": line["type"], "user": member.key or None} | line
+        yield from self._between_members()
         for persona in self._named(Persona):
             yield {
                 "type": "persona",
@@ -97,6 +137,8 @@ class Writer:
         return known.get(pk or 0)
 
     def _of_member(self, member: Member) -> Iterator[Line]:
+        if member.withdrawn:
+            yield {"type": "withdrawal"}
         items = (
             (item, position > 0)
             for group in Order(member).groups()
@@ -106,11 +148,12 @@ class Writer:
             histories = self._histories([one for item, _ in batch if (one := memory_of(item))])
             for item, joined in batch:
                 yield self._item(item, histories) | _without_empty(joined=joined)
-        for incident in walk(
-            Incident.objects.filter(message__member=member).order_by("pk"), "message"
-        ):
-            about = {"message": incident.message.external_id, "memory": incident.memory_id}
-            yield {"type": "incident", **about, **_columns(incident, "reason at")}
+        incidents = Incident.objects.filter(message__member=member).exclude(ABOUT_ANOTHER)
+        yield from map(_incident, walk(incidents.order_by("pk"), "message__member"))
+        for name in member.room_names.exclude(text__body="").select_related("text").order_by("pk"):
+            if name.room_kind == RoomKind.PUBLIC or self.selection.has_private_text:
+                where = {"room": self._key(Room, name.room_id), "room_kind": name.room_kind}
+                yield {"type": "name", **where, "name": name.text.body}
         for bond in member.relationships.order_by("persona__key"):
             counts = _columns(bond, "messages days last_day fixed_closeness fixed_trust")
             yield {"type": "relationship", "persona": self._key(Persona, bond.persona_id), **counts}
@@ -119,6 +162,27 @@ class Writer:
             state |= _without_empty(time_zone=member.time_zone)
             yield {"type": "member", "name": member.display_name, **state}
         yield from self._tombstones(member)
+
+    def _between_members(self) -> Iterator[Line]:
+        """Last, since both members must be there first. A member's archive names no other."""
+        only = self.selection.member
+        ours = self.guild.members.filter(pk=only.pk) if only else self.guild.members.all()
+
+        def about(memory: Memory) -> Line | None:
+            return None if only else {"user": memory.member.key or None, "memory": memory.pk}
+
+        incidents = Incident.objects.filter(ABOUT_ANOTHER, message__member__in=ours)
+        for one in walk(incidents.order_by("at", "pk"), "message__member", "memory__member"):
+            yield _incident(one) | {"memory": None, "about": one.memory and about(one.memory)}
+        reports = self.guild.reviews.filter(BY_ANOTHER, note__member__in=ours)
+        for review in walk(reports.order_by("created_at"), "note__member", "memory__member"):
+            if review.note and self.selection.shows(review.memory):
+                whose = {"user": review.note.member.key or None, "about": about(review.memory)}
+                yield {"type": "report", **whose, **self._review(review)}
+        echoes = Echo.objects.filter(reply__member__in=[] if only else ours).order_by("pk")
+        for echo in walk(echoes, "reply__member", "reply__text", "source__member"):
+            if not echo.reply.text.erased and self.selection.shows(echo.reply):
+                yield _echo(echo)
 
     def _tombstones(self, member: Member) -> Iterator[Line]:
         for stone in member.tombstones.order_by("pk"):
@@ -140,11 +204,12 @@ class Writer:
             "type": "message",
             "id": item.external_id,
             "text": _words(item.text),
-            **_without_empty(details=item.text.details),
+            **_without_empty(details=_sorted(item.text.details)),
             "persona": self._key(Persona, item.persona_id),
             "room": self._key(Room, item.room_id),
             **_columns(item, "role room_kind fiction sent_at utc_offset received_at stage"),
-            **_without_empty(**_columns(item, "recall_id attempts triaged")),
+            **_without_empty(**_columns(item, "recall_id attempts triaged reply_to")),
+            **({} if item.addressed else {"addressed": False}),
             "episode": episode and histories[episode.pk],
         }
 
@@ -156,7 +221,8 @@ class Writer:
         steps, reviews = defaultdict(list), defaultdict(list)
         for event in events:
             steps[event.memory_id].append(self._step(event, sources))
-        for review in Review.objects.filter(memory__in=as_read).order_by("created_at"):
+        own_reviews = Review.objects.filter(memory__in=as_read).exclude(BY_ANOTHER)
+        for review in own_reviews.order_by("created_at"):
             reviews[review.memory_id].append(self._review(review))
         return {
             memory.pk: _columns(memory, "id kind status")
@@ -168,7 +234,7 @@ class Writer:
         cited = {cite[0] for event in events for cite in event.data.get("cite", ())}
         messages = Message.objects.select_related("text", "episode", "member").in_bulk(cited)
         return {
-            pk: {"user": message.member.key, "message": message.external_id}
+            pk: {"user": message.member.key or None, "message": message.external_id}
             for pk, message in messages.items()
             if self.selection.shows(message)
         }

@@ -15,10 +15,12 @@ from governance.transfer.paging import walk
 from memories import annotations
 from memories.models import Member, Memory, Message, Persona, Room
 from memories.privacy.protection import Protection
+from memories.rooms import names
 from memories.vocabulary import Kind, Role, RoomKind, RoomMode, Status
 
 GUARDS = ["privacy", "min_closeness", "min_trust"]
 OPTIONAL = [*GUARDS, "fiction", "occurred_on", "due_at", "closed_at", "expires_at"]
+CHOICES = ["withdrawn", "time_zone"]
 SOURCES = ["evidence__message__text"]  # whose metadata and tags a memory may show
 LONGEST_NAME = 40
 
@@ -29,6 +31,7 @@ def file_name(member: Member) -> str:
 
 def write(selection: Selection, member: Member) -> Iterator[str]:
     owner = {"user": member.key or None, "user_name": member.display_name or None}
+    owner |= {name: value for name in CHOICES if (value := getattr(member, name))}
     yield f"# {inline(member.label)}\n\n"
     yield f"Remembered in {inline(selection.guild.label)}, as of {_day(timezone.now())}."
     yield "\n" if selection.has_private_text else " Private text is left out.\n"
@@ -64,6 +67,7 @@ def _conversations(member: Member, messages: Iterator[Message]) -> Iterator[str]
     ):
         setting = _setting(persona, room, kind)
         setting["room"]["mode"] = RoomMode.ROLEPLAY if fiction else RoomMode.NORMAL
+        setting["name_in_room"] = names.speakers([member.pk], room.pk, kind)[member.pk].name
         title = f"{day} · {room.name or RoomKind(kind).label} · with {persona.name}"
         yield "\n" * bool(number) + f"### {inline(title)}\n{comment(setting)}\n\n"
         yield from (_message(member, message) for message in said)
@@ -93,8 +97,14 @@ def _memory(memory: Memory) -> str:
 def _message(member: Member, message: Message) -> str:
     speaker = member.label if message.role == Role.USER else message.persona.name
     at = message.local_time
-    details = {"id": message.external_id, "role": message.role, "at": at.isoformat()}
-    details |= message.text.details
+    details: dict[str, Any] = {
+        "id": message.external_id,
+        "role": message.role,
+        "at": at.isoformat(),
+    }
+    details |= message.text.details | ({} if message.addressed else {"addressed": False})
+    details |= {"reply_to": message.reply_to} if message.reply_to else {}
+    details |= {"is_rooms_own": True} if member.is_guild_owner else {}
     episode = getattr(message, "episode", None)
     if episode and Protection.of_memory(episode) != Protection.of_room(message.room_kind):
         details |= {name: value for name in GUARDS if (value := getattr(episode, name))}

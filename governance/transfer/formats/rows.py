@@ -18,6 +18,7 @@ from memories.inputs import (
     RoomRef,
     Share,
     Statement,
+    TimeZone,
 )
 from memories.privacy.protection import Protection
 from memories.recall.triggers import Trigger
@@ -101,6 +102,8 @@ class Row(BaseModel):
     persona_name: Label | None = None
     room: RoomRef | None = None
     annotations: Annotations = Annotations()
+    withdrawn: bool | None = None  # this and the zone are the member's
+    time_zone: TimeZone | None = None
 
 
 class MessageRow(Row):
@@ -111,6 +114,7 @@ class MessageRow(Row):
     room: RoomRef
     reply_to: ExternalId | None = None
     addressed: bool = True  # to the persona, and not merely said in its room
+    name_in_room: Label | None = None  # if that is not `user_name`; empty if they had none
     is_rooms_own: bool = False  # a line of the persona's that answers no member
     guard: Protection = Protection()  # beyond what its room and its words ask for
 

@@ -7,6 +7,8 @@ from uuid import UUID
 from cachetools import LRUCache
 
 from governance.access.actors import Actor
+from governance.erasure import pausing
+from governance.models import AuditEntry
 from governance.transfer.formats.options import Options
 from governance.transfer.importing.scratch import Scratch
 from memories import scope
@@ -51,6 +53,12 @@ class Destination:
         member = find(Member, guild_id=self.guild.pk or 0, key=key) or Member(key=key)
         member.guild = self.guild
         return member
+
+    def turn_on(self, member: Member, switch: str) -> None:
+        """A pause or a withdrawal, unless the member has turned it off here."""
+        off = AuditEntry.objects.filter(guild=self.guild, action=pausing.ACTIONS[switch][False])
+        if not off.filter(details__member=member.pk).exists():
+            pausing.turn(self.actor, member, switch, on=True)
 
     def screen(self, member: Member) -> Screen:
         """In an import, ask for it once the member's lock is held."""

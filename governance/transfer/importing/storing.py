@@ -5,6 +5,7 @@ from itertools import groupby
 
 from django.utils import timezone
 
+from governance.editing import time_zones
 from governance.transfer.formats.rows import FragmentRow, MemoryRow, MessageRow, Row
 from governance.transfer.importing.destination import Destination, as_it_was
 from governance.transfer.importing.proposing import proposal_of, source_of
@@ -25,6 +26,10 @@ AS_SENT = {"id", "role", "text", "reply_to", "addressed"}
 def store(into: Destination, member: Member, rows: list[Row]) -> None:
     """All but the messages. The caller holds the member's lock."""
     _name(into, member, rows)
+    if any(row.withdrawn for row in rows):
+        into.turn_on(member, "withdrawn")
+    if not member.time_zone and (zones := [row.time_zone for row in rows if row.time_zone]):
+        time_zones.set_time_zone(into.actor, member, zones[-1])
     if remembered := [row for row in rows if isinstance(row, MemoryRow | FragmentRow)]:
         with open_ledger(member, into.actor.id, batch=into.batch) as ledger:
             admission = Admission(ledger)
@@ -46,8 +51,9 @@ def _name(into: Destination, member: Member, rows: list[Row]) -> None:
         rename(member, named[-1].user_name or "")
     for row in {row.room.id: row for row in named if isinstance(row, MessageRow)}.values():
         room = as_it_was(into.make_room(row.room), row.room)
+        name = row.user_name if row.name_in_room is None else row.name_in_room
         if not member.room_names.filter(room=room).exclude(text__body="").exists():
-            room_names.keep(member, room, row.user_name or "")
+            room_names.keep(member, room, name or "")
 
 
 def _say(into: Destination, member: Member, run: list[MessageRow]) -> None:

@@ -46,8 +46,8 @@ def _header(line: str) -> dict[str, Any]:
     header = _parsed(line)
     if not header or header.get("type") != "confidante":
         raise unreadable(NOT_OURS)
-    if header.get("version") != VERSION:
-        raise unreadable(f"is not in version {VERSION} of the format; upgrade this installation")
+    if header.get("version") not in range(1, VERSION + 1):  # each only adds to the one before
+        raise unreadable(f"is not in version 1 to {VERSION}; upgrade this installation")
     return header
 
 

@@ -38,7 +38,7 @@ from memories.vocabulary import (
     Status,
 )
 
-VERSION = 1
+VERSION = 2  # raise it whenever a line gains a field, since earlier readers refuse unknown ones
 STRICT = ConfigDict(extra="forbid")
 
 
@@ -101,8 +101,15 @@ class Meaning(Details, total=False):
     entities: list[Entity]
 
 
+class MemoryRef(Part):
+    """A memory of another owner's than the line's."""
+
+    user: ExternalId | None
+    memory: UUID
+
+
 class Citation(Part):
-    user: ExternalId
+    user: ExternalId | None
     message: ExternalId
     start: Count = 0
     end: Count = 0
@@ -164,7 +171,6 @@ class Owned(Record):
 
 
 class MessageRecord(Owned):
-    user: ExternalId
     id: ExternalId
     persona: ExternalId
     room: ExternalId
@@ -173,6 +179,8 @@ class MessageRecord(Owned):
     details: Details = {}
     room_kind: RoomKind
     fiction: bool
+    addressed: bool = True
+    reply_to: Label = ""
     sent_at: Past
     utc_offset: int = Field(gt=-24 * 60, lt=24 * 60)
     received_at: Past
@@ -216,8 +224,37 @@ class MemoryRecord(Owned, History):
 class IncidentRecord(Owned):
     message: ExternalId
     memory: UUID | None
+    about: MemoryRef | None = None
     reason: Incident.Reason
     at: Past
+
+
+class ReportRecord(Owned, Decision):
+    """The note is the reporter's, and so is erased with them."""
+
+    about: MemoryRef | None  # null in a member's archive
+
+
+class EchoRecord(Owned):
+    """A part of the persona's `message` that repeats another member's."""
+
+    message: ExternalId
+    start: Count
+    end: Count
+    source_user: ExternalId
+    source_message: ExternalId
+    source_sent_at: Past
+
+
+class WithdrawalRecord(Owned):
+    user: ExternalId
+
+
+class NameRecord(Owned):
+    user: ExternalId
+    room: ExternalId
+    room_kind: RoomKind
+    name: Label
 
 
 class RelationshipRecord(Owned):
@@ -259,6 +296,11 @@ class GuildRecord(Record):
     settings: dict[str, Any]
 
 
+class TopicRecord(Record):
+    name: Label
+    examples: list[AnyText]
+
+
 class GuildErasureRecord(Record):
     at: Past
 
@@ -285,6 +327,10 @@ TYPES: dict[str, type[Record]] = {
     "message": MessageRecord,
     "memory": MemoryRecord,
     "incident": IncidentRecord,
+    "report": ReportRecord,
+    "echo": EchoRecord,
+    "withdrawal": WithdrawalRecord,
+    "name": NameRecord,
     "relationship": RelationshipRecord,
     "member": MemberRecord,
     "tombstone": TombstoneRecord,

@@ -34,6 +34,8 @@ SECTION = re.compile(r"##\s")
 SPEAKER = re.compile(r"\*\*(?:\\.|[^\\*])*:\*\* ?")
 CAPTION = re.compile(r"\s+\*.+\*\s*")  # a star of the text's own is escaped
 LONGEST_ENTRY = 20 * MAX_TEXT  # escapes, indents and the comment included
+OF_OWNER = ["user", "user_name", "withdrawn", "time_zone"]
+OF_CONVERSATION = ["room", "persona", "persona_name", "name_in_room"]
 NOT_OURS = "has no section that Confidante writes, such as `## Facts` or `## Conversations`"
 
 
@@ -71,9 +73,9 @@ class Page:
                 self.kind = KIND_OF.get(first[3:].strip().casefold())
                 self.is_ours |= self.kind is not None
             elif first.startswith(syntax.OPEN) and self.kind == Kind.EPISODE:
-                self.setting = _margin_details(place, first, "room", "persona", "persona_name")
+                self.setting = _margin_details(place, first, *OF_CONVERSATION)
             elif first.startswith(syntax.OPEN):
-                self.owner, self.is_ours = _margin_details(place, first, "user", "user_name"), True
+                self.owner, self.is_ours = _margin_details(place, first, *OF_OWNER), True
             elif first.startswith("#"):
                 self.setting = {}
             elif self.kind:

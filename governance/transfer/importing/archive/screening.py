@@ -21,6 +21,7 @@ from governance.transfer.importing.destination import Destination
 from memories import annotations
 from memories.ledger.projections import claim_key
 from memories.models import Member, Memory, Message, Room, Text
+from memories.models.tenancy import GUILD_OWNER
 from memories.privacy.protection import Protection
 from memories.vocabulary import EXTRACTED, LIVE, Action, Kind, Origin, Status
 from memories.writeback import screening
@@ -113,9 +114,10 @@ class LineScreen:
 
     def source(self, citation: Citation) -> Message | None:
         """Only the guild's own memories cite other members."""
-        owners = self.into.guild.members.filter(key=citation.user) if self.into.guild.pk else []
+        user = citation.user or GUILD_OWNER
+        owners = self.into.guild.members.filter(key=user) if self.into.guild.pk else []
         if self.member.pk and not self.member.is_guild_owner:
-            owners = [self.member] if citation.user == self.member.key else []
+            owners = [self.member] if user == self.member.key else []
         found = Message.objects.filter(member__in=owners, external_id=citation.message)
         return found.select_related("text").first()
 

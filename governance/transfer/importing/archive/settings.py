@@ -1,4 +1,4 @@
-"""An archive's other lines: settings, names, relationships, pauses and tombstones.
+"""An archive's other lines: settings, topics, names, relationships, switches and tombstones.
 
 Each fills in what this installation has left open. None replaces a choice that was made here.
 """
@@ -7,17 +7,16 @@ from datetime import datetime
 from typing import Any
 
 from governance.access.actors import Permission
-from governance.erasure import pausing
-from governance.models import AuditEntry
 from governance.operations import configuration
 from governance.transfer.formats import rows
 from governance.transfer.formats.archive import records
 from governance.transfer.formats.rows import Applied, Brought, Outcome, Skipped
+from governance.transfer.importing.archive import references
 from governance.transfer.importing.archive.screening import LineScreen
 from governance.transfer.importing.destination import Destination
 from memories.errors import RefusedError
 from memories.ledger.writer import locked
-from memories.models import Incident, Member, Memory, Persona, Relationship, Tombstone
+from memories.models import Member, Persona, Relationship, Text, Tombstone
 from memories.models.tenancy import GUILD_OWNER
 from memories.privacy import tombstones
 from memories.scope import rename
@@ -68,13 +67,23 @@ def _member(into: Destination, member: Member, line: records.MemberRecord) -> No
     member.time_zone = member.time_zone or line.time_zone
     member.needs_consolidation = True
     member.save(update_fields=["last_message_at", "created_at", "time_zone", "needs_consolidation"])
-    if line.paused and not _was_resumed(member):
-        pausing.pause(into.actor, member, paused=True)
+    if line.paused:
+        into.turn_on(member, "paused")
 
 
-def _was_resumed(member: Member) -> bool:
-    resumed = AuditEntry.objects.filter(guild=member.guild, action="member.resumed")
-    return resumed.filter(details__member=member.pk).exists()
+def _withdrawal(into: Destination, member: Member, line: records.WithdrawalRecord) -> None:
+    into.turn_on(member, "withdrawn")
+
+
+def _name(into: Destination, member: Member, line: records.NameRecord) -> None:
+    """The newest is the current one, so none is added in a room that has names already."""
+    room = into.bare_room(line.room)
+    if not member.room_names.filter(room=room).exclude(text__body="").exists():
+        into.scratch.is_first("names", line.user, line.room)
+    is_open = into.scratch.has("names", line.user, line.room)
+    if is_open and not LineScreen(into, member, []).refuses(line.name, line.exported_at):
+        text = Text.objects.create(member=member, body=line.name)
+        member.room_names.create(room=room, room_kind=line.room_kind, text=text)
 
 
 def _relationship(into: Destination, member: Member, line: records.RelationshipRecord) -> None:
@@ -86,21 +95,6 @@ def _relationship(into: Destination, member: Member, line: records.RelationshipR
     bond.messages, bond.days = max(bond.messages, line.messages), max(bond.days, line.days)
     bond.last_day = max(filter(None, [bond.last_day, line.last_day]), default=None)
     bond.save()
-
-
-def _incident(into: Destination, member: Member, line: records.IncidentRecord) -> None:
-    message = member.messages.filter(external_id=line.message, batch=into.batch).first()
-    here, exists = (
-        LineScreen(into, member, []).locate(line.memory) if line.memory else (None, False)
-    )
-    if message:
-        Incident.objects.get_or_create(
-            guild=into.guild,
-            message=message,
-            memory=Memory.objects.get(pk=str(here)) if exists else None,
-            reason=line.reason,
-            at=line.at,
-        )
 
 
 def _guild(into: Destination, line: records.GuildRecord) -> None:
@@ -152,7 +146,11 @@ def _was_erased_since(into: Destination, at: datetime) -> bool:
 OF_MEMBER: dict[type, Any] = {
     records.MemberRecord: _member,
     records.RelationshipRecord: _relationship,
-    records.IncidentRecord: _incident,
+    records.WithdrawalRecord: _withdrawal,
+    records.NameRecord: _name,
+    records.IncidentRecord: references.incident,
+    records.ReportRecord: references.report,
+    records.EchoRecord: references.echo,
 }
 OF_GUILD: dict[type, Any] = {
     records.GuildRecord: _guild,

@@ -16,7 +16,7 @@ from memories.writeback import slots
 
 COPIED = {
     *("role", "room_kind", "fiction", "sent_at", "utc_offset", "received_at"),
-    *("recall_id", "stage", "attempts", "triaged"),
+    *("recall_id", "stage", "attempts", "triaged", "addressed", "reply_to"),
 }
 POINTERS = ("superseded_by", "veiled_by", "restricted_by", "doubted_by")
 
