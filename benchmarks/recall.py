@@ -73,10 +73,10 @@ def measure(options: Namespace) -> Trials:
         ours = partial(_ask, Client(service.url, key), {})
         for name, conversations in sets.items():
             theirs = {"mem0": partial(mem0[1], LIMIT)} if mem0 and name == LOCOMO else {}
-            trials[name] = in_turns({"Confidante": ours} | theirs, questions_of(conversations))
+            trials[name] = in_turns({"Confidante": ours, **theirs}, questions_of(conversations))
         ours = partial(_ask, talking.Reconnecting(service.url, key), {"limit": CARELESS_LIMIT})
         theirs = {"mem0": partial(mem0[1], CARELESS_LIMIT)} if mem0 else {}
-        trials["careless"] = in_turns({"Confidante": ours} | theirs, careless)
+        trials["careless"] = in_turns({"Confidante": ours, **theirs}, careless)
     for name, took in ((LOCOMO, seconds), ("careless", careless_seconds)):
         trials[name]["Confidante"].written_a_second = messages / took
         if mem0:

@@ -63,7 +63,8 @@ def ask(data_set: str, number: int, conversation: Conversation) -> Iterator[Case
     from memories.models import Memory
     from memories.recall import ranking, service
 
-    where, seen = scope.resolve(ScopeRef(**conversation.scope())), []
+    where = scope.resolve(ScopeRef(**conversation.scope()))
+    seen: list[Any] = []
     stored = Memory.objects.filter(guild=where.guild).values_list("pk", "message__external_id")
     message_of = {pk.hex: external_id for pk, external_id in stored}
     position = {message["id"]: at for at, message in enumerate(conversation.messages)}

@@ -3,6 +3,7 @@
 import logging
 import time
 from functools import partial
+from typing import Any
 
 from celery import signature
 from django.db import transaction
@@ -26,7 +27,7 @@ def enqueue_for(member: Member, task: str, *more: int | str | bool) -> None:
     enqueue(task, member.pk, *more, guild=member.guild_id)
 
 
-def _send(task: str, ids: tuple[int | str | bool, ...], headers: dict[str, object]) -> None:
+def _send(task: str, ids: tuple[int | str | bool, ...], headers: dict[str, Any]) -> None:
     global _resting_until
     if time.monotonic() < _resting_until:
         return

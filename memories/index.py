@@ -122,10 +122,13 @@ class GrowingArray:
 class Index:
     VECTOR_TYPE: type = np.float32
     SHARED = False
+    _order: Rows | None
 
     def __init__(self) -> None:
         self.embedder = embedder.embedder_id()
-        empty = {name: np.empty(0, dtype) for name, dtype in COLUMNS.items()}
+        empty: dict[str, NDArray[Any]] = {
+            name: np.empty(0, dtype) for name, dtype in COLUMNS.items()
+        }
         empty["vector"] = np.empty((0, 0), self.VECTOR_TYPE)
         empty["meaning"] = np.empty((0, 0), np.int8)
         self._fill(empty, np.empty(0, np.uint32))
@@ -253,7 +256,7 @@ class Index:
         self._columns = {name: GrowingArray(values) for name, values in columns.items()}
         self._terms = GrowingArray(terms)
         self._term_rows = GrowingArray(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths))
-        self._order: Rows | None = None
+        self._order = None
 
     def _stack(self, column: str, vectors: list[bytes]) -> NDArray[np.int8]:
         """A column of vectors takes its width from the first that it is given."""

@@ -86,7 +86,7 @@ class Changed(PlanOut, Count):
 
 
 def _changed(receipt: plans.Receipt) -> Changed:
-    return Changed.of(
+    return Changed.of_plan(
         receipt.plan,
         count=len(receipt.plan.targets),
         receipts=[*map(Forgotten.of, receipt.erasures)],

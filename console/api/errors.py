@@ -46,7 +46,9 @@ def _unreadable(_: HttpRequest, error: HttpError) -> HttpResponse:
 
 
 def _stale(_: HttpRequest, error: StalePlanError) -> HttpResponse:
-    return JsonResponse({"detail": str(error), **PlanOut.of(error.plan).model_dump()}, status=409)
+    return JsonResponse(
+        {"detail": str(error), **PlanOut.of_plan(error.plan).model_dump()}, status=409
+    )
 
 
 def handle_with(api: NinjaAPI) -> None:

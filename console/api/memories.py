@@ -187,7 +187,7 @@ def correct_memory(request: HttpRequest, id: str, body: Correction) -> Successor
     receipt = body.run(
         plans.plan(actor, corrections.Correct(body.text), [memory], body.also), body.reason
     )
-    planned = PlanOut.of(receipt.plan)
+    planned = PlanOut.of_plan(receipt.plan)
     if body.dry_run:
         return planned
     affected = [
@@ -252,7 +252,7 @@ def adjust_memory(request: HttpRequest, id: str, body: Adjustment) -> MemoryOut 
     act = adjustments.Adjust(min_closeness=closeness, **changes)
     intended = plans.plan(actor, act, [memory], body.also)
     if body.dry_run:
-        return PlanOut.of(intended)
+        return PlanOut.of_plan(intended)
     with transaction.atomic():
         body.run(intended, body.reason)
         if notes := body.model_dump(include={"metadata", "tags", "expires_at"}, exclude_none=True):

@@ -45,7 +45,7 @@ class PlanOut(BaseModel):
     restored: list[str] = Field(description="These had been replaced, hidden or restricted by it.")
 
     @classmethod
-    def of(cls, plan: plans.Plan, **more: Any) -> Self:
+    def of_plan(cls, plan: plans.Plan, **more: Any) -> Self:
         return cls(**cls.parts(plan), **more)
 
     @staticmethod

@@ -1,5 +1,6 @@
 """`add`: storing a conversation, and saying what was learned from it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import uuid4
 
@@ -101,7 +102,7 @@ def _already_stored(scope: Scope, messages: list[IncomingMessage]) -> int:
 
 
 def _reply(
-    actor: Actor, scope: Scope, memories: list[Memory], notices: list[Notice], began: datetime
+    actor: Actor, scope: Scope, memories: list[Memory], notices: Sequence[Notice], began: datetime
 ) -> Json:
     results = []
     for memory in browsing.displayed(exposed.among(actor, scope, memories)):

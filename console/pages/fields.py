@@ -30,7 +30,8 @@ class MemberField(forms.ModelChoiceField):
 
 class PersonaField(forms.ModelChoiceField):
     def __init__(self, guild: Guild, **options: Any) -> None:
-        super().__init__(guild.personas.order_by("pk"), **{"label": "Persona"} | options)
+        options.setdefault("label", "Persona")
+        super().__init__(guild.personas.order_by("pk"), **options)
 
     def label_from_instance(self, persona: Persona) -> str:
         return f"{persona.emoji} {persona.name}"

@@ -40,6 +40,7 @@ def accept_invitation(link: Link, user: User) -> None:
     if user.pk is None:
         user.save()
     check_may_join(link, user)
+    assert link.guild  # every invitation is to one
     granted = {"role": link.role, "sees_private": link.sees_private}
     Membership.objects.create(user=user, guild=link.guild, **granted)
     audit.record(actors.of_user(user), "staff.joined", link.guild, **granted)

@@ -28,8 +28,8 @@ def add(
 ) -> Decision:
     """Enter a memory in this scope. One that it repeats gains the annotations and the expiry."""
     require_future(expires_at)
-    where = {"persona": scope.persona, "room": scope.room, "member_name": scope.user_name}
-    decision = entry.add(actor, scope.member, **where, **fields)
+    fields |= {"persona": scope.persona, "room": scope.room, "member_name": scope.user_name}
+    decision = entry.add(actor, scope.member, **fields)
     if given.metadata or given.tags or expires_at:
         annotate(
             actor,

@@ -171,7 +171,11 @@ def _parts(pending: PendingErasure, member: Member) -> Iterator[Part]:
     yield receipts, ROWS_PER_STEP, _delete
     if not pending.persona_id:
         texts = member.texts.surviving().filter(pk__lte=pending.last_text_id)
-        yield texts, ROWS_PER_STEP, lambda _, some: some.blank()
+        yield texts, ROWS_PER_STEP, _blank
+
+
+def _blank(_: LedgerWriter, texts: QuerySet[Text]) -> None:
+    Text.objects.filter(pk__in=texts).blank()
 
 
 def _delete(_: LedgerWriter, rows: QuerySet[Any]) -> None:
@@ -200,8 +204,8 @@ def _erase_or_spare_facts(
         others = [m for m in cited if m.persona_id != pending.persona_id and m.role == Role.USER]
         gone = [message.pk for message in cited if message.pk in going]
         if fact.persona_id == pending.persona_id and others:
-            fields = sources.guarded_as(fact, others) | {"persona_id": others[0].persona_id}
-            ledger.change(fact, Action.UNSUPPORTED, uncite=gone, **fields)
+            fields, heir = sources.guarded_as(fact, others), others[0].persona_id
+            ledger.change(fact, Action.UNSUPPORTED, uncite=gone, persona_id=heir, **fields)
         elif fact.persona_id != pending.persona_id and gone:
             ledger.change(fact, Action.UNSUPPORTED, uncite=gone)
     _erase_memories(ledger, facts.filter(persona=pending.persona_id))

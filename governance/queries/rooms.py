@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Max, Q, QuerySet
 
@@ -113,7 +114,7 @@ def mentions(member: Member, memories: Sequence[Memory]) -> list[Mention]:
     for memory in memories:
         if memory.room and reach[memory.pk].reach != "none":
             by_room[memory.room].append(memory)
-    found = {}
+    found: dict[UUID, Mention] = {}
     for room, some in by_room.items():
         named = names.speakers({memory.member_id for memory in some}, room.pk, room.kind)
         found |= {one.pk: Mention(one, named[one.member_id].name) for one in some}

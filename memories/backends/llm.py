@@ -177,7 +177,7 @@ def _cause(refusal: str) -> str:
 def _reply(completion: dict[str, Any]) -> Reply:
     choice, usage = completion["choices"][0], completion.get("usage") or {}
     message = choice["message"]
-    content = message.get("content") or ""
+    content: Any = message.get("content") or ""
     in_parts = isinstance(content, list)  # as Mistral gives thinking and text
     text = "".join(part.get("text", "") for part in content) if in_parts else str(content)
     prompt, said = (int(usage.get(f"{part}_tokens") or 0) for part in ("prompt", "completion"))

@@ -123,7 +123,9 @@ def _drawn_from(held: MemoryQuerySet, said: Message) -> list[Memory]:
 
 
 def _alike(facts: list[Memory], subject: encoder.Vectors | None) -> list[Memory]:
-    vectors = {fact: known.vector_of(fact) for fact in facts} if subject is not None else {}
+    if subject is None:
+        return []
+    vectors = {fact: known.vector_of(fact) for fact in facts}
     return [fact for fact, its in vectors.items() if its is not None and its @ subject >= ALIKE]
 
 

@@ -28,7 +28,7 @@ def borrowed_words(text: str, window: Sequence[str]) -> list[str]:
         for word, stem in zip(content, stems(content), strict=True):
             if stem in rare:
                 # A word counts for more as a name, in a short message, and the later it came.
-                salience[word] += (1 + 2 * (word in names)) / len(content) ** 0.5 * 0.7**age  # type: ignore[assignment]
+                salience[word] += (1 + 2 * (word in names)) / len(content) ** 0.5 * 0.7**age
     ranked = [one for one in salience.most_common() if one[0] not in words(text)][:MOST_BORROWED]
     return [word for word, score in ranked if 2 * score >= ranked[0][1]]
 

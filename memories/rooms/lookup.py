@@ -63,7 +63,7 @@ def _spans(run: Run, keys: NDArray[np.integer]) -> tuple[Rows, Rows]:
 
 
 def _merged(first: Run, second: Run) -> Run:
-    keys, rows = map(np.concatenate, zip(first, second, strict=True))
+    keys, rows = np.concatenate([first[0], second[0]]), np.concatenate([first[1], second[1]])
     order = np.argsort(keys, kind="stable")  # quick on what is mostly sorted
     order = order[rows[order] != DROPPED]
     return keys[order], rows[order]

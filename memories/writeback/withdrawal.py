@@ -72,7 +72,7 @@ def ended_by(messages: Sequence[Message]) -> list[Memory]:
             **owner,
         )
         for fact in facts.derived().with_text().order_by("-stated_at"):
-            if not others.filter(sent_at__in=[fact.closed_at]).exists():
+            if fact.closed_at and not others.filter(sent_at=fact.closed_at).exists():
                 ended.append(fact)
     return ended
 

@@ -11,8 +11,9 @@ from allauth.mfa.recovery_codes import views as recovery_views
 from allauth.mfa.totp import views as app_views
 from allauth.socialaccount import signals as provider_signals
 from allauth.socialaccount.forms import DisconnectForm
+from allauth.socialaccount.models import SocialAccount
 from django.dispatch import Signal, receiver
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
@@ -43,7 +44,7 @@ def account(request: PageRequest) -> HttpResponse:
         has_second_factor=accounts.has_second_factor(user),
         requires_second_factor=accounts.requires_second_factor(),
         codes_left=len(codes.wrap().get_unused_codes()) if codes else 0,
-        connections=user.socialaccount_set.order_by("pk"),
+        connections=SocialAccount.objects.filter(user=user).order_by("pk"),
     )
 
 
@@ -78,6 +79,6 @@ def change_password(request: PageRequest) -> HttpResponseBase:
 
 
 @receiver(list(AUDITED))
-def _audit(signal: Signal, request: HttpRequest, **sent: Any) -> None:
+def _audit(signal: Signal, request: PageRequest, **sent: Any) -> None:
     if "authenticator" not in sent or sent["authenticator"].type == Authenticator.Type.TOTP:
         audit.record(actors.of_user(request.user), AUDITED[signal], None)

@@ -91,8 +91,9 @@ def approve(request: PageRequest, review_id: UUID) -> HttpResponse:
     form = ApprovalForm(item, posted(request), initial=_as_seen(request, item))
     if form.is_valid():
         with refusals_on(form):
-            given = form.cleaned_data | {"reach": form.cleaned_data.get("reach") or None}
-            memory = decisions.approve(request.actor, item, **{"publish": False} | given)
+            given: dict[str, Any] = {"publish": False, **form.cleaned_data}
+            given["reach"] = given.get("reach") or None
+            memory = decisions.approve(request.actor, item, **given)
             notice = "Upheld." if item.queue == Queue.REPORT else "Approved."
             return _move_on(request, f"{notice} {_caveat(memory)}".strip())
     return show(request, "review/approve.html", form=form, item=item)

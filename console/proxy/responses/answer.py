@@ -103,7 +103,7 @@ class Answer:
     def _text(self, kind: str, text: str) -> Iterator[tuple[str, Json]]:
         if kind not in self._items:
             holder, field = PARTS[kind]
-            own = {"role": "assistant"} if holder == "message" else {"summary": []}
+            own: Json = {"role": "assistant"} if holder == "message" else {"summary": []}
             yield self._open(kind, {"type": holder, "content": []} | own)
             part: Json = {"type": kind, field: ""}
             if kind == "output_text":

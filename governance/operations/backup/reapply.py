@@ -6,6 +6,8 @@ The journal has no words. It finds its targets by id and offset, and by the tomb
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import Q
+
 from governance import audit
 from governance.access.actors import Actor
 from governance.erasure import journal, pausing, proof, service, wholesale
@@ -79,7 +81,7 @@ def _erase(actor: Actor, entry: Entry) -> None:
         guild=guild,
         member=None if entry["user"] is None else scope.member_for(guild, entry["user"]),
         persona=entry["persona"] and scope.persona_for(guild, entry["persona"]),
-        memory=Memory.objects.filter(pk__in=[entry.get("memory")]).first(),
+        memory=Memory.objects.filter(Q(pk=entry.get("memory"))).first(),
         target=entry["target"],
         mode=entry["mode"],
         tells=entry["tells"],

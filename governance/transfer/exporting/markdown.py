@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Case, When
 from django.utils import dateformat, timezone
 from django.utils.text import slugify
 
@@ -38,8 +38,9 @@ def write(selection: Selection, member: Member) -> Iterator[str]:
     yield f"{comment(owner)}\n"
     derived = member.memories.derived().surviving()
     kinds = set(derived.values_list("kind", flat=True).distinct())
-    derived = derived.alias(is_past=~Q(status=Status.ACTIVE))
-    derived = derived.order_by("is_past", "stated_at", "first_seq")
+    derived = derived.order_by(
+        Case(When(status=Status.ACTIVE, then=0), default=1), "stated_at", "first_seq"
+    )
     for kind in (kind for kind in SECTIONS if kind in kinds):
         memories = walk(derived.filter(kind=kind), "text", "persona", "room", prefetch=SOURCES)
         yield from _section(kind, map(_memory, _legible(selection, memories)))

@@ -29,12 +29,12 @@ def files(path: Path, pattern: str) -> Iterator[list[File]]:
 
     if path.is_dir():
         found = sorted(one for one in path.rglob("*") if one.is_file() and is_wanted(one))
-        yield _numbered([partial(open, one, "rb") for one in found])
+        yield _numbered([partial(_open, one) for one in found])
         return
     with path.open("rb") as file:
         is_zip = file.read(len(ZIP)) == ZIP
     if not is_zip:
-        yield [File("", partial(open, path, "rb"))]
+        yield [File("", partial(_open, path))]
         return
     try:
         with ZipFile(path) as zipped:
@@ -45,6 +45,10 @@ def files(path: Path, pattern: str) -> Iterator[list[File]]:
             yield _numbered([partial(zipped.open, one) for one in wanted])
     except (BadZipFile, zlib.error, EOFError, RuntimeError):
         raise unreadable("is a zip that is damaged, cut short or locked by a password") from None
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _numbered(openers: list[Callable[[], IO[bytes]]]) -> list[File]:

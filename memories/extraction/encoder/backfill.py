@@ -1,6 +1,8 @@
 """Reading what is stored and has no vector: entries, new facts, and all from before the encoder."""
 
 from collections import defaultdict
+from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
@@ -51,7 +53,9 @@ def _apply_a_new_topic() -> bool:
     entries = SearchEntry.objects.filter(memory__guild_id=topic.guild_id, meaning__isnull=False)
     if topic.applied_through:
         entries = entries.filter(pk__gt=topic.applied_through)
-    stored = dict(entries.order_by("pk").values_list("pk", "meaning")[:COMPARED_AT_ONCE])
+    stored: dict[UUID, Any] = dict(
+        entries.order_by("pk").values_list("pk", "meaning")[:COMPARED_AT_ONCE]
+    )
     ids, likeness = list(stored), topics.likeness(encoder.unpack(list(stored.values())), topic)
     near = [ids[row] for row in np.flatnonzero(likeness >= WORTH_REREADING)]
     SearchEntry.objects.filter(pk__in=near).update(meaning=None)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -60,7 +61,7 @@ def record(ledger: LedgerWriter, judged: Mapping[Memory, Judgement]) -> None:
     release(ledger, [entry.memory_id for entry in entries])
 
 
-def release(ledger: LedgerWriter, memory_ids: Sequence[object]) -> None:
+def release(ledger: LedgerWriter, memory_ids: Sequence[UUID]) -> None:
     """Let other rooms have them, and tell the indexes. This is no change of theirs, so no event."""
     if Memory.objects.filter(pk__in=memory_ids).update(unjudged=False, revision=ledger.revision):
         ledger.member.revision = ledger.revision
