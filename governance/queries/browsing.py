@@ -72,9 +72,17 @@ def displayed(page: list[Memory]) -> list[Memory]:
     return page
 
 
+def with_evidence(memory: Memory) -> None:
+    """Fetch its quotes and their messages in one query."""
+    prefetch_related_objects([memory], _cited())
+
+
 def _shown() -> list[Any]:
-    cited = Prefetch("evidence", Evidence.objects.select_related("message__text").order_by("pk"))
-    return ["text", "persona", "room", "message", "member__name", cited]
+    return ["text", "persona", "room", "message", "member__name", _cited()]
+
+
+def _cited() -> Any:
+    return Prefetch("evidence", Evidence.objects.select_related("message__text").order_by("pk"))
 
 
 def message_ids(memory: Memory) -> list[str]:
