@@ -70,7 +70,7 @@ def _sentence(number: int) -> str:
 
 
 @cache
-def _search_entry(body: str, slot: str) -> Row:
+def search_entry(body: str, slot: str) -> Row:
     text = models.Text(body=body, details={"slot": slot} if slot else {})
     entry = projections.entry_of(models.Memory(text=text, stated_at=timezone.now()))
     entry.vector, entry.embedder = embedder.embed([body])[0].tobytes(), embedder.embedder_id()
@@ -99,8 +99,8 @@ class Sitting:
         member.last_message_at = max(self.at, member.last_message_at or self.at)
         member.save(update_fields=["seq", "head", "revision", "last_message_at"])
 
-    def _episode(self, role: Role) -> Row:
-        text = self._text(_sentence(self.random.randrange(SENTENCES)))
+    def _episode(self, role: Role, said: str = "") -> Row:
+        text = self._text(said or _sentence(self.random.randrange(SENTENCES)))
         self.at += timedelta(minutes=1)
         self.add(
             models.Message,
@@ -161,7 +161,7 @@ class Sitting:
         )
         linked = cast(models.Event, SimpleNamespace(**event))
         member.head = event["hash"] = chain.link(linked, member.head)
-        entry = _search_entry(text["body"], text["details"].get("slot", ""))
+        entry = search_entry(text["body"], text["details"].get("slot", ""))
         self.add(models.SearchEntry, **entry | {"memory_id": memory_id})
         bookkeeping = {"first_seq": member.seq, "seq": member.seq, "revision": member.revision}
         return self.add(

@@ -76,7 +76,8 @@ class Shortlist:
         seeds = np.concatenate(
             [
                 _best(scores, BY_WORDS),
-                self._by_meaning(),
+                self._nearest("vector", self._asked.vector),
+                self._nearest("meaning", self._asked.meaning) if self._words_fail() else _none(),
                 by_named[-BY_SPEAKER:],
                 in_period[:: len(in_period) // BY_DATE + 1],
             ]
@@ -114,11 +115,15 @@ class Shortlist:
         talk[:-1] += borrowed[1:]
         return scores
 
-    def _by_meaning(self) -> Rows:
-        vector = self._asked.vector
-        if vector is None or len(vector) != self._index["vector"].shape[1]:
+    def _nearest(self, column: str, vector: NDArray[Any] | None) -> Rows:
+        if vector is None or len(vector) != self._index[column].shape[1]:
             return _none()
-        return _best(self._index.likeness(vector).take(self._rows), BY_MEANING)
+        return _best(self._index.likeness(column, vector).take(self._rows), BY_MEANING)
+
+    def _words_fail(self) -> bool:
+        """Whether the room has used at most half of the query's words, as in another language."""
+        used = {self._terms[place] for place in np.flatnonzero(np.bincount(self._which)).tolist()}
+        return 2 * sum(word.term in used for word in self._asked.words) <= len(self._asked.words)
 
     def _in_period(self) -> Rows:
         if not self._asked.periods:

@@ -38,7 +38,7 @@ CACHE_BYTES = 384 * 1024 * 1024
 ROWS_AT_ONCE = 5000
 MOST_IN_A_TRANSACTION = 100
 SLACK = 1.2  # how far past its rows an index grows before it is compacted
-SKETCH_WORDS = 4  # of 64 bits
+SKETCHED, SKETCH_WORDS = ("vector", "meaning"), 4  # the columns; words of 64 bits for each
 BLANK = Traits(Kind.EPISODE, Status.ERASED, Privacy.SECRET, None, None, 0, 0.0, False)
 
 HISTORY = ", ".join(f"'{kind}'" for kind in sorted(SHARED_HISTORY))
@@ -102,17 +102,21 @@ class RoomIndex(Index):
     @property
     def size(self) -> int:
         lookups = (self.by_term, self.by_seq, self.by_reply, self.by_member)
-        arrays = (self.talk, self.moments, *(sketch.buffer for sketch in self._sketches))
+        arrays = (self.talk, self.moments, *(sketch.buffer for sketch in self._every_sketch))
         by_member = 100 * len(self._revisions) + self.names.size
         return super().size + sum(one.nbytes for one in (*lookups, *arrays)) + by_member
+
+    @property
+    def _every_sketch(self) -> list[GrowingArray]:
+        return [word for words in self._sketches.values() for word in words]
 
     def holding(self, term: int) -> NDArray[np.int32]:
         return np.sort(self.by_term.find([term])).astype(np.int32)
 
-    def likeness(self, query: embedder.Vector) -> NDArray[np.uint16]:
+    def likeness(self, column: str, query: NDArray[Any]) -> NDArray[np.uint16]:
         """In how many signs each row's vector agrees with this one: a quick, rough cosine."""
         agreeing = np.zeros(len(self), np.uint16)
-        for sketch, asked in zip(self._sketches, _sketch(query[np.newaxis]), strict=True):
+        for sketch, asked in zip(self._sketches[column], _sketch(query[np.newaxis]), strict=True):
             agreeing += np.bitwise_count(sketch.values ^ ~asked)
         return agreeing
 
@@ -171,7 +175,11 @@ class RoomIndex(Index):
         self.terms[spans] = 0
         self["traits"][rows] = blank
         self["links"][rows] = self["telling"][rows] = ""
-        for column in (self["vector"], self["meaning"], *(one.values for one in self._sketches)):
+        for column in (
+            self["vector"],
+            self["meaning"],
+            *(one.values for one in self._every_sketch),
+        ):
             column[rows] = 0
 
     def _compact(self) -> None:
@@ -185,7 +193,10 @@ class RoomIndex(Index):
         self.by_term, self.by_seq, self.by_reply, self.by_member = (Lookup() for _ in range(4))
         self.talk: Rows = np.empty(0, np.intp)  # the messages, room by room, in the order said
         self.moments = np.empty(0, np.complex128)  # of each of them
-        self._sketches = [GrowingArray(np.empty(0, np.uint64)) for _ in range(SKETCH_WORDS)]
+        self._sketches = {
+            column: [GrowingArray(np.empty(0, np.uint64)) for _ in range(SKETCH_WORDS)]
+            for column in SKETCHED
+        }
         self._blanked = 0
         if len(self):
             self._index_from(0)
@@ -199,8 +210,9 @@ class RoomIndex(Index):
         self.by_member.add(self["member"][start:], rows)
         replies = rows[self["reply_to"][start:] >= 0]
         self.by_reply.add(self["reply_to"][replies], replies)
-        for sketch, added in zip(self._sketches, _sketch(self["vector"][start:]), strict=True):
-            sketch.extend(added)
+        for column, sketches in self._sketches.items():
+            for sketch, added in zip(sketches, _sketch(self[column][start:]), strict=True):
+                sketch.extend(added)
 
         said = rows[self["kind"][start:] == KIND_CODE[Kind.EPISODE]]
         said = said[np.lexsort((self["seq"][said], moments_of(self, said)))]
@@ -230,7 +242,7 @@ def moments_of(index: Index, rows: Rows) -> NDArray[np.complex128]:
     return index["room"][rows] + 1j * index["time"][rows]
 
 
-def _sketch(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
+def _sketch(vectors: NDArray[Any]) -> NDArray[np.uint64]:
     """The signs of the first dimensions, as one row for each word of bits."""
     signs = np.zeros((len(vectors), 64 * SKETCH_WORDS), np.bool_)
     signs[:, : vectors.shape[1]] = vectors[:, : signs.shape[1]] > 0

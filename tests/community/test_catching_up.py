@@ -6,6 +6,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from cachetools import LRUCache
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
@@ -66,6 +67,17 @@ def test_catching_up_reads_only_what_has_changed(community):
         index.catch_up()
         index.catch_up()
     assert (len(index), len(statements)) == (21, 4)
+
+
+def test_a_room_that_the_cache_had_no_space_for_is_read_again(community, monkeypatch):
+    hall = {"id": "hall", "kind": "public"}
+    community.post("Ann: The zeppelin is moored")
+    community.post("Ann: The submarine is docked", room=hall)
+    monkeypatch.setattr(room_index, "_cache", LRUCache(1))
+    assert "zeppelin" in community.bob.recall("zeppelin")["context"]
+    assert "submarine" in community.bob.but(room=hall).recall("submarine")["context"]
+    community.post("Cy: The zeppelin has left")
+    assert community.bob.recall("zeppelin")["context"].count("zeppelin") == 2
 
 
 def test_erased_words_leave_the_cache_and_it_shrinks_again(community):

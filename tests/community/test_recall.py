@@ -174,6 +174,12 @@ def test_a_large_room_gives_an_old_line_with_the_answer_beside_it(large):
     assert {"100", "101"} <= {item["message_ids"][0] for item in items}
 
 
+def test_a_large_room_is_searched_by_meaning_where_words_fail(encoder, large):
+    large.talk("Ann: Good night, everyone")
+    items = large.bob.recall("¿Quién tiene la llave del arsenal?", limit=5)["items"]
+    assert ["100"] in [item["message_ids"] for item in items]
+
+
 def test_past_its_reach_a_rooms_oldest_lines_are_left_to_their_own_speakers(large):
     large.share("room", community_messages=100)
     assert "armoury" not in large.bob.prompt("armoury")
