@@ -10,7 +10,17 @@ from governance.access.actors import Actor, Permission
 from governance.erasure import journal
 from governance.models import Erasure, Import
 from memories.batching import batched
-from memories.models import Event, Evidence, Member, Memory, Message, Review, SearchEntry, Text
+from memories.models import (
+    Echo,
+    Event,
+    Evidence,
+    Member,
+    Memory,
+    Message,
+    Review,
+    SearchEntry,
+    Text,
+)
 from memories.privacy import tombstones
 from memories.vocabulary import Action, Status
 
@@ -63,7 +73,7 @@ def _leftovers(erasure: Erasure) -> Iterator[tuple[str, int]]:
         "text of every version",
         _unblanked(Event.objects.filter(memory__in=events.values("memory"))),
     )
-    yield "messages", _messages_left(erasure)
+    yield "messages", _messages_left(erasure) + Echo.objects.filter(erasure=erasure.pk).count()
     yield "terms, vectors and graph", SearchEntry.objects.filter(memory__in=erased).count()
     yield "reasons", Text.objects.filter(NOT_BLANK, pk__in=history.values("reason")).count()
     notes = Review.objects.filter(memory__in=erased)

@@ -128,7 +128,8 @@ def test_a_reply_that_gave_a_member_away_is_masked_when_she_is_erased(community)
 def test_echoes_are_withheld_until_the_sweep_masks_them_if_a_process_dies(echoed, monkeypatch):
     with monkeypatch.context() as dying:
         dying.setattr(removal, "mask_condemned", lambda: None)
-        echoed.ann.forget(echoed.ann.find("newts"))
+        receipt = echoed.ann.forget(echoed.ann.find("newts"))
+    assert {"store": "messages", "leftovers": 1} in receipt["stores"]
     assert (heard(echoed), bool(places_holding("newt"))) == ([False] * 3, True)
     tasks.finish_erasures()
     assert places_holding("newt") == []

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from memories.models import Review, Room
 from memories.scope import guild_for
 from tests.community.rooms import line
-from tests.support.bot import DM, GROUP
-from tests.support.stores import places_holding
+from tests.support.bot import DM, GROUP, reply
+from tests.support.stores import ledger_breaks, places_holding
 from tests.support.visitor import MARKUP, Visitor, as_member, on_staff, words_of
 
 
@@ -114,3 +114,14 @@ def test_a_receipt_outlasts_the_visit_and_says_whether_they_are_paused(community
     assert said in receipt
     assert "Ann" not in receipt
     assert Visitor().get(f"{link[:-3]}zz/").status_code == 404
+
+
+def test_a_recall_of_anothers_words_can_be_explained_and_rated(community, owner):
+    community.talk("Ann: The picnic is at noon")
+    recall_id = community.bob.recall("when is the picnic?")["recall_id"]
+    community.bob.say(reply("At noon.", recall_id=recall_id))
+    assert "The picnic is at noon" in owner.read("receipt", recall_id)
+    community.bob.post(f"/recalls/{recall_id}/feedback", helpful=False)
+    assert ledger_breaks() == []
+    community.ann.post("/members/erase", persona=...)
+    assert "picnic" not in owner.read("receipt", recall_id)

@@ -9,6 +9,7 @@ from governance.models import Erasure
 from governance.operations.backup.restoring import restore
 from governance.operations.backup.saving import back_up
 from memories.models import Member
+from tests.community.rooms import Community
 from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks, places_holding
 
@@ -240,3 +241,17 @@ def test_no_cache_outlives_a_restore(bot, backup):
     assert not epochs & set(Member.objects.values_list("epoch", flat=True))
     assert "Fleur" not in bot.prompt("my cat")
     assert "baker" in bot.recall("what is my job?")["context"]
+
+
+def test_a_withdrawal_holds_and_an_echo_in_anothers_turn_stays_erased(operator, backup):
+    community = Community(operator).share("room")
+    community.talk("Ann: I keep newts", "Cy: I play the oboe")
+    community.bob.say("Any pets here?", reply("Ann keeps newts."))
+    go_back = backup()
+    erase_member(community.ann)
+    community.cy.post("/members/withdraw", withdrawn=True)
+
+    go_back()
+
+    assert places_holding("newt") == []
+    assert "oboe" not in community.bob.prompt("oboe")
