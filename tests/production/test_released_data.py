@@ -16,9 +16,14 @@ recorded, command = recordings.recorded, transfer.command
 DEMO = {"guild": "demo", "persona": "pip"}
 
 
-def lines_of(archive):
-    """Without the first, which has the time of the export."""
-    return [json.loads(line) for line in archive.strip().split("\n")[1:]]
+def assert_same_lines(recorded_path, exported):
+    """The first and last lines are about the file. An upgrade may add lines of new types."""
+    then, now = (
+        [json.loads(line) for line in archive.strip().split("\n")[1:-1]]
+        for archive in (recorded_path.read_text(encoding="utf-8"), exported)
+    )
+    types = {line["type"] for line in then}
+    assert list(lost(then, [line for line in now if line["type"] in types])) == []
 
 
 def assert_same_answers(bot, known, ignoring=()):
@@ -61,8 +66,7 @@ def test_an_installation_answers_as_it_did(recorded, tmp_path, kept_as):
 
         assert_same_answers(bot, known)
         exported = service.run("export", "confidante", "--guild", "demo").stdout
-        then = (recorded / "guild.jsonl").read_text(encoding="utf-8")
-        assert list(lost(lines_of(then), lines_of(exported))) == []
+        assert_same_lines(recorded / "guild.jsonl", exported)
         assert_same_discretion(bot, known)
         assert_still_erased(bot)
         service.run("verify", "--checkpoint", recorded / "checkpoint.json")
@@ -73,8 +77,7 @@ def test_an_archive_comes_in_line_for_line(recorded, command, operator, name, on
     path, bot = recorded / f"{name}.jsonl", operator.but(**DEMO)
     assert "Skipped" not in command("import", "confidante", path, guild="demo")
 
-    exported = command("export", "confidante", *only, guild="demo")
-    assert list(lost(lines_of(path.read_text(encoding="utf-8")), lines_of(exported))) == []
+    assert_same_lines(path, command("export", "confidante", *only, guild="demo"))
     if not only:
         assert_same_discretion(bot, load(recorded / "answers.json"))
     assert_still_erased(bot)

@@ -192,7 +192,8 @@ class Writer:
                     "type": "tombstone",
                     "persona": self._key(Persona, stone.persona_id),
                     "key": stone.tell and (stone.key or tombstones.key_of(member)),
-                    **_columns(stone, "tell until created_at"),
+                    "tell": _sorted(stone.tell),
+                    **_columns(stone, "until created_at"),
                 }
 
     def _item(self, item: Item, histories: dict[UUID, Line]) -> Line:
