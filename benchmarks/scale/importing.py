@@ -17,7 +17,7 @@ def measure(service: Service, *, sizes: list[int]) -> None:
     for size in sizes:
         report.progress(f"importing {size:,} messages")
         path = service.folder / "channel.json"
-        _write_channel(path, size)
+        write_channel(path, size)
         arguments = ["discord", path, "--guild", size, "--persona", chatter.PERSONAS[0]]
         measured.append(footprint.of_command(service, "import", *arguments))
     report.table(
@@ -35,7 +35,7 @@ def measure(service: Service, *, sizes: list[int]) -> None:
     )
 
 
-def _write_channel(path: Path, size: int) -> None:
+def write_channel(path: Path, size: int) -> None:
     random = Random(size)
     messages = [
         {

@@ -39,5 +39,5 @@ def test_a_spreadsheet_is_previewed_imported_exported_and_undone(
     click(page.get_by_role("main").get_by_role("link", name="Fragments"))
     click(page.get_by_role("link", name="Undo"))
     click(page.get_by_role("button", name="Undo the import"))
-    expect(page.get_by_text("What this import brought is gone.")).to_be_visible()
+    expect(page.get_by_text("What this import brought is gone")).to_be_visible()
     assert not live_bot.recall("the keep")["fragments"]

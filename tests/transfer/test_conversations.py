@@ -214,3 +214,12 @@ def test_a_room_can_be_undone_and_imported_again_whole(bring, operator):
     bring("discord", ECHOING, "--room-kind=public")
     assert operator.post(f"/batches/{Import.objects.get().pk}/undo")["messages"] == 3
     assert "Imported 3 messages" in bring("discord", ECHOING, "--room-kind=public")
+
+
+def test_a_dry_run_shows_the_files_first_rows_whoever_said_them(bring):
+    posts = [post(str(at), ["sam", "kit"][at % 2], f"I have {at} quokkas") for at in range(12)]
+    lines = bring("discord", channel(*posts, type=SERVER), "--dry-run").splitlines()
+    assert [line for line in lines if "quokkas" in line] == [
+        f"For example (message, private, of '{name}'): 'I have {at} quokkas'"
+        for at, name in enumerate(["Sam", "Kit", "Sam", "Kit"])
+    ]

@@ -1,6 +1,5 @@
 """The guild that an import is bound for, and what in it stands in a row's way."""
 
-from collections import Counter
 from copy import copy
 from uuid import UUID
 
@@ -20,7 +19,6 @@ from memories.vocabulary import RoomKind, RoomMode
 from memories.writeback.screening import Decision, Screen
 
 TALKS_FOLLOWED = 1000
-SAMPLES_OF_A_KIND = 4
 
 
 class Destination:
@@ -31,7 +29,6 @@ class Destination:
         self.actor, self.options, self.batch = actor, options, batch
         self.scratch = Scratch()
         self.exchanges: LRUCache[object, Exchange] = LRUCache(TALKS_FOLLOWED)
-        self.sampled = Counter[str]()
         self.look_again()
 
     def look_again(self) -> None:
@@ -40,11 +37,6 @@ class Destination:
         self.guild = scope.guild_for(key) if self.batch else find(Guild, key=key) or Guild(key=key)
         personas = Persona.objects.filter(guild=self.guild.pk or 0)
         self.persona_keys = set(personas.values_list("key", flat=True))
-
-    def wants_sample(self, noun: str) -> bool:
-        """Asking counts as giving one."""
-        self.sampled[noun] += 1
-        return not self.batch and self.sampled[noun] <= SAMPLES_OF_A_KIND
 
     def member(self, key: str) -> Member:
         """A preview's newcomer is not saved."""

@@ -8,6 +8,7 @@ from io import StringIO
 
 from governance.transfer.formats.rows import Brought, Note, Outcome, Sample, Skipped
 
+SAMPLES_OF_A_KIND = 4
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
@@ -22,7 +23,9 @@ class ImportProgress:
         """Returns the skipped rows, which are too many to keep."""
         self.rows += sum(not isinstance(one, Note) for one in outcomes)
         self.brought.update(one.noun for one in outcomes if isinstance(one, Brought))
-        self.samples += [one.sample for one in outcomes if isinstance(one, Brought) and one.sample]
+        for sample in (one.sample for one in outcomes if isinstance(one, Brought) and one.sample):
+            if sum(kept.kind == sample.kind for kept in self.samples) < SAMPLES_OF_A_KIND:
+                self.samples.append(sample)
         notes = [one.text for one in outcomes if isinstance(one, Note) and one.text]
         self.notes = list(dict.fromkeys(self.notes + notes))
         return [one for one in outcomes if isinstance(one, Skipped)]

@@ -45,8 +45,7 @@ class RowScreen:
         written = Text(body=row.text, details=annotations.to_details(row.annotations))
         row.annotations = annotations.in_details(annotations.surviving(written, decision.text))
         row.text = decision.text
-        sample = self._sample(row, decision) if self.into.wants_sample(row.noun) else None
-        return Brought(row.noun, sample)
+        return Brought(row.noun, None if self.into.batch else self._sample(row, decision))
 
     def _decision(self, row: Row) -> Decision:
         persona, at = self.persona(row.persona), row.at or LONG_AGO

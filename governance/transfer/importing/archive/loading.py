@@ -79,7 +79,7 @@ def _take(into: Destination, user: str, lines: list[MessageRecord | MemoryRecord
 
 def _brought(into: Destination, line: MessageRecord | MemoryRecord) -> Brought:
     noun, history = _noun(line), line.episode if isinstance(line, MessageRecord) else line
-    if not (line.text and history and history.status == Status.ACTIVE and into.wants_sample(noun)):
+    if into.batch or not (line.text and history and history.status == Status.ACTIVE):
         return Brought(noun)
     sample = Sample(
         kind=history.kind,
