@@ -1,10 +1,11 @@
 """The acts that undoing an import or an extraction run is made of."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, ClassVar
 from uuid import UUID
 
-from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from governance.access.actors import Actor, Permission
@@ -36,7 +37,8 @@ class Step(plans.Act):
     def share(
         self, actor: Actor, member: Member, named: list[Any], ticked: list[Memory]
     ) -> plans.Share:
-        still = set(self.rows(member, [one.pk for one in named]).values_list("pk", flat=True))
+        chosen = self.rows().filter(pk__in=[one.pk for one in named])
+        still = set(chosen.values_list("pk", flat=True))
 
         def do(ledger: LedgerWriter, reason: str) -> list[Erasure]:
             with open_ledger(member, actor.id, batch=self.batch.undoing) as undoing:
@@ -45,10 +47,14 @@ class Step(plans.Act):
 
         return plans.Share([], do, {"removed": len(still) if self.removes else 0})
 
-    def rows(self, member: Member, among: list[Any] | None = None) -> QuerySet[Any]:
-        return self.all_rows().filter(Q(member=member) if among is None else Q(pk__in=among))
+    def ids_by_member(self) -> list[tuple[Member, list[Any]]]:
+        guild, ids = self.batch.guild, defaultdict(list)
+        found = self.rows().filter(member__guild=guild)
+        for member_id, pk in found.values_list("member", "pk"):
+            ids[member_id].append(pk)
+        return [(member, ids[member.pk]) for member in guild.members.all() if member.pk in ids]
 
-    def all_rows(self) -> QuerySet[Any]:
+    def rows(self) -> QuerySet[Any]:
         raise NotImplementedError
 
     def apply(self, ledger: LedgerWriter, rows: QuerySet[Any]) -> None:
@@ -56,7 +62,7 @@ class Step(plans.Act):
 
 
 class TakeMemories(Step):
-    def all_rows(self) -> QuerySet[Memory]:
+    def rows(self) -> QuerySet[Memory]:
         return self.batch.memories().order_by("first_seq")
 
     def apply(self, ledger: LedgerWriter, rows: QuerySet[Memory]) -> None:
@@ -80,7 +86,7 @@ class TakeMemories(Step):
 class TakeMessages(Step):
     model = Message
 
-    def all_rows(self) -> QuerySet[Message]:
+    def rows(self) -> QuerySet[Message]:
         return self.batch.messages().order_by("pk")
 
     def apply(self, ledger: LedgerWriter, rows: QuerySet[Message]) -> None:
@@ -97,7 +103,7 @@ class TakeMessages(Step):
 class Revert(Step):
     removes = False
 
-    def all_rows(self) -> QuerySet[Memory]:
+    def rows(self) -> QuerySet[Memory]:
         return self.batch.changed().order_by("first_seq")
 
     def apply(self, ledger: LedgerWriter, rows: QuerySet[Memory]) -> None:
@@ -108,7 +114,7 @@ class Revert(Step):
 
 
 def acts_of(batch: Batch) -> list[Step]:
-    """In the order in which they are done for each member."""
+    """In order: what quotes a message goes before it."""
     messages = [TakeMessages(batch)] if batch.is_import else []
     return [TakeMemories(batch), *messages, Revert(batch)]
 

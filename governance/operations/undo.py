@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from governance import audit
@@ -21,7 +21,7 @@ from governance.models import Erasure, Import
 from memories import dispatch
 from memories.batching import batched
 from memories.errors import ConflictError, NotFoundError
-from memories.models import Event, Guild, Message, Run
+from memories.models import Event, Guild, Run
 
 ROWS_PER_LOCK = 50  # on SQLite the lock is everyone's
 
@@ -58,14 +58,9 @@ def undo_later(actor: Actor, job: Import, token: str = "") -> None:
 def steps(batch: Batch, actor_id: str) -> Generator[Sized]:
     """Yields the rows of each step, with no lock held. It can be started again at any point."""
     actor, job = actors.system(actor_id), Import.objects.filter(pk=batch.id)
-    involved = Q(pk__in=Event.objects.filter(batch=batch.id).values("member"))
-    if batch.is_import:
-        brought = Message.objects.filter(batch=batch.id, member__guild=batch.guild)
-        involved |= Q(pk__in=brought.values("member")) | Q(pk=batch.guild.owner.pk)
-    members = list(batch.guild.members.filter(involved).order_by("key"))
-    for member in members:  # the guild's own first: its lessons quote the others' messages
-        for act in undoing.acts_of(batch):
-            for ids in batched(list(act.rows(member).values_list("pk", flat=True)), ROWS_PER_LOCK):
+    for act in undoing.acts_of(batch):
+        for member, all_ids in act.ids_by_member():
+            for ids in batched(all_ids, ROWS_PER_LOCK):
                 targets = list(act.model.objects.filter(pk__in=ids))
                 for target in targets:
                     target.member = member
