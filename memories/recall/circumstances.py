@@ -24,10 +24,11 @@ def signals(sessions: Sessions, query: Query) -> dict[str, NDArray[Any]]:
     found = sessions.priors | _speakers(sessions, query)
     if query.periods:
         found["date"] = _in_periods(sessions, query)
+        found["dated"] = found["date"] * sessions.marked(Mark.NAMES_A_TIME)
     if query.asks_when:
         found["when"] = sessions.marked(Mark.NAMES_A_TIME)
-    if query.asks_for_a_name:
-        found["names"] = sessions.marked(Mark.NAMES_SOMETHING)
+    if wants_names := query.asks_for_a_name + query.asks_for_several / 2:
+        found["names"] = sessions.marked(Mark.NAMES_SOMETHING) * np.float32(wants_names)
     return found
 
 

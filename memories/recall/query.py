@@ -103,7 +103,7 @@ def read(
     gist = " ".join([_without(text, aside | names), *borrowed]) if weights.keys() - names else ""
     about = _about(said, roles)
     return Query(
-        words=_weighed(weights, names),
+        words=_weighed(weights, names, text),
         gist=gist,
         vector=embedder.embed_query(gist) if gist else None,
         about_user=about.get(Role.USER, 0.0),
@@ -131,9 +131,9 @@ def _in_order_named(speakers: Mapping[int, Sequence[str]], said: list[str]) -> d
     return dict(sorted(found, key=lambda pair: (said.index(pair[1][0]), -len(pair[1]), pair[0])))
 
 
-def _weighed(weights: dict[str, float], names: set[str]) -> list[Word]:
+def _weighed(weights: dict[str, float], names: set[str], text: str) -> list[Word]:
     word_of = dict(zip(stems(weights), weights, strict=True))
-    rare = distinctive(word_of)
+    rare = distinctive(word_of, within=text)
     kept = sorted(word_of, key=lambda stem: stem not in rare)[:MOST_WORDS]
     spelled = [word_of[stem] for stem in kept]
     related = synonyms.of(["" if word in names else word for word in spelled])

@@ -1,6 +1,7 @@
 """How relevant each exposed memory is to a query: a weighted sum of a few signals."""
 
 from dataclasses import dataclass
+from math import log
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from memories.language.marks import Mark
 from memories.privacy.exposed_index import ExposedIndex
 from memories.recall import circumstances
 from memories.recall.lexical import Postings, activate
+from memories.recall.meanings import Meanings
 from memories.recall.query import Query
 from memories.recall.sessions import Scores, Sessions
 
@@ -18,27 +20,33 @@ Signals = dict[str, NDArray[Any]]
 
 # The cosines at which a memory has something to do with the query.
 RELATED_BY_EMBEDDER, RELATED_BY_ENCODER = 0.27, 0.42
-ENCODER_SHARE = 0.75
+ALMOST, FAINTLY = 0.65, 0.5  # of those cosines
+SAME_IN_OTHER_WORDS = 0.4
+ENCODER_SHARE = 0.7
+BROAD_QUESTION = 0.75  # of those cosines: "hobbies" is not very near to any one hobby
 # The distances at which a word is worth half as much to a later turn, and to an earlier one.
 CARRIES_FORWARD, CARRIES_BACK = 24, -11
-# The best must lead the tenth by this much, or the encoder is asked as well.
-CLEAR_LEAD, RUNNERS_UP = 0.4, 10
+# The encoder is spared if the best passage scores this much, and the best leads the tenth by this.
+STRONG_MATCH, CLEAR_LEAD, RUNNERS_UP = 0.5, 0.27, 10
+TELLING_WORDS = 3.5  # a match of so many words, found nowhere else, is as sure as any
 LINKED_SHARE = 0.95  # of a fact's score, for its evidence; and the other way round
 
 # docs/benchmarks.md says how they were chosen.
 WEIGHTS = {
-    "words": 0.08,  # BM25 with synonyms, less for words that were just said
-    "passage": 0.3,  # the same, over the turn and those around it
+    "words": 0.07,  # BM25 with synonyms, less for words that were just said
+    "passage": 0.55,  # the same, over the turn and those around it
     "meaning": 0.26,  # the cosine of the vectors
-    "topic": 0.16,  # the same, over the turns around it
+    "paraphrase": 0.25,  # the encoder finds it very close, as it does a translation
+    "like_the_best": 0.05,  # other answers resemble the best ones, more than they do the question
+    "topic": 0.12,  # the same, over the turns around it
     "graph": 0.2,
     "question": 0.13,  # it answers a question that matches
     "sitting": 0.4,  # the best match of the same sitting
-    "distilled": 0.0,  # a memory says in a line what its message says in passing
     "speaker": 0.18,  # said by whom the query is about
     "themselves": 0.09,  # and about themselves
     "present": 0.2,  # those whom the query names were there, or spoken of
     "date": 0.43,
+    "dated": 0.08,  # and it names a time itself
     "when": 0.16,  # it names a time, and the query asks for one
     "names": 0.1,  # it names something, and the query asks for a name
     "substance": 0.08,  # a statement of some length
@@ -80,18 +88,25 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     meaning, closeness = _above_the_rest(likeness), likeness / RELATED_BY_EMBEDDER
     by_meaning = _by_meaning(sessions, query, words, meaning)
     scores = without_meaning + _total(by_meaning)
-    if not _has_a_clear_lead(scores, matched) and (encoded := _encoded(sessions, query)):
-        is_read, likeness = encoded
+    if not _is_settled(query, signals, scores, matched) and _can_be_encoded(sessions, query):
+        meanings, is_read = Meanings(sessions), sessions["encoded"]
+        likeness = meanings.distinctly_like(query.meaning)
         meaning = meaning + is_read * ENCODER_SHARE * (_above_the_rest(likeness) - meaning)
-        closeness = np.maximum(closeness, likeness / RELATED_BY_ENCODER)
+        least = RELATED_BY_ENCODER * (BROAD_QUESTION if query.asks_for_several else 1)
+        closeness = np.where(is_read, meanings.cosines(query.meaning) / least, closeness)
         by_meaning = _by_meaning(sessions, query, words, meaning)
+        by_meaning["paraphrase"] = np.maximum(likeness - SAME_IN_OTHER_WORDS, 0)
         scores = without_meaning + _total(by_meaning)
+        by_meaning["like_the_best"] = _above_the_rest(meanings.like_the_best(scores))
+        scores += WEIGHTS["like_the_best"] * by_meaning["like_the_best"]
 
     signals |= by_meaning
     wanted = _related(sessions, query, signals, scores, matched | (closeness >= 1), closeness)
     _join_facts_and_evidence(sessions, scores, wanted)
     relevance[sessions.rows], related[sessions.rows] = scores, wanted
-    return Ranking(relevance, related, cosines, sessions, signals, sessions.rows[closeness >= 0.5])
+    return Ranking(
+        relevance, related, cosines, sessions, signals, sessions.rows[closeness >= FAINTLY]
+    )
 
 
 def _by_words(sessions: Sessions, query: Query) -> tuple[Signals, Scores, Mask]:
@@ -108,9 +123,11 @@ def _by_words(sessions: Sessions, query: Query) -> tuple[Signals, Scores, Mask]:
         around[:, replies] = np.maximum(around[:, replies], 0.8 * here[:, answered])
     words, passage = here.sum(axis=0), around.sum(axis=0)
     best = words.max() or np.float32(1)
+    # The best match of one everyday word is weak evidence, and meaning should outweigh it.
+    strength = min(1.0, 0.15 + best / (TELLING_WORDS * log(len(sessions) + 1)))
     signals = {
         "words": np.maximum(here - sessions.earlier(so_far), 0).sum(axis=0) / best,
-        "passage": passage / max(passage.max(), best),
+        "passage": passage * (strength / max(passage.max(), best)),
     }
     if (activation := activate(sessions, words * matched, query.terms)) is not None:
         signals["graph"] = activation / best
@@ -125,11 +142,10 @@ def _by_meaning(sessions: Sessions, query: Query, words: Scores, meaning: Scores
     # A broad question has its answers in many sittings, so the best one must not fill the list.
     focus = 1 - 0.45 / max(1, len(query.words)) - 0.3 * query.asks_for_several
     return {
-        "meaning": meaning,
+        "meaning": meaning * (2 - meaning),  # the very closest often just repeats the question
         "topic": sessions.mean_nearby(meaning),
         "question": question,
         "sitting": focus * sessions.best_of_sitting(own),
-        "distilled": own * ~sessions.is_episode,
     }
 
 
@@ -144,18 +160,17 @@ def _above_the_rest(cosines: Scores) -> Scores:
     return np.maximum(cosines - typical, 0) / max(float(cosines.max()) - typical, 0.27)
 
 
-def _has_a_clear_lead(scores: Scores, matched: Mask) -> bool:
+def _is_settled(query: Query, signals: Signals, scores: Scores, matched: Mask) -> bool:
+    """Whether words alone have found the answer."""
     if len(scores) <= RUNNERS_UP or not matched[best := scores.argmax()]:
         return False
-    return bool(scores[best] - np.partition(scores, -RUNNERS_UP)[-RUNNERS_UP] >= CLEAR_LEAD)
+    lead = scores[best] - np.partition(scores, -RUNNERS_UP)[-RUNNERS_UP]
+    needed = CLEAR_LEAD * (1 + query.asks_for_several / 2)
+    return bool(lead >= needed and signals["passage"].max() >= STRONG_MATCH)
 
 
-def _encoded(sessions: Sessions, query: Query) -> tuple[Mask, Scores] | None:
-    """Which rows the encoder has read, and their cosines."""
-    is_read = sessions["encoded"]
-    if not is_read.any() or query.meaning is None:
-        return None
-    return is_read, sessions.index.meanings(query.meaning)[sessions.rows]
+def _can_be_encoded(sessions: Sessions, query: Query) -> bool:
+    return bool(sessions["encoded"].any()) and query.meaning is not None
 
 
 def _related(
@@ -176,7 +191,7 @@ def _related(
         wanted |= np.isin(sessions["member"], list(query.named))  # "what did Ann say?"
     if wanted.any():
         # Once the query is known to be about something remembered, a fainter likeness will do.
-        faint = (signals["passage"] >= 0.25) | (closeness >= 0.5)
+        faint = (signals["passage"] > signals["passage"].max() / 4) | (closeness >= ALMOST)
         wanted |= faint & (scores >= scores[wanted].max() / 2)
     return wanted
 
