@@ -132,6 +132,9 @@ def process(request: HttpRequest, body: ProcessIn) -> Any:
 
 class RecallIn(filtering.Filter, InScope):
     text: AnyText
+    messages: list[IncomingMessage] = Field(
+        [], max_length=MAX_MESSAGES, description="The last turn, to be stored first."
+    )
     limit: Whole | None = Field(None, ge=1, le=1000)
     budget_tokens: Whole | None = Field(None, ge=1, le=10_000_000)
     explain: bool = False
@@ -177,12 +180,16 @@ class RecallOut(BaseModel):
     items: list[Item]
     withheld: dict[str, int] = Field(description="Counts by reason. Never for a prompt.")
     tokens: int
+    stored: Tally | None = Field(None, description="If `messages` were sent.")
 
 
 @router.post("/recall", response={200: RecallOut, **PROBLEMS})
 def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
     """What is worth remembering, and safe to say, in this room."""
     actor, scope = resolve.scope(request, body, Permission.READ)
+    stored = {}
+    if body.messages:
+        stored["stored"] = _tally(conversation.record(actor, scope, body.messages), body.explain)
     result = conversation.recall(
         actor,
         scope,
@@ -193,7 +200,7 @@ def recall(request: HttpRequest, body: RecallIn) -> HttpResponse:
         only=filtering.recallable(actor, scope, body),
     )
     # Validating our own reply would take as long as finding it.
-    reply = ignored.with_warnings(request, result.as_json())
+    reply = ignored.with_warnings(request, result.as_json() | stored)
     return HttpResponse(to_json(reply), content_type="application/json")
 
 
