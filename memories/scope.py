@@ -1,7 +1,6 @@
 """Who is talking with whom, and where. Each of them comes into being on first use."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,13 +8,32 @@ from django.db import transaction
 
 from memories import policy
 from memories.inputs import RoomRef, ScopeRef
-from memories.models import Guild, Installation, Member, Persona, Room, Text
-from memories.models.tenancy import GUILD_OWNER
+from memories.models import Guild, Installation, Member, Persona, Relationship, Room, Text
 from memories.rooms import names
-from memories.sql import M, find
+from memories.sql import Join, M, find
 from memories.vocabulary import RoomKind, RoomMode
 
 PERSONA_COLOURS = ["#5b5bd6", "#d6409f", "#12a594", "#e5670b", "#0588f0", "#8e4ec6"]
+GUILD = """memories_guild g
+    LEFT JOIN memories_installation i ON i.id = 1
+    LEFT JOIN memories_member o ON o.guild_id = g.id AND o.key = ''
+"""
+WHOLE_GUILD = Join(f"{GUILD} WHERE g.key = %s", g=Guild, i=Installation, o=Member)
+NAMED_MEMBER = Join(
+    """memories_member u LEFT JOIN memories_text t ON t.id = u.name_id
+    WHERE u.guild_id = %s AND u.key = %s""",
+    u=Member, t=Text,
+)  # fmt: skip
+WHOLE_SCOPE = Join(
+    f"""{GUILD}
+    LEFT JOIN memories_member u ON u.guild_id = g.id AND u.key = %s
+    LEFT JOIN memories_persona p ON p.guild_id = g.id AND p.key = %s
+    LEFT JOIN memories_room r ON r.guild_id = g.id AND r.key = %s
+    LEFT JOIN memories_text t ON t.id = u.name_id
+    LEFT JOIN memories_relationship x ON x.member_id = u.id AND x.persona_id = p.id
+    WHERE g.key = %s""",
+    g=Guild, i=Installation, o=Member, u=Member, p=Persona, r=Room, t=Text, x=Relationship,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,7 @@ class Scope:
     room: Room
     user_name: str = ""  # as given with this request
     public_only: bool = False  # whoever asks may not read private text, whatever the room
+    known_relationship: Relationship | None = field(default=None, compare=False)
 
     @property
     def guild(self) -> Guild:
@@ -38,17 +57,41 @@ class Scope:
         return names.speakers([self.member.pk], self.room.pk, self.room.kind)[self.member.pk].name
 
     @property
+    def relationship(self) -> Relationship:
+        """Unsaved, if the two have not talked yet."""
+        known, pair = self.known_relationship, (self.member.pk, self.persona.pk)
+        if known and (known.member_id, known.persona_id) == pair:
+            return known
+        ids = {"member_id": self.member.pk, "persona_id": self.persona.pk}
+        return find(Relationship, **ids) or Relationship(**ids)
+
+    def refresh_relationship(self, saved: Relationship) -> None:
+        if self.known_relationship:
+            vars(self.known_relationship).update(vars(saved))
+
+    @property
     def stores_nothing(self) -> bool:
         return self.member.paused or self.room.mode == RoomMode.OFF
 
 
 def resolve(ref: ScopeRef) -> Scope:
-    guild = guild_for(ref.guild)
-    known = find(Member, guild_id=guild.pk, key=ref.user)
+    """One statement, unless something in it is new or has been renamed."""
+    *known, name, relationship = WHOLE_SCOPE.first([ref.user, ref.persona, ref.room.id, ref.guild])
+    if not all(known):
+        return _create(ref)
+    guild, installation, owner, member, persona, room = known
+    member.guild, member.name = _with_policy(guild, installation, owner), name
+    relationship = relationship or Relationship(member_id=member.pk, persona_id=persona.pk)
+    persona, room = _renamed(persona, ref.persona_name), _as_reported(room, ref.room)
+    return Scope(member, persona, room, ref.user_name or "", known_relationship=relationship)
+
+
+def _create(ref: ScopeRef) -> Scope:
     # A newcomer needs several rows, and should queue for SQLite's lock only once.
-    with nullcontext() if known else transaction.atomic():
+    with transaction.atomic():
+        guild = guild_for(ref.guild)
         return Scope(
-            member=_with_relations(known, guild) if known else member_for(guild, ref.user),
+            member=member_for(guild, ref.user),
             persona=persona_for(guild, ref.persona, ref.persona_name),
             room=room_for(guild, ref.room),
             user_name=ref.user_name or "",
@@ -56,20 +99,24 @@ def resolve(ref: ScopeRef) -> Scope:
 
 
 def guild_for(key: str) -> Guild:
-    guild = _find_or_create(Guild, key=key)
-    guild.policy = policy.combine(_find_or_create(Installation, id=1).settings, guild.settings)
-    guild.owner = member_for(guild, GUILD_OWNER)
+    guild, installation, owner = WHOLE_GUILD.first([key])
+    guild = guild or Guild.objects.get_or_create(key=key)[0]
+    return _with_policy(guild, installation or Installation.get(), owner or guild.owner)
+
+
+def _with_policy(guild: Guild, installation: Installation, owner: Member) -> Guild:
+    guild.policy = policy.combine(installation.settings, guild.settings)
+    guild.owner, owner.guild = owner, guild
     return guild
 
 
 def member_for(guild: Guild, key: str) -> Member:
-    return _with_relations(_find_or_create(Member, guild_id=guild.pk, key=key), guild)
-
-
-def _with_relations(member: Member, guild: Guild) -> Member:
+    member, name = NAMED_MEMBER.first([guild.pk, key])
+    if member is None:
+        member = Member.objects.get_or_create(guild=guild, key=key)[0]
+    else:
+        member.name = name
     member.guild = guild
-    if member.name_id:
-        member.name = find(Text, id=member.name_id)
     return member
 
 
@@ -89,13 +136,20 @@ def persona_for(guild: Guild, key: str, name: str | None = None) -> Persona:
         colour = PERSONA_COLOURS[guild.personas.count() % len(PERSONA_COLOURS)]
         defaults = {"name": name or key, "colour": colour}
         persona = Persona.objects.get_or_create(guild=guild, key=key, defaults=defaults)[0]
+    return _renamed(persona, name)
+
+
+def _renamed(persona: Persona, name: str | None) -> Persona:
     if not persona.named_by_operator:
         _keep_current(persona, name=name)
     return persona
 
 
 def room_for(guild: Guild, ref: RoomRef) -> Room:
-    room = _find_or_create(Room, guild_id=guild.pk, key=ref.id)
+    return _as_reported(_find_or_create(Room, guild_id=guild.pk, key=ref.id), ref)
+
+
+def _as_reported(room: Room, ref: RoomRef) -> Room:
     _keep_current(room, reported_kind=ref.kind, reported_mode=ref.mode)
     if room.kind != RoomKind.DM:  # a DM is named after a person, and room names are not erasable
         _keep_current(room, name=ref.name)

@@ -13,9 +13,10 @@ from django.db.models import QuerySet, Window
 from django.db.models.functions import Random, RowNumber
 from django.utils import timezone
 
-from memories import consolidation, dispatch
+from memories import consolidation, dispatch, sql
 from memories.backends import llm
 from memories.extraction import rule_pass
+from memories.extraction.conversation import CHUNK
 from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
@@ -35,7 +36,7 @@ GRACE = timedelta(seconds=3)  # a newer message's own task is still on its way
 def write_back(member_id: int) -> None:
     """Read what a member has just said. More than one step's worth is a backlog, not talk."""
     member = _member(member_id)
-    if member.messages.filter(stage=Stage.RULES)[rule_pass.CHUNK :].exists():
+    if _beyond_one_step(member_id):
         dispatch.enqueue_for(member, catch_up.name)
     else:
         _read_some(member)
@@ -109,8 +110,21 @@ def encode() -> None:
         dispatch.enqueue(encode.name)
 
 
+@sql.compiled
+def _beyond_one_step(member_id: int) -> QuerySet[Message, int]:
+    waiting = Message.objects.filter(member=member_id, stage=Stage.RULES)
+    return waiting.values_list("pk", flat=True)[CHUNK : CHUNK + 1]
+
+
+@sql.compiled
+def _with_guild(member_id: int) -> QuerySet[Member]:
+    return Member.objects.select_related("guild", "name").filter(pk=member_id)
+
+
 def _member(member_id: int) -> Member:
-    return Member.objects.select_related("guild", "name").get(pk=member_id)
+    if found := _with_guild(member_id):
+        return found[0]
+    raise Member.DoesNotExist
 
 
 def _members_of(rows: QuerySet[Any]) -> list[Member]:

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.db.models import Q
-
 from governance.access.actors import Actor, Permission
-from memories import scope
+from memories import scope, sql
 from memories.errors import ConflictError, NotFoundError
 from memories.inputs import ExternalId, ScopeRef, as_uuid, checked
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Persona
+from memories.models.memory import MemoryQuerySet
 from memories.vocabulary import Status
 
 
@@ -50,15 +49,18 @@ def memory(
     actor: Actor, in_guild: Guild, memory_id: UUID | str, owner: Member | None = None
 ) -> Memory:
     """With `owner`, only theirs or the guild's own."""
-    memories = in_guild.memories.select_related("text", "persona", "room", "member__name")
-    if owner:
-        memories = memories.filter(member__in=[owner, in_guild.owner])
-    found = memories.outside_erasures().filter(Q(pk=as_uuid(memory_id))).first()
-    if found is None:
+    found = next(iter(_memories_by_id(in_guild.pk, as_uuid(memory_id))), None)
+    if found is None or (owner and found.member_id not in (owner.pk, in_guild.owner.pk)):
         raise NotFoundError("id: no such memory")
     found.guild = found.member.guild = in_guild
     actor.require(Permission.READ, found.member)
     return found
+
+
+@sql.compiled
+def _memories_by_id(guild_id: int, memory_id: UUID | None) -> MemoryQuerySet:
+    found = Memory.objects.filter(guild=guild_id, pk=memory_id).uncovered()
+    return found.select_related("text", "persona", "room", "member__name")
 
 
 @contextmanager

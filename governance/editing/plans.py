@@ -14,11 +14,13 @@ from functools import cached_property
 from typing import Any, ClassVar
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from governance.access.actors import Actor
 from governance.erasure import service as erasure
 from governance.erasure.scrub import scrub
 from governance.models import Erasure
-from memories import signing
+from memories import signing, sql
 from memories.errors import ConflictError, InvalidError
 from memories.inputs import AnyText, checked
 from memories.ledger.writer import LedgerWriter, locked, open_ledger
@@ -156,7 +158,7 @@ def plan(
 ) -> Plan:
     """`also` holds the ids of the ticked mentions. It changes nothing."""
     owners = {target.member_id: target.member for target in targets}
-    lengths = dict(Member.objects.filter(pk__in=owners).values_list("pk", "seq"))
+    lengths = dict(_ledger_lengths(list(owners)))
     chosen = {target.pk for target in targets}
     ticked = _ticked(list(owners), [one for one in dict.fromkeys(also) if one not in chosen])
     for target in [*targets, *ticked]:
@@ -196,7 +198,14 @@ def carry_out(intended: Plan, *, reason: str = "", token: str = "") -> Receipt:
     return Receipt(now, erasures, [one for one in done if isinstance(one, Decision)])
 
 
+@sql.compiled
+def _ledger_lengths(member_ids: list[int]) -> QuerySet[Member, tuple[int, int]]:
+    return Member.objects.filter(pk__in=member_ids).values_list("pk", "seq")
+
+
 def _ticked(member_ids: list[int], ids: list[UUID]) -> list[Memory]:
+    if not ids:
+        return []
     surviving = Memory.objects.filter(member__in=member_ids).surviving()
     found = surviving.select_related("text", "persona").in_bulk(ids)
     if len(found) < len(ids):

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -10,6 +11,7 @@ from governance.access.actors import Actor, Permission
 from governance.queries import inspection, provenance
 from governance.queries.inspection import Objection
 from governance.queries.provenance import Line
+from memories import sql
 from memories.errors import NotFoundError
 from memories.inputs import Label, as_uuid, checked
 from memories.language.terms import STOPWORDS, stems, words
@@ -212,8 +214,8 @@ def _incidents(guild: Guild, reply: Message | None) -> list[Objection]:
 def replies_given(memory: Memory) -> list[Message]:
     """The persona's replies that were written with this memory, or its messages, in the prompt."""
     recall_log.buffer.flush()
-    ids = {str(memory.pk), *map(str, memory.suppressed.values_list("pk", flat=True))}
-    since = min([memory.stated_at, *memory.suppressed.values_list("stated_at", flat=True)])
+    said_at = {memory.pk: memory.stated_at, **dict(_suppressed_with(memory.pk))}
+    ids, since = set(map(str, said_at)), min(said_at.values())
     recalls = RecallLog.objects.filter(guild_id=memory.guild_id, at__gte=since)
     if not memory.member.is_guild_owner:
         recalls = recalls.filter(member_id=memory.member_id)
@@ -222,7 +224,14 @@ def replies_given(memory: Memory) -> list[Message]:
         for pk, given in recalls.order_by("-at").values_list("pk", "given").iterator()
         if any(memory_id in ids for memory_id, _ in given)
     ]
+    if not gave_it:
+        return []
     replies = Message.objects.filter(recall_id__in=gave_it[:500], role=Role.PERSONA)
     if not memory.member.is_guild_owner:
         replies = replies.filter(member_id=memory.member_id)
     return list(replies.select_related("text", "episode", "persona", "room").order_by("-sent_at"))
+
+
+@sql.compiled
+def _suppressed_with(memory_id: UUID) -> QuerySet[Memory, tuple[UUID, datetime]]:
+    return Memory.objects.filter(veiled_by=memory_id).values_list("pk", "stated_at")

@@ -1,9 +1,11 @@
 """Messages as the extractors read them, and their proposals on the way back."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
+from memories import sql
 from memories.extraction import limits, overheard
 from memories.models import Memory, Message
 from memories.vocabulary import Role, Status
@@ -12,12 +14,24 @@ from memories.writeback.proposals import Proposal, Turn
 from memories.writeback.sources import Source, status_of
 
 CONTEXT_TURNS = 6
+CHUNK = 50  # on SQLite the lock is everyone's, so it is never held for long
 # A message that was corrected or triaged away may still state other things.
 QUOTABLE = frozenset({Status.ACTIVE, Status.PENDING, Status.SUPERSEDED, Status.PRUNED})
 
 
 def readable_messages() -> QuerySet[Message]:
-    messages = Message.objects.outside_erasures().order_by("sent_at", "pk")
+    return _in_order(Message.objects.outside_erasures())
+
+
+@sql.compiled
+def first_unread(member_id: int) -> QuerySet[Message]:
+    """As many as are read in one step."""
+    unread = Message.objects.uncovered().filter(member=member_id, stage=Message.Stage.RULES)
+    return _in_order(unread)[:CHUNK]
+
+
+def _in_order(messages: QuerySet[Message]) -> QuerySet[Message]:
+    messages = messages.order_by("sent_at", "pk")
     return messages.select_related("text", "episode", "persona", "room", "member")
 
 
@@ -34,17 +48,18 @@ def turn_of(message: Message) -> Turn:
 
 def before(message: Message) -> list[Message]:
     """What the same two said just before, in the same room; oldest first."""
-    earlier = readable_messages().filter(
-        Q(sent_at__lt=message.sent_at) | Q(sent_at=message.sent_at, pk__lt=message.pk),
-        member_id=message.member_id,
-        room_id=message.room_id,
-        sent_at__lte=message.sent_at,
-    )
+    earlier = _latest_before(message.member_id, message.room_id, message.sent_at, message.pk)
     return [
         other
-        for other in reversed(earlier.reverse()[:CONTEXT_TURNS])
+        for other in reversed(earlier)
         if other.persona_id == message.persona_id and is_quotable(other)
     ]
+
+
+@sql.compiled
+def _latest_before(member_id: int, room_id: int, at: datetime, pk: int) -> QuerySet[Message]:
+    talk = Message.objects.uncovered().filter(member=member_id, room=room_id, sent_at__lte=at)
+    return _in_order(talk.filter(Q(sent_at__lt=at) | Q(pk__lt=pk))).reverse()[:CONTEXT_TURNS]
 
 
 def answers_a_question(message: Message, earlier: Sequence[Message]) -> bool:

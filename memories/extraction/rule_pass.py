@@ -26,7 +26,6 @@ logger = logging.getLogger(__name__)
 Stage = Message.Stage
 
 TURN_ABOUT = (Role.USER, Role.PERSONA)
-CHUNK = 50  # on SQLite the lock is everyone's, so it is never held for long
 CHUNK_CHARACTERS = 6000  # a third of a second of the encoder
 # Threads that read by rule would take the GIL from the one that holds that lock.
 _one_at_a_time = threading.Lock()
@@ -59,9 +58,8 @@ class Reading:
 
 def run(member: Member, *, most_chunks: int | None = None) -> bool:
     """Return whether nothing is left waiting."""
-    waiting = conversation.readable_messages().filter(member=member, stage=Stage.RULES)
     chunks = 0
-    while messages := list(waiting[:CHUNK]):
+    while messages := conversation.first_unread(member.pk):
         if chunks == most_chunks:
             return False
         for message in messages:

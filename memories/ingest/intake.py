@@ -7,6 +7,7 @@ from operator import add
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories import annotations, dispatch, sql
@@ -100,9 +101,7 @@ def _check_replies(scope: Scope, arrivals: list[Arrival]) -> None:
 
 
 def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
-    ids = [arrival.incoming.id for arrival in arrivals]
-    stored = Message.objects.filter(member=scope.member, external_id__in=ids)
-    seen = set(stored.values_list("external_id", flat=True))
+    seen = set(_stored_ids(scope.member.pk, [arrival.incoming.id for arrival in arrivals]))
     fresh = []
     for arrival in arrivals:
         if arrival.incoming.id not in seen:
@@ -111,14 +110,27 @@ def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:
     return fresh
 
 
+@sql.compiled
+def _stored_ids(member_id: int, ids: list[str]) -> QuerySet[Message, str]:
+    stored = Message.objects.filter(member=member_id, external_id__in=ids)
+    return stored.values_list("external_id", flat=True)
+
+
+@sql.compiled
+def _first_waiting(member_id: int) -> QuerySet[Message, int]:
+    waiting = Message.objects.filter(member=member_id, stage=Message.Stage.RULES)
+    return waiting.values_list("pk", flat=True)[:1]
+
+
 def _message(ledger: LedgerWriter, scope: Scope, arrival: Arrival) -> Message:
     incoming = arrival.incoming
     zone, sent_at = scope.member.zone, incoming.sent_at or ledger.at
     offset = (sent_at.astimezone(zone) if zone else sent_at).utcoffset() or timedelta()
-    return Message(
+    message = sql.new(
+        Message,
         member_id=scope.member.pk,
         persona_id=scope.persona.pk,
-        room=scope.room,
+        room_id=scope.room.pk,
         external_id=incoming.id,
         role=incoming.role,
         room_kind=scope.room.kind,
@@ -132,14 +144,19 @@ def _message(ledger: LedgerWriter, scope: Scope, arrival: Arrival) -> Message:
         batch=ledger.batch,
         stage=Message.Stage.DONE if arrival.findings else Message.Stage.RULES,
     )
+    message.room = scope.room
+    return message
 
 
 def _store(ledger: LedgerWriter, scope: Scope, decided: list[Decided]) -> int:
     member = scope.member
+    # Whoever reads the waiting messages looks for more afterwards, so one task does for all.
+    if not _first_waiting(member.pk):
+        dispatch.enqueue_for(member, "memories.tasks.write_back")
     texts = sql.insert_numbered(
         [
-            Text(member_id=member.pk, body=decision.text, details=_details(sent.incoming, decision))
-            for sent, _, decision in decided
+            sql.new(Text, member_id=member.pk, body=one.text, details=_details(sent.incoming, one))
+            for sent, _, one in decided
         ]
     )
     for (_, message, _), text in zip(decided, texts, strict=True):
@@ -150,24 +167,29 @@ def _store(ledger: LedgerWriter, scope: Scope, decided: list[Decided]) -> int:
     follow_up(ledger, list(zip(episodes, (one for _, one in recalled), strict=True)))
     for arrival, message, _ in decided:
         echoing.note(message, arrival.echoed, arrival.findings)
-    _note_activity(scope, episodes, messages[-1].sent_at)
-    dispatch.enqueue_for(member, "memories.tasks.write_back")
+    _note_activity(ledger, scope, episodes, messages[-1].sent_at)
     return len(episodes)
 
 
 def _details(sent: IncomingMessage, decision: Decision) -> dict[str, Any]:
-    as_sent = Text(body=sent.text, details=annotations.to_details(sent))
+    as_sent = sql.new(Text, salt="", body=sent.text, details=annotations.to_details(sent))
     return annotations.surviving(as_sent, decision.text)
 
 
-def _note_activity(scope: Scope, episodes: list[Memory], latest: datetime) -> None:
+def _note_activity(
+    ledger: LedgerWriter, scope: Scope, episodes: list[Memory], latest: datetime
+) -> None:
     member = scope.member
     rename(member, scope.user_name, scope.room)
     member.last_message_at = max(latest, member.last_message_at or latest)
     member.needs_consolidation = True
-    member.save(update_fields=["last_message_at", "needs_consolidation"])
+    ledger.save_with_member("last_message_at", "needs_consolidation")
     days = [one.stated_at.date() for one in episodes if one.speaker == Role.USER and one.persona_id]
     if days:
-        relationship, _ = Relationship.objects.get_or_create(member=member, persona=scope.persona)
+        pair = {"member_id": member.pk, "persona_id": scope.persona.pk}
+        relationship = (
+            sql.find(Relationship, **pair) or Relationship.objects.get_or_create(**pair)[0]
+        )
         relationship.grow(days)
-        relationship.save(update_fields=["messages", "days", "last_day"])
+        sql.save(relationship, ["messages", "days", "last_day"])
+        scope.refresh_relationship(relationship)

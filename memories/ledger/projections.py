@@ -69,7 +69,8 @@ def entry_of(memory: Memory) -> SearchEntry:
     if memory.occurred_on:
         periods = [(memory.occurred_on, memory.occurred_on)]
     first_day, last_day = (day.toordinal() for day in periods[0]) if periods else (0, 0)
-    return SearchEntry(
+    return sql.new(
+        SearchEntry,
         memory_id=memory.pk,
         terms=terms_of(memory),
         links=_joined(sorted(set(terms(" ".join(names))))),

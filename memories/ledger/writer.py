@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from memories import annotations, sql
@@ -59,12 +59,22 @@ class Past:
 @contextmanager
 def locked(member: Member) -> Iterator[None]:
     """Hold the member's lock, in a transaction, with their row as it is now."""
-    guild = member.guild
     with transaction.atomic():
         if not member.has_open_ledger:
-            member.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
-            member.guild = guild
+            _refresh(member)
         yield
+
+
+@sql.compiled
+def _locked_row(member_id: int) -> QuerySet[Member, dict[str, Any]]:
+    return Member.objects.select_for_update(no_key=True).filter(pk=member_id).values()
+
+
+def _refresh(member: Member) -> None:
+    [row] = _locked_row(member.pk)
+    if (row["name_id"], row["epoch"]) != (member.name_id, member.epoch):
+        member._state.fields_cache.pop("name", None)
+    vars(member).update(row)
 
 
 @contextmanager
@@ -82,7 +92,9 @@ def open_ledger(
             member.has_open_ledger = was_open
         if member.seq != first_seq:
             member.revision = ledger.revision
-            member.save(update_fields=BOOKKEEPING)
+            ledger.save_with_member(*BOOKKEEPING)
+        if ledger.member_fields:
+            sql.save(member, ledger.member_fields)
 
 
 class LedgerWriter:
@@ -95,10 +107,15 @@ class LedgerWriter:
         self.policy = member.guild.policy
         self.revision = member.revision + 1
         self.at = timezone.now()  # of all its events, so that `as_of` never sees half a change
+        self.member_fields: list[str] = []
+
+    def save_with_member(self, *names: str) -> None:
+        """These fields of the member are written when the ledger closes, in its one update."""
+        self.member_fields += names
 
     def write_text(self, body: str, **details: Any) -> Text:
         kept = {name: value for name, value in details.items() if value not in ("", [], None)}
-        return Text.objects.create(member=self.member, body=body, details=kept)
+        return sql.insert_numbered([Text(member=self.member, body=body, details=kept)])[0]
 
     def rewrite(self, message: Message, body: str, action: Action, **fields: Any) -> None:
         """Give a message, and its episode if it has one, new text in place of the old."""
@@ -112,15 +129,18 @@ class LedgerWriter:
     def create(
         self, text: Text, *, quotes: Sequence[Quote] = (), reason: str = "", **fields: Any
     ) -> Memory:
-        return self.create_many([Draft(text, fields, quotes)], reason=reason)[0]
+        [memory] = self.create_many([Draft(text, fields, quotes)], reason=reason)
+        memory.member, memory.guild = self.member, self.member.guild
+        return memory
 
     def create_many(self, drafts: Sequence[Draft], *, reason: str = "") -> list[Memory]:
         now, member = self.at, self.member
         memories, events, evidence = [], [], []
+        owners = {"guild_id": member.guild_id, "member_id": member.pk}
         awaits_encoder = encoder.is_available()
         for draft in drafts:
             fields = {"stated_at": now, **draft.fields, "text_id": draft.text.pk}
-            memory = Memory(guild_id=member.guild_id, member_id=member.pk, created_at=now, **fields)
+            memory = sql.new(Memory, **owners, created_at=now, **fields)
             memory.text = draft.text
             data = _data(fields, draft.text, draft.quotes)
             events.append(self._append(memory, Action.CREATED, data, reason, now))
@@ -182,7 +202,7 @@ class LedgerWriter:
                 columns.append("unjudged")
             SearchEntry.objects.filter(memory=memory).delete()
             projections.index([memory])
-        memory.save(update_fields=columns)
+        sql.save(memory, columns)
         if cite or uncite:
             replaced = [*uncite, *(quote.turn_id for quote in cite)]
             Evidence.objects.filter(memory=memory, message_id__in=replaced).delete()
@@ -236,7 +256,8 @@ class LedgerWriter:
         member = self.member
         if memory.member_id != member.pk:
             raise ValueError("a memory is changed in its own member's ledger")
-        event = Event(
+        event = sql.new(
+            Event,
             member_id=member.pk,
             seq=member.seq + 1,
             memory_id=memory.pk,

@@ -1,8 +1,11 @@
 from typing import Self, TypeVar
+from uuid import UUID
 
-from django.db import connection, models
+from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.expressions import Combinable
+
+from memories import sql
 
 M = TypeVar("M", bound=models.Model)
 
@@ -30,6 +33,11 @@ class PendingErasure(models.Model):
     objects = PendingErasureQuerySet.as_manager()
 
 
+@sql.compiled
+def _any_pending() -> models.QuerySet[PendingErasure, UUID]:
+    return PendingErasure.objects.values_list("pk", flat=True)[:1]
+
+
 class ErasableQuerySet(models.QuerySet[M]):
     """Of memories or messages."""
 
@@ -46,10 +54,10 @@ class ErasableQuerySet(models.QuerySet[M]):
 
     def outside_erasures(self) -> Self:
         # There is seldom one, and asking costs less than compiling and planning the subquery.
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1 FROM memories_pendingerasure LIMIT 1")
-            if cursor.fetchone() is None:
-                return self
+        return self.uncovered() if _any_pending() else self
+
+    def uncovered(self) -> Self:
+        """As `outside_erasures`, without asking first: for a queryset that is compiled once."""
         covering = PendingErasure.objects.of_member(OuterRef(self.GUILD), OuterRef("member"))
         covering = covering.filter(
             Q(persona=None) | Q(persona=OuterRef("said_to")),

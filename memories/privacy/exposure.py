@@ -5,11 +5,10 @@ from typing import NamedTuple
 from django.db.models import TextChoices
 
 from memories.index import Disclosure
-from memories.models import Relationship
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.scope import Scope
-from memories.sql import fetch, find
+from memories.sql import fetch
 from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, RoomKind, RoomMode, Status
 
 SELECT_PUBLIC_ROOMS = """
@@ -83,9 +82,7 @@ class Audience(NamedTuple):
 
     @classmethod
     def of(cls, scope: Scope) -> "Audience":
-        relationship = find(Relationship, member_id=scope.member.pk, persona_id=scope.persona.pk)
-        relationship = relationship or Relationship()
-        policy = scope.guild.policy
+        relationship, policy = scope.relationship, scope.guild.policy
         is_shared = policy.community_memory == "guild"
         public_rooms = fetch(SELECT_PUBLIC_ROOMS, [scope.guild.pk]) if is_shared else []
         return cls(

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from memories import signing
+from django.db.models import QuerySet
+
+from memories import signing, sql
 from memories.language import masking
 from memories.language.terms import ANALYSER
 from memories.models import Member, Tombstone
@@ -60,12 +62,17 @@ def stated_in(text: str, among: Iterable[Sealed]) -> list[Sealed]:
     return found
 
 
+@sql.compiled
+def stored_for(member_id: int) -> QuerySet[Tombstone]:
+    return Tombstone.objects.filter(member=member_id)
+
+
 class Tombstones:
     """One member's. Read them under the member's lock, after any model call."""
 
     def __init__(self, member: Member) -> None:
         self.guild_erased_at = member.guild.erased_at
-        stones = list(member.tombstones.all()) if member.pk else []
+        stones = stored_for(member.pk) if member.pk else []
         self.wholesale = [stone for stone in stones if stone.tell is None]
         self.sealed = [
             (stone, Sealed.read(stone.tell, stone.key or key_of(member)))

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import takewhile
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from memories import sql
 from memories.language.terms import STOPWORDS, term_ids
-from memories.models import Member, Memory, Message
+from memories.models import Evidence, Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import Role
@@ -24,10 +26,20 @@ def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
 
 def source_messages(memory: Memory) -> list[Message]:
     # Listed first: as a subquery beside an OR, they would have every message read.
-    cited = [memory.message_id, *memory.evidence.values_list("message_id", flat=True)]
+    cited = [*filter(None, [memory.message_id]), *cited_by(memory.pk)]
+    return _own_messages(memory.member_id, cited) if cited else []
+
+
+@sql.compiled
+def cited_by(memory_id: UUID) -> QuerySet[Evidence, int]:
+    return Evidence.objects.filter(memory=memory_id).values_list("message_id", flat=True)
+
+
+@sql.compiled
+def _own_messages(member_id: int, ids: list[int]) -> QuerySet[Message]:
     # A lesson for everyone may cite a member's messages, and has no say over them.
-    own = Message.objects.filter(pk__in=cited, member_id=memory.member_id).exclude(text__salt="")
-    return list(own.select_related("text", "episode__text").order_by("sent_at", "pk"))
+    own = Message.objects.filter(pk__in=ids, member_id=member_id).exclude(text__salt="")
+    return own.select_related("text", "episode__text").order_by("sent_at", "pk")
 
 
 def echoes(messages: Sequence[Message], fingerprint: Fingerprint) -> list[Message]:

@@ -121,6 +121,7 @@ def supersede(
         superseded_by_id=new.pk if new else None,
         closed_at=at,
     )
+    old.superseded_by = new
     suppression.supersede_traces(ledger, old)
 
 

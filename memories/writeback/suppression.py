@@ -8,9 +8,10 @@ from datetime import datetime
 
 from django.db.models import Q
 
+from memories import sql
 from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory
-from memories.models.memory import SUPPRESSING
+from memories.models.memory import SUPPRESSING, MemoryQuerySet
 from memories.privacy import reach, traces
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.protection import Protection
@@ -65,14 +66,18 @@ def cover_traces(
 
 def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
     """Give these whatever was done to a memory that they repeat or echo."""
-    causes = Memory.objects.filter(SUPPRESSING, member=ledger.member).surviving()
-    causes = causes.outside_erasures()
-    causes = causes.exclude(kind__in=NEVER_SAID).select_related("text", "persona")
     heard: frozenset[str] | None = None
-    for cause in causes.order_by("first_seq") if memories else ():
+    for cause in _causes(ledger.member.pk) if memories else ():
         heard = heard or stems_in(" ".join(memory.body for memory in memories))
         if traces.fingerprint_of(cause, ledger.member).is_echoed_in(heard):
             cover_traces(ledger, cause, only=set(memories))
+
+
+@sql.compiled
+def _causes(member_id: int) -> MemoryQuerySet:
+    causes = Memory.objects.filter(SUPPRESSING, member=member_id).surviving().uncovered()
+    causes = causes.exclude(kind__in=NEVER_SAID).select_related("text", "persona")
+    return causes.order_by("first_seq")
 
 
 def cover_quoting(
@@ -80,7 +85,7 @@ def cover_quoting(
 ) -> None:
     """Give a new memory whatever was done to the words that it quotes."""
     ids = {cause for one in episodes for cause in (one.veiled_by_id, one.restricted_by_id) if cause}
-    for cause in Memory.objects.filter(pk__in=ids).surviving().with_text():
+    for cause in Memory.objects.filter(pk__in=ids).surviving().with_text() if ids else ():
         fingerprint = traces.fingerprint_of(cause, ledger.member)
         if cause.message_id or fingerprint.is_stated_in(stems_in(quoted)):
             _cover(ledger, memory, cause)
@@ -104,8 +109,8 @@ def outdated(member: Member, old: Memory, new: Memory | None, ended: datetime) -
         one for one, heard in traces.sharing(said, [fingerprint]) if fingerprint.is_stated_in(heard)
     ]
     spared = {old.message_id, new and new.message_id}
-    if new and not new._state.adding:
-        spared |= set(new.evidence.values_list("message_id", flat=True))
+    if found and new and not new._state.adding:
+        spared |= set(traces.cited_by(new.pk))
     return [
         one
         for one in dict.fromkeys(found)
@@ -123,11 +128,16 @@ def supersede_traces(
 
 def suppress_late_replies(ledger: LedgerWriter, earliest: datetime, latest: datetime) -> None:
     """Replies sent between these times have arrived, and may echo what has ended since."""
-    ended = ledger.member.memories.filter(
-        kind=Kind.FACT, status=Status.SUPERSEDED, stated_at__lte=latest, closed_at__gte=earliest
-    )
-    for memory in ended.with_text():
+    for memory in _ended_since(ledger.member.pk, earliest, latest):
         supersede_traces(ledger, memory)
+
+
+@sql.compiled
+def _ended_since(member_id: int, earliest: datetime, latest: datetime) -> MemoryQuerySet:
+    ended = Memory.objects.derived().filter(
+        member=member_id, kind=Kind.FACT, status=Status.SUPERSEDED
+    )
+    return ended.filter(stated_at__lte=latest, closed_at__gte=earliest).with_text()
 
 
 def release(ledger: LedgerWriter, followers: Sequence[Memory]) -> None:

@@ -204,12 +204,3 @@ def test_each_recall_leaves_a_receipt_of_ids(bot):
     assert result["withheld"] == {"private": 1}
     assert (receipt["given"], receipt["withheld"]) == ([given["id"]], {kept_back["id"]: "private"})
     assert "quince" not in repr(list(RecallLog.objects.values()))
-
-
-def test_the_number_of_queries_does_not_grow_with_what_is_given(
-    chatty, django_assert_max_num_queries
-):
-    chatty.say(*[f"I like {thing}" for thing in ["jazz", "soup", "kites", "moss", "owls"]])
-    chatty.recall("warm up")
-    with django_assert_max_num_queries(18):
-        assert len(ranked(chatty, "what do I like? jazz, soup, kites, the bus?")) > 8

@@ -9,7 +9,7 @@ from django.conf import settings
 from console.celery import app
 from console.runtime import pool as pools
 from memories import tasks
-from memories.extraction import rule_pass
+from memories.extraction.conversation import CHUNK
 from tests.support.worker import take, work_off
 
 
@@ -106,10 +106,11 @@ def test_bulk_work_does_not_wait_for_ever(pool, monkeypatch):
     assert sorted(pool.next(2)) == ["import", "talk"]
 
 
-def test_a_backlog_leaves_the_live_queue_and_is_read_in_steps(bot, monkeypatch):
-    monkeypatch.setattr(rule_pass, "CHUNK", 2)
+def test_a_backlog_leaves_the_live_queue_and_is_read_in_steps(bot):
     other = bot.but(guild="other")
-    bot.send("I love tea", "I love jam", "I love figs", "I love kale", "I love rice")
+    bot.send(
+        *["lol"] * 2 * CHUNK, *(f"I love {it}" for it in ["tea", "jam", "figs", "kale", "rice"])
+    )
     other.send("I live in Leeds")
 
     work_off("live")
