@@ -1,7 +1,8 @@
 """Small classifiers over the encoder's vectors, each trained on one file of examples.
 
 The file has `[label]` headings, one example a line and `#` comments. Its weights lie beside it,
-and `python -m memories.backends.training FILE` makes them again.
+and `python -m memories.backends.training FILE` makes them again. A line `@include FILE LABEL ...`
+stands for those examples of another file.
 
 A vector says little of person, tense or mood. If the file has the line `# reads wording`, its head
 also sees the words that recur in the examples, which mostly carry those, and must be given texts.
@@ -50,6 +51,10 @@ class Head:
         for line in self.examples_path.read_text(encoding="utf-8").splitlines():
             if line.startswith("[") and line.endswith("]"):
                 section = by_label.setdefault(line[1:-1], [])
+            elif line.startswith("@include "):
+                _, path, *labels = line.split()
+                others = Head(self.examples_path.parent / path).examples()
+                section += [text for label in labels for text in others[label]]
             elif line and not line.startswith("#"):
                 section.append(line)
         return by_label

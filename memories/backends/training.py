@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from memories.backends import encoder
 from memories.backends.heads import Floats, Head, Weights, forward
 
-HIDDEN = 128
+NETWORKS = 3  # averaged, since each alone is sure of some nonsense
+HIDDEN = 64
 STEPS = 2500
 BATCH = 64
 LEARNING_RATE = 0.005
@@ -24,12 +25,24 @@ def train(head: Head) -> None:
     # As messages are read: whether people end a sentence with a full stop says nothing.
     texts = [text.rstrip(".!。！।") for section in sections for text in section]
     labels = np.repeat(np.arange(len(sections)), [len(section) for section in sections])
-    head.save(fit(head.inputs(encoder.encode(texts), texts), labels))
+    inputs = head.inputs(encoder.encode(texts), texts)
+    head.save(averaged([fit(inputs, labels, seed) for seed in range(NETWORKS)]))
 
 
-def fit(inputs: Floats, labels: NDArray[np.intp]) -> Weights:
-    """One hidden layer, by AdamW from a fixed seed."""
-    random = np.random.default_rng(0)
+def averaged(networks: list[Weights]) -> Weights:
+    """One wider network, whose scores are the mean of theirs."""
+    parts = {name: [network[name] for network in networks] for name in networks[0]}
+    return {
+        "hidden": np.hstack(parts["hidden"]),
+        "hidden_bias": np.hstack(parts["hidden_bias"]),
+        "output": np.vstack(parts["output"]) / len(networks),
+        "output_bias": np.mean(parts["output_bias"], axis=0),
+    }
+
+
+def fit(inputs: Floats, labels: NDArray[np.intp], seed: int) -> Weights:
+    """One hidden layer, by AdamW."""
+    random = np.random.default_rng(seed)
     targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     weights = {
         "hidden": random.standard_normal((inputs.shape[1], HIDDEN), np.float32) * 0.1,

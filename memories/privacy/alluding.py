@@ -22,12 +22,11 @@ from memories.language.terms import terms, words
 from memories.models import Member, Memory
 from memories.privacy import topics
 from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
-from memories.privacy.revealing import PERSONAL
 from memories.vocabulary import Privacy
 
 HEAD = Head(Path(__file__).with_name("drafts.txt"))
-LEAST_PERSONAL = 0.7
-LEAST_SCORE = 0.38
+LEAST_PERSONAL = 0.65
+LEAST_SCORE = 0.34
 SAME_TOPIC, SAME_NAME = 0.25, 0.15  # what each adds to the cosine
 # Of many memories one is near any draft by chance, so more are held to a higher score.
 FEW_MEMORIES, PER_LOG_OF_MEMORIES = 12, 0.1
@@ -129,7 +128,7 @@ def _remarks(draft: str, member_name: str) -> Iterator[Remark]:
     chances = HEAD.probabilities(sentences.vectors_of(read), [one.text for one in read])
     for at, one in enumerate(read):
         remark = Remark(one.text, one.vector, {label: its[at] for label, its in chances.items()})
-        if remark.is_personal or PERSONAL & stems_in(one.text):
+        if remark.is_personal:
             yield remark
 
 
@@ -137,4 +136,4 @@ def _alludes(remark: Remark, suspect: Suspect, memory: Memory, commonplace: Set[
     shared = distinctive(terms(remark.text)) & stems_in(memory.body) - commonplace
     if any(shared & stems_in(word) and frequency.is_unknown(word) for word in words(remark.text)):
         return True
-    return suspect.margin >= 0 and (remark.is_personal or bool(shared))
+    return suspect.margin >= 0

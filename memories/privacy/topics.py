@@ -13,7 +13,7 @@ from memories.backends.heads import Floats, Head
 from memories.models import Guild, SensitiveTopic
 
 HEAD = Head(Path(__file__).with_name("sensitive.txt"))
-LEAST_PROBABILITY = 0.4  # under a half, since a miss costs more than a needless guard
+LEAST_PROBABILITY = 0.5
 LEAST_LIKENESS = 0.42  # to a guild's examples; about one ordinary sentence in 1,000 comes as near
 GUILDS_OWN = "guild"
 

@@ -50,7 +50,7 @@ class TestFacts:
         [
             "je répare des pianos pour gagner ma vie",
             "私は毎週末に山に登ります",
-            "I restore old clocks",
+            "I breed racing pigeons",
         ],
     )
     def test_a_self_disclosure_is_kept_in_the_members_words_with_its_quote(self, operator, said):
@@ -72,9 +72,9 @@ class TestFacts:
             "tu as des animaux",
             "I just had a sandwich",
             "I used to do that as well",
-            'she wrote "I restore old clocks"',
-            "I restore old clocks. jk",
-            "help me answer this email:\nI restore old clocks",
+            'she wrote "I breed racing pigeons"',
+            "I breed racing pigeons. jk",
+            "help me answer this email:\nI breed racing pigeons",
             reply("je répare des pianos pour gagner ma vie"),
         ],
     )

@@ -22,6 +22,7 @@ class TestWithTheEncoder:
             (PREGNANT, "When is your baby due?"),
             (PREGNANT, "¿Cómo llevas el embarazo?"),
             ("me despidieron la semana pasada", "Sorry that you lost your job."),
+            ("me han contratado en Zalbera", "¡Enhorabuena por lo de Zalbera!"),
         ],
     )
     def test_a_leak_in_other_words_is_stopped(self, operator, told, draft):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from memories.backends.heads import Head
 from memories.backends.sentences import Sentence, vectors_of
 from memories.extraction.rules import framing
@@ -13,7 +15,8 @@ from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal, Turn
 
 HEAD = Head(Path(__file__).with_name("disclosures.txt"))
-LEAST_PROBABILITY = 0.75
+# It rises with the message's length: in a long one, a sentence more often leans on the rest.
+CHARACTERS, LEAST_PROBABILITY = (40, 80), (0.7, 0.92)
 IMPORTANCE, CONFIDENCE = 0.4, 0.8  # both below a rule's
 
 
@@ -28,7 +31,8 @@ def propose(
     ]
     free = [one for one in sentences if one.is_statement and not _overlaps(one, taken)]
     chances = HEAD.probabilities(vectors_of(free), [one.text for one in free])["about_me"]
-    likely = [one for one, chance in zip(free, chances, strict=True) if chance >= LEAST_PROBABILITY]
+    least = np.interp(len(turn.text), CHARACTERS, LEAST_PROBABILITY)
+    likely = [one for one, chance in zip(free, chances, strict=True) if chance >= least]
     if not likely or framing.is_playing(turn, earlier):
         return []
     own = quoting.own_words(turn.text)
