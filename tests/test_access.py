@@ -62,6 +62,7 @@ PAGES = table(
     (ADMINISTRATORS, "pause_member resume_member relationship erase_member erase_guild"),
     (ADMINISTRATORS, "new_fragment edit_fragment try_trigger new_persona edit_persona"),
     (ADMINISTRATORS, "exposure_policy edit_room settings rename_guild check_models"),
+    (ADMINISTRATORS, "topics add_topic edit_topic remove_topic"),
     (ADMINISTRATORS, "access invite uninvite change_role remove_staff revoke_key"),
     (ADMINISTRATORS, "retry_extraction undo_run export_member export_guild"),
     (ADMINISTRATORS, "imports import confirm_import cancel_import undo_import skipped_rows"),

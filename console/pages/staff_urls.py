@@ -12,7 +12,7 @@ from console.pages.review import (
     replies,
     runs,
 )
-from console.pages.settings import connect, keys, people, personas, policy, room, rooms
+from console.pages.settings import connect, keys, people, personas, policy, room, rooms, topics
 
 in_guild = [
     path("review/", queues.queues, name="reviews"),
@@ -49,6 +49,10 @@ in_guild = [
     path("settings/", policy.of_guild, name="settings"),
     path("settings/name/", policy.rename, name="rename_guild"),
     path("settings/models/", policy.check_models, name="check_models"),
+    path("settings/topics/", topics.listing, name="topics"),
+    path("settings/topics/new/", topics.edit, name="add_topic"),
+    path("settings/topics/<int:topic_id>/", topics.edit, name="edit_topic"),
+    path("settings/topics/<int:topic_id>/remove/", topics.remove, name="remove_topic"),
     path("connect/", connect.connect, name="connect"),
     path("connect/requests/", connect.last_requests, name="last_requests"),
     path("connect/<slug:slug>/", connect.connect, name="connect_client"),

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from governance.access import actors, keys, links
 from governance.models import Erasure, Import, Link, Membership
+from governance.operations import sensitive_topics
 from memories import tasks
 from memories.models import Guild, Message, Persona, Review, Run
 from tests.support.bot import reply
@@ -55,6 +56,7 @@ class Household:
             ).pk,
             "user_id": colleague.pk,
             "token": links.for_invitation(system, guild, role="auditor").split("/")[-2],
+            "topic_id": sensitive_topics.save(system, guild, name="Exams", examples="a\nb").pk,
             "link_id": Link.objects.get().pk,
         }
         Guild.objects.create(key="demo", is_demo=True)  # so that loading the demo takes no time

@@ -85,6 +85,8 @@ SENTENCES = {
     "staff.joined": "joined the staff as {role}",
     "staff.removed": "removed {user} from the staff",
     "staff.uninvited": "withdrew an invitation",
+    "topic.removed": "removed a sensitive topic",
+    "topic.saved": "saved a sensitive topic",
 }
 MEMORIES = Memory.objects.select_related("text", "member__name")
 # The details that are ids: where their rows are.

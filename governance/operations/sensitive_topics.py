@@ -1,0 +1,102 @@
+"""What a guild treats as sensitive beyond what every guild does, given by example."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from governance import audit
+from governance.access.actors import Actor, Permission
+from memories import dispatch
+from memories.backends import encoder, sentences
+from memories.errors import InvalidError, NotFoundError
+from memories.inputs import AnyText, Label, checked
+from memories.ledger.writer import locked
+from memories.models import Guild, SensitiveTopic, Text
+from memories.privacy import topics
+from memories.privacy.sensitivity import credential_spans, sensitive_topic
+
+MOST_TOPICS = 20
+FEWEST_EXAMPLES, MOST_EXAMPLES = 2, 30
+
+
+@dataclass(frozen=True)
+class Trial:
+    is_secret: bool
+    topics: list[str]  # the names of those that it falls under
+
+
+def listed(actor: Actor, guild: Guild) -> list[SensitiveTopic]:
+    actor.require(Permission.ADMINISTER, guild)
+    return topics.own_topics(guild)
+
+
+def save(
+    actor: Actor, guild: Guild, *, name: str, examples: str, topic_id: int | None = None
+) -> SensitiveTopic:
+    """`examples` has one a line. What is already stored is read again, and can only be guarded."""
+    actor.require(Permission.ADMINISTER, guild)
+    name, lines = checked(Label, name, "name").strip(), _lines(examples)
+    with locked(guild.owner):
+        others = [one for one in topics.own_topics(guild) if one.pk != topic_id]
+        _check_room_for(name, others)
+        topic = _find(guild, topic_id) if topic_id else SensitiveTopic(guild=guild)
+        Text.objects.filter(pk=topic.text_id).blank()
+        topic.text = Text.objects.create(
+            member=guild.owner, body="\n".join(lines), details={"name": name}
+        )
+        topic.is_applied, topic.applied_through = False, None
+        topic.save()
+        audit.record(actor, "topic.saved", guild, examples=len(lines))
+        dispatch.enqueue("memories.tasks.encode", guild=guild.pk)
+    return topic
+
+
+@transaction.atomic
+def remove(actor: Actor, guild: Guild, topic_id: int) -> None:
+    """What it has guarded stays guarded."""
+    actor.require(Permission.ADMINISTER, guild)
+    topic = _find(guild, topic_id)
+    Text.objects.filter(pk=topic.text_id).blank()
+    topic.delete()
+    audit.record(actor, "topic.removed", guild)
+
+
+def try_out(actor: Actor, guild: Guild, text: str) -> Trial:
+    """How a message would be judged. Nothing is stored."""
+    actor.require(Permission.ADMINISTER, guild)
+    found = [sensitive_topic(checked(AnyText, text, "text"))]
+    if encoder.is_available():
+        vectors = sentences.vectors_of(sentences.read([text])[0])
+        found += topics.built_in(vectors)
+        own = topics.own_topics(guild)
+        found += [one.name for one in own if topics.falls_under(vectors, one).any()]
+    return Trial(bool(credential_spans(text)), list(dict.fromkeys(filter(None, found))))
+
+
+def _lines(examples: str) -> list[str]:
+    given = checked(AnyText, examples, "examples").splitlines()
+    lines = list(dict.fromkeys(line.strip() for line in given if line.strip()))
+    if not FEWEST_EXAMPLES <= len(lines) <= MOST_EXAMPLES:
+        cause = f"give {FEWEST_EXAMPLES} to {MOST_EXAMPLES} different examples, one on each line"
+        raise InvalidError("examples", cause)
+    if max(map(len, lines)) > sentences.LONGEST:
+        raise InvalidError(
+            "examples", f"keep each to one sentence of {sentences.LONGEST} characters"
+        )
+    return lines
+
+
+def _check_room_for(name: str, others: Sequence[SensitiveTopic]) -> None:
+    if not name:
+        raise InvalidError("name", "give it a name")
+    if name.casefold() in (one.name.casefold() for one in others):
+        raise InvalidError("name", "another topic has this name")
+    if len(others) >= MOST_TOPICS:
+        raise InvalidError("name", f"a guild can have {MOST_TOPICS} topics")
+
+
+def _find(guild: Guild, topic_id: int) -> SensitiveTopic:
+    if topic := guild.sensitive_topics.surviving().filter(pk=topic_id).first():
+        return topic
+    raise NotFoundError("There is no such topic.")
