@@ -1,6 +1,6 @@
 """A message edited or deleted in the chat, carried through to all that was derived from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from governance.access.actors import Actor, Permission
@@ -12,8 +12,10 @@ from governance.erasure.scrub import scrub
 from governance.models import Erasure
 from memories.ingest import rewriting
 from memories.ingest.exchange import Exchange
+from memories.language.masking import Span
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Message
+from memories.privacy import blocks
 from memories.writeback import withdrawal
 from memories.writeback.screening import Decision, Outcome, Screen
 
@@ -39,6 +41,7 @@ class Delete(plans.Act):
 @dataclass(frozen=True)
 class Edit(plans.Act):
     text: str
+    blocked: Mapping[int, Sequence[Span]]  # by message; found first, since it takes the encoder
     erases = True
 
     def require(self, actor: Actor, target: Message) -> None:
@@ -52,7 +55,10 @@ class Edit(plans.Act):
             return Delete().share(actor, member, [], [])
         exchange, former = Exchange(Screen(member)), message.text.body
         findings = rewriting.findings(message, self.text)
-        decision = exchange.decide(message, self.text, findings, former_text=former)
+        blocked = self.blocked[message.pk]
+        decision = exchange.decide(
+            message, self.text, findings, blocked=blocked, former_text=former
+        )
         if decision.outcome == Outcome.REFUSED:  # the old words are taken back all the same
             deleting = Delete().share(actor, member, named, [])
             return replace(deleting, do=lambda *given: [*deleting.do(*given), decision])
@@ -91,7 +97,8 @@ def plan_edit(
 ) -> plans.Plan:
     actor.require(Permission.CONVERSE, guild)
     changed = [one for one in copies(guild, external_id, member) if one.text.body != text]
-    return plans.plan(actor, Edit(text), changed)
+    blocked = {one.pk: blocks.spans_in(one.member, [(one.role, text)])[0] for one in changed}
+    return plans.plan(actor, Edit(text, blocked), changed)
 
 
 def plan_delete(actor: Actor, guild: Guild, external_id: str, member: Member | None) -> plans.Plan:

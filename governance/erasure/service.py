@@ -32,7 +32,7 @@ from memories.models import (
     Tombstone,
 )
 from memories.models.memory import new_id
-from memories.privacy import tombstones
+from memories.privacy import blocks, tombstones
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.recall import recall_log
 
@@ -55,11 +55,12 @@ def erase_memories(
     erasure = _receipt(ledger, removal, Target.MEMORY)
     erasure.memory, erasure.mode = named[0], Mode.BLOCK if block else Mode.ERASE
     # A block is of what the memory says now; its earlier versions may be told anew.
+    blocked = {
+        one for one in removal.fingerprints if block and (one in named or not one.superseded_by_id)
+    }
+    meanings = blocks.sketches(ledger.member, blocked)
     erasure.tells = [
-        [
-            tombstones.seal(ledger.member, fingerprint),
-            block and (one in named or not one.superseded_by_id),
-        ]
+        [tombstones.seal(ledger.member, fingerprint, meanings.get(one.pk, ())), one in blocked]
         for one, fingerprint in removal.fingerprints.items()
     ]
     lay_tombstones(ledger.member, erasure)

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memories.language.masking import Span
 from memories.ledger.writer import LedgerWriter
 from memories.models import Incident, Memory, Message
 from memories.privacy.credentials import is_awaited_credential
@@ -35,6 +36,7 @@ class Exchange:
         text: str,
         findings: Sequence[Finding] = (),
         *,
+        blocked: Sequence[Span] = (),
         former_text: str = "",
         corrects: Memory | None = None,
     ) -> Decision:
@@ -45,6 +47,7 @@ class Exchange:
             Origin.MESSAGE,
             findings=findings,
             answers=self.asked if is_reply else None,
+            blocked=blocked,
             former_text=former_text,
         )
         by_context = self._as_reply(message, text) if is_reply else self._as_answer(message, text)

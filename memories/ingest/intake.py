@@ -14,9 +14,10 @@ from memories import annotations, dispatch, sql
 from memories.ingest import echoing
 from memories.ingest.exchange import Exchange, episode_fields, follow_up
 from memories.inputs import IncomingMessage, as_uuid
+from memories.language.masking import Span
 from memories.ledger.writer import Draft, LedgerWriter, open_ledger
 from memories.models import Memory, Message, Relationship, Text
-from memories.privacy import presend
+from memories.privacy import blocks, presend
 from memories.privacy.other_members import Echoed
 from memories.scope import Scope, rename
 from memories.vocabulary import Role, RoomMode
@@ -49,6 +50,7 @@ class Arrival:
     sent_at: datetime
     findings: list[presend.Finding] = field(default_factory=list)
     echoed: list[Echoed] = field(default_factory=list)
+    blocked: Sequence[Span] = ()
 
 
 Decided = tuple[Arrival, Message, Decision]
@@ -61,12 +63,15 @@ def accept(
     arrivals = _in_order(messages)
     if not scope.stores_nothing:
         _check_replies(scope, arrivals)
+        _check_blocks(scope, arrivals)
     with open_ledger(scope.member, actor, batch=batch) as ledger:
         fresh, exchange = _unseen(scope, arrivals), Exchange(Screen(scope.member))
         decided: list[Decided] = []
         for one in fresh:
             message = _message(ledger, scope, one)
-            decision = exchange.decide(message, one.incoming.text, one.findings)
+            decision = exchange.decide(
+                message, one.incoming.text, one.findings, blocked=one.blocked
+            )
             decided.append((one, message, decision))
         allowed = [one for one in decided if one[2].outcome != Outcome.REFUSED]
         kept = _store(ledger, scope, allowed) if allowed else 0
@@ -98,6 +103,12 @@ def _check_replies(scope: Scope, arrivals: list[Arrival]) -> None:
         else:
             arrival.findings = check.findings_by_words(text, at=arrival.sent_at)
             arrival.echoed = check.others.echoed_in(text, arrival.sent_at, asked)
+
+
+def _check_blocks(scope: Scope, arrivals: list[Arrival]) -> None:
+    talk = [(arrival.incoming.role, arrival.incoming.text) for arrival in arrivals]
+    for arrival, spans in zip(arrivals, blocks.spans_in(scope.member, talk), strict=True):
+        arrival.blocked = spans
 
 
 def _unseen(scope: Scope, arrivals: list[Arrival]) -> list[Arrival]:

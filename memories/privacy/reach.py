@@ -15,7 +15,7 @@ from memories.language.lists import read_words
 from memories.language.masking import Span
 from memories.language.terms import stems, terms
 from memories.models import Echo, Evidence, Member, Memory, Message
-from memories.privacy import traces
+from memories.privacy import resemblance, traces
 from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
 from memories.vocabulary import EXTRACTED, NEVER_SAID, Role, Status
 
@@ -53,11 +53,12 @@ class Reach:
 
     def offered(self) -> list[Memory]:
         """The mentions to offer for ticking. A memory stands for the messages that it quotes."""
-        derived = [memory for memory in self.mentions if not memory.message_id]
+        mentions = self.mentions + self._alike()
+        derived = [memory for memory in mentions if not memory.message_id]
         quotes = (Evidence.objects.filter(memory__in=batch) for batch in batched(derived))
         quoted = {pk for some in quotes for pk in some.values_list("message_id", flat=True)}
         return derived + [
-            one for one in self.mentions if one.message_id and one.message_id not in quoted
+            one for one in mentions if one.message_id and one.message_id not in quoted
         ]
 
     def take(self, memory: Memory, cause: Memory | None) -> bool:
@@ -89,6 +90,12 @@ class Reach:
         passage.fingerprints.append(fingerprint)
         if episode:
             self._blame(episode, cause)
+
+    def _alike(self) -> list[Memory]:
+        """Those that share a named memory's meaning, and not its words."""
+        named = {one: self.fingerprints[one] for one in self.named if one in self.fingerprints}
+        listed = {one.pk for one in [*self.named, *self.followers(), *self.mentions]}
+        return resemblance.others(self.member, named, leaving_out=listed)
 
     def _blame(self, memory: Memory, cause: Memory | None) -> None:
         if cause:

@@ -1,7 +1,7 @@
 """Enforcing what was erased or blocked, against replays, imports and jobs already running."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -21,11 +21,11 @@ def key_of(member: Member) -> str:
     return signing.sign("tombstone", member.guild.key, member.key)
 
 
-def seal(member: Member, fingerprint: Fingerprint) -> dict[str, Any]:
+def seal(member: Member, fingerprint: Fingerprint, meanings: Sequence[str] = ()) -> dict[str, Any]:
     """The fingerprint as keyed digests, to be stored where its words may not be."""
     key = key_of(member)
     digests = {part: sorted(_digests(key, getattr(fingerprint, part))) for part in PARTS}
-    return {"analyser": ANALYSER, **digests}
+    return {"analyser": ANALYSER, **digests} | ({"meanings": meanings} if meanings else {})
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class Sealed:
     fingerprint: Fingerprint
     key: str
     analyser: int
+    meanings: Sequence[str] = ()  # of a block, as `blocks.sketches` made them
 
     @classmethod
     def read(cls, stored: Any, key: str) -> Self:
         if isinstance(stored, list):  # as the first analyser stored it
             stored = {"analyser": 1, **dict(zip(PARTS, stored, strict=True))}
-        return cls(
-            Fingerprint(*(frozenset(stored[part]) for part in PARTS)), key, stored["analyser"]
-        )
+        fingerprint = Fingerprint(*(frozenset(stored[part]) for part in PARTS))
+        return cls(fingerprint, key, stored["analyser"], tuple(stored.get("meanings", ())))
 
     def hear(self, text: str) -> frozenset[str]:
         return _digests(self.key, stems_in(text, self.analyser))

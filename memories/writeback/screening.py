@@ -118,7 +118,8 @@ class Screen:
             return masking.MASK if is_erased else proposal.text
         if stones.bury(at, persona_id):
             return masking.MASK
-        return stones.redact(proposal.text, at, persona_id, source.answers, source.former_text)
+        text = masking.mask(proposal.text, source.blocked) if source.blocked else proposal.text
+        return stones.redact(text, at, persona_id, source.answers, source.former_text)
 
     def _refusal(self, proposal: Proposal, source: Source, text: str) -> str | None:
         kind = proposal.kind

@@ -7,6 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
+from memories.language.masking import Span
 from memories.models import Memory, Message
 from memories.policy import Policy
 from memories.privacy.presend import Finding
@@ -29,6 +30,7 @@ class Source:
     reviewed: bool = False  # an administrator wrote it, so no reviewer is needed
     findings: Sequence[Finding] = ()  # what the pre-send check holds against a persona's words
     answers: tuple[str, datetime] | None = None  # the member's message that those reply to
+    blocked: Sequence[Span] = ()  # where a message says what was blocked, in other words
     former_text: str = ""  # of a message that is edited
     remark: str = ""  # why a person made it
     episodes: Sequence[Memory] = ()  # of the messages that it quotes

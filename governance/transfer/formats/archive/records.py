@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NotRequired, Self
 from uuid import UUID
 
 from django.utils import timezone
@@ -24,6 +24,7 @@ from memories.inputs import (
 )
 from memories.language.terms import ANALYSER
 from memories.models import Incident, Message, Review
+from memories.privacy.blocks import PLANES
 from memories.recall.triggers import Trigger
 from memories.vocabulary import (
     Action,
@@ -281,6 +282,7 @@ class Sealed(TypedDict):
     core: list[Digest]
     rare: list[Digest]
     cues: list[Digest]
+    meanings: NotRequired[list[Annotated[str, Field(pattern=f"^[0-9a-f]{{{PLANES // 4}}}$")]]]
 
 
 class TombstoneRecord(Owned):
