@@ -9,23 +9,30 @@ import argparse
 import csv
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from math import sqrt
 from pathlib import Path
 from typing import Any
 
-from memories.extraction.rules import propose
-from memories.vocabulary import Role
-from memories.writeback.proposals import Proposal, Turn
+import django
+
+from benchmarks.shares import share
+
+# The rules import the models, though they never open the database.
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "console.settings")
+django.setup()
+
+from memories.extraction.rules import propose  # noqa: E402
+from memories.vocabulary import Role  # noqa: E402
+from memories.writeback.proposals import Proposal, Turn  # noqa: E402
 
 LABELS = Path(__file__).parent / "labels" / "rule_quality.csv"
 CHAT = LABELS.with_name("chat.txt")
 FIRST_SET = frozenset({"conv-26", "conv-41"})
 EARLIER_TURNS = 6
 SAMPLED_TURNS = 400
-Z_95 = 1.96
 
 Key = tuple[str, str]  # a turn's id, and the digest of the turn or of a proposal made from it
 
@@ -89,17 +96,6 @@ def _stored(turn: Turn, earlier: list[Turn], persona: str) -> list[Proposal]:
 def sampled(readings: list[Reading]) -> list[Reading]:
     """Digests are in no order that the rules could favour, so their first make a fair sample."""
     return sorted(readings, key=lambda reading: reading.key()[::-1])[:SAMPLED_TURNS]
-
-
-def share(verdicts: list[bool]) -> str:
-    """With its Wilson interval, since the counts are small."""
-    if not verdicts:
-        return "none"
-    hits, total = sum(verdicts), len(verdicts)
-    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
-    spread = Z_95 * sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
-    low, high = max(0, centre - spread), centre + spread
-    return f"{hits}/{total} = {hits / total:.1%} (95% interval {low:.0%} to {high:.0%})"
 
 
 def report_precision(readings: list[Reading], labels: dict[Key, str]) -> None:
