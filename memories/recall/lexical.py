@@ -10,6 +10,7 @@ from memories.recall.query import Word
 from memories.recall.sessions import Scores, Sessions
 
 K1, B = 1.2, 0.2
+EVERYDAY = 0.8  # in a short history even "happened" is rare, and it still says little
 NEARLY_THE_SAME = 0.55  # the likeness at which a synonym is as good as the word
 HOP_WEIGHTS = (1.0, 0.5)
 SEEDS_PER_HOP = 3
@@ -38,7 +39,7 @@ class Postings:
             holders = counts + [index.unlisted_holders[term] for term in terms.tolist()]
         rarity = np.log((self._size + index.unlisted + 1) / (holders + 0.5))
         # A synonym is worth no more than the word that it stands for.
-        most = rarity[likeness == 1] * [word.weight for word in words]
+        most = rarity[likeness == 1] * [w.weight * (1 if w.is_rare else EVERYDAY) for w in words]
         worth = likeness * np.minimum(rarity, most[owners])
 
         hits, entries = ranges(starts, counts), np.arange(len(terms)).repeat(counts)

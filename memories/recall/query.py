@@ -70,6 +70,11 @@ class Query:
     def terms(self) -> list[int]:
         return [word.term for word in self.words]
 
+    @property
+    def is_broad(self) -> bool:
+        """As "what are my hobbies?" and "what do I collect?" are."""
+        return self.asks_for_several or (self.about_user > 0 and len(self.words) == 1)
+
     @cached_property
     def meaning(self) -> encoder.Vectors | None:
         """It costs several times as much as the rest of a recall, so it is made on demand."""
@@ -93,7 +98,7 @@ def read(
     periods = periods_named(text, now)[:MOST_PERIODS]
     # A speaker's name mostly turns up in the other's greetings, and a date in no message at all.
     aside = {w for w in said if w in roles or (periods and (w in MONTHS or w[0].isdigit()))}
-    if aside.issuperset(_content(said)):
+    if aside.issuperset(_content(said)) and not periods:
         aside = set()
     weights = dict.fromkeys((word for word in _content(said) if word not in aside), 1.0)
     borrowed = [word for word in subject.borrowed_words(text, window) if word not in roles]

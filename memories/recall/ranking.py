@@ -92,7 +92,7 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
         meanings, is_read = Meanings(sessions), sessions["encoded"]
         likeness = meanings.distinctly_like(query.meaning)
         meaning = meaning + is_read * ENCODER_SHARE * (_above_the_rest(likeness) - meaning)
-        least = RELATED_BY_ENCODER * (BROAD_QUESTION if query.asks_for_several else 1)
+        least = RELATED_BY_ENCODER * (BROAD_QUESTION if query.is_broad else 1)
         closeness = np.where(is_read, meanings.cosines(query.meaning) / least, closeness)
         by_meaning = _by_meaning(sessions, query, words, meaning)
         by_meaning["paraphrase"] = np.maximum(likeness - SAME_IN_OTHER_WORDS, 0)
