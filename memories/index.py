@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 from memories import sql
 from memories.backends import embedder
 from memories.models import Member
-from memories.models.erasing import MEMORY_OUTSIDE_ERASURES
 from memories.models.memory import Traits
+from memories.sql import statements
 from memories.vocabulary import Kind
 
 CACHE_BYTES = 96 * 1024 * 1024
@@ -56,38 +56,8 @@ COLUMNS = {
     "shared": np.bool_,  # it is another member's
     "gap": np.bool_,  # the messages just before it were left out of this index
 }
-TIMES = {"time": "stated_at", "due": "due_at", "closed": "closed_at", "expires": "expires_at"}
-TRAIT_COLUMNS = ", ".join(f"m.{name}" for name in Traits._fields)
-# For a memory `m` and its message `g`. Empty for a memory that quotes no message.
-SAID_IN = """COALESCE(g.room_kind, (
-    SELECT q.room_kind FROM memories_evidence e JOIN memories_message q ON q.id = e.message_id
-    WHERE e.memory_id = m.id AND +q.room_id = m.room_id ORDER BY q.sent_at, q.id LIMIT 1
-), '')"""
-# The first columns are those above, in order. `s` is the search entry.
-SELECT_LIST = f"""
-    (m.member_id << 32) + m.first_seq, m.member_id,
-    COALESCE(CASE WHEN g.reply_to <> '' THEN (
-        SELECT MIN((p.member_id << 32) + p.first_seq)
-        FROM memories_message q JOIN memories_memory p ON p.message_id = q.id
-        WHERE q.external_id = g.reply_to AND +q.room_id = g.room_id
-    ) WHEN m.message_id IS NULL THEN (
-        SELECT MIN((p.member_id << 32) + p.first_seq)
-        FROM memories_evidence e JOIN memories_memory p ON p.message_id = e.message_id
-        WHERE e.memory_id = m.id AND +p.room_id = m.room_id
-    ) END, -1),
-    {", ".join(sql.in_seconds(f"m.{name}") for name in TIMES.values())},
-    m.importance, m.confidence, m.usefulness, m.is_correction, m.speaker = 'user',
-    s.marks, s.first_day, s.last_day, CAST(m.id AS text), s.links, s.telling,
-    s.terms, s.vector, s.embedder, s.meaning, {SAID_IN}, m.sensitive, {TRAIT_COLUMNS}
-"""
+TIMES = ("time", "due", "closed", "expires")
 TERMS, VECTOR, EMBEDDER, MEANING, SAID, SENSITIVE, TRAITS = range(18, 25)
-SELECT = f"""
-    SELECT {SELECT_LIST} FROM memories_memory m
-    LEFT JOIN memories_searchentry s ON s.memory_id = m.id
-    LEFT JOIN memories_message g ON g.id = m.message_id
-    WHERE m.member_id = %s AND m.revision > %s AND (m.kind = 'fragment') = %s
-    AND {MEMORY_OUTSIDE_ERASURES}
-"""
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -214,7 +184,7 @@ class Index:
         return code
 
     def append(self, fresh: Sequence[tuple[Any, ...]]) -> None:
-        """Rows of `SELECT_LIST`, column by column: most of a first recall is spent here."""
+        """Rows of `INDEX_COLUMNS`, column by column: most of a first recall is spent here."""
         start, given = len(self), list(zip(*fresh, strict=True))
         added: dict[str, Any] = dict(zip(COLUMNS, given[:TERMS], strict=False))
         for name in TIMES:
@@ -321,7 +291,9 @@ class MemberIndex(Index):
         self.epoch, self.revision, self.fragments = epoch, -1, fragments
 
     def catch_up(self, member_id: int, revision: int) -> None:
-        if changed := sql.fetch(SELECT, [member_id, self.revision, self.fragments]):
+        if changed := sql.fetch(
+            statements.MEMBERS_CHANGES, [member_id, self.revision, self.fragments]
+        ):
             stale = np.isin(self["seq"], [row[0] for row in changed])
             if stale.any():
                 self.keep(np.flatnonzero(~stale))

@@ -10,28 +10,14 @@ from memories import policy
 from memories.inputs import RoomRef, ScopeRef
 from memories.models import Guild, Installation, Member, Persona, Relationship, Room, Text
 from memories.rooms import names
-from memories.sql import Join, M, find
+from memories.sql import Join, M, find, statements
 from memories.vocabulary import RoomKind, RoomMode
 
 PERSONA_COLOURS = ["#5b5bd6", "#d6409f", "#12a594", "#e5670b", "#0588f0", "#8e4ec6"]
-GUILD = """memories_guild g
-    LEFT JOIN memories_installation i ON i.id = 1
-    LEFT JOIN memories_member o ON o.guild_id = g.id AND o.key = ''
-"""
-WHOLE_GUILD = Join(f"{GUILD} WHERE g.key = %s", g=Guild, i=Installation, o=Member)
-NAMED_MEMBER = Join(
-    """memories_member u LEFT JOIN memories_text t ON t.id = u.name_id
-    WHERE u.guild_id = %s AND u.key = %s""",
-    u=Member, t=Text,
-)  # fmt: skip
+WHOLE_GUILD = Join(statements.GUILD_SOURCE, g=Guild, i=Installation, o=Member)
+NAMED_MEMBER = Join(statements.MEMBER_SOURCE, u=Member, t=Text)
 WHOLE_SCOPE = Join(
-    f"""{GUILD}
-    LEFT JOIN memories_member u ON u.guild_id = g.id AND u.key = %s
-    LEFT JOIN memories_persona p ON p.guild_id = g.id AND p.key = %s
-    LEFT JOIN memories_room r ON r.guild_id = g.id AND r.key = %s
-    LEFT JOIN memories_text t ON t.id = u.name_id
-    LEFT JOIN memories_relationship x ON x.member_id = u.id AND x.persona_id = p.id
-    WHERE g.key = %s""",
+    statements.SCOPE_SOURCE,
     g=Guild, i=Installation, o=Member, u=Member, p=Persona, r=Room, t=Text, x=Relationship,
 )  # fmt: skip
 

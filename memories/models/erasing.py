@@ -64,18 +64,3 @@ class ErasableQuerySet(models.QuerySet[M]):
             Q(until__gte=OuterRef(self.TIME)) | Q(last_text_id__gte=OuterRef("text")),
         )
         return self.alias(said_to=self.PERSONA).exclude(Exists(covering))
-
-
-def _outside_erasures(row: str, time: str, guild_id: str) -> str:
-    """The same test in SQL. `row` is the alias of a memory or message, and `time` its column."""
-    return f"""NOT EXISTS (
-        SELECT 1 FROM memories_pendingerasure pe WHERE pe.guild_id = {guild_id}
-        AND (pe.member_id IS NULL OR pe.member_id = {row}.member_id)
-        AND (pe.persona_id IS NULL OR pe.persona_id = COALESCE({row}.persona_id, g.persona_id))
-        AND (pe.until >= {row}.{time} OR pe.last_text_id >= {row}.text_id)
-    )"""
-
-
-# For a memory `m`, its message `g` and its member `u`.
-MEMORY_OUTSIDE_ERASURES = _outside_erasures("m", "stated_at", "m.guild_id")
-MESSAGE_OUTSIDE_ERASURES = _outside_erasures("g", "sent_at", "u.guild_id")

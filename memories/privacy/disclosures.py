@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memories.index import SAID_IN, Disclosure
-
-# For a memory `m`, its message `g` and its member `u`.
-DISCLOSURE_COLUMNS = f"""
-    {SAID_IN}, m.sensitive, u.paused OR u.withdrawn,
-    (SELECT COUNT(*) FROM memories_evidence e JOIN memories_memory l ON l.id = e.memory_id
-     WHERE e.message_id = g.id AND l.kind = 'lesson')
-"""
+from memories.index import Disclosure
 
 
 def disclosure_of(columns: Sequence[Any], *, shared: bool) -> Disclosure:

@@ -8,13 +8,8 @@ from memories.index import Disclosure
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.scope import Scope
-from memories.sql import fetch
+from memories.sql import fetch, statements
 from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, RoomKind, RoomMode, Status
-
-SELECT_PUBLIC_ROOMS = """
-    SELECT id FROM memories_room
-    WHERE guild_id = %s AND COALESCE(NULLIF(operator_kind, ''), reported_kind) = 'public'
-"""
 
 
 class Withheld(TextChoices):
@@ -84,7 +79,7 @@ class Audience(NamedTuple):
     def of(cls, scope: Scope) -> "Audience":
         relationship, policy = scope.relationship, scope.guild.policy
         is_shared = policy.community_memory == "guild"
-        public_rooms = fetch(SELECT_PUBLIC_ROOMS, [scope.guild.pk]) if is_shared else []
+        public_rooms = fetch(statements.PUBLIC_ROOMS, [scope.guild.pk]) if is_shared else []
         return cls(
             persona_id=scope.persona.pk,
             room_id=scope.room.pk,

@@ -12,16 +12,10 @@ from memories.models import Memory
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.privacy import echoes
-from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
+from memories.privacy.disclosures import disclosure_of
 from memories.privacy.exposure import DISCRETION, Audience, Withheld, withheld_because
+from memories.sql import statements
 from memories.vocabulary import Closeness, Role, RoomKind
-
-SELECT = f"""
-    SELECT CAST(m.id AS text), {DISCLOSURE_COLUMNS} FROM memories_memory m
-    JOIN memories_member u ON u.id = m.member_id
-    LEFT JOIN memories_message g ON g.id = m.message_id
-    WHERE m.id IN ({{}})
-"""
 
 
 @dataclass(frozen=True)
@@ -37,7 +31,7 @@ def of(memories: Sequence[Memory], policy: Policy) -> dict[UUID, Sharing]:
     disclosures = {
         UUID(row[0]): disclosure_of(row[1:], shared=True)
         for some in batched(sql.stored_uuid(memory.pk) for memory in memories)
-        for row in sql.fetch(SELECT.format(", ".join(["%s"] * len(some))), some)
+        for row in sql.fetch(statements.DISCLOSURES.format(", ".join(["%s"] * len(some))), some)
     }
     replies = [one.message_id for one in memories if one.message_id and one.speaker != Role.USER]
     echoing = echoes.withheld(replies, policy)

@@ -8,32 +8,18 @@ from typing import Any
 from django.db import connection
 
 from memories import sql
-from memories.index import TRAIT_COLUMNS
 from memories.language.inert import inert
 from memories.language.masking import readable
-from memories.models.erasing import MESSAGE_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.privacy import echoes
-from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
+from memories.privacy.disclosures import disclosure_of
 from memories.privacy.exposure import Audience, withheld_because
 from memories.rooms.names import Speaker
+from memories.sql import statements
 from memories.vocabulary import Kind, Privacy, Role, RoomKind, Status
 
 MOST_PAGES = 10
 
-SELECT = f"""
-    SELECT g.id, g.member_id, g.external_id, g.role, p.key,
-           CASE WHEN {MESSAGE_OUTSIDE_ERASURES} THEN t.body ELSE '' END, g.sent_at,
-           {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
-    FROM (SELECT * FROM memories_message WHERE {{}} room_id = %s AND sent_at > %s
-          ORDER BY sent_at DESC, id DESC LIMIT %s OFFSET %s) g
-    JOIN memories_text t ON t.id = g.text_id
-    JOIN memories_persona p ON p.id = g.persona_id
-    JOIN memories_member u ON u.id = g.member_id
-    LEFT JOIN memories_memory m ON m.message_id = g.id
-    ORDER BY g.sent_at DESC, g.id DESC
-"""
-SELECT_OF_A_ROOM, SELECT_OF_A_MEMBER = SELECT.format(""), SELECT.format("member_id = %s AND")
 DISCLOSURE, TRAITS = 7, 11
 
 
@@ -89,9 +75,9 @@ def _exposed(member_id: int, audience: Audience, now: datetime) -> Iterator[Wind
     """Newest first, a page at a time."""
     length = audience.policy.window_messages
     since = now - length * timedelta(minutes=audience.policy.window_minutes)
-    select, parameters = SELECT_OF_A_MEMBER, [member_id, audience.room_id]
+    select, parameters = statements.MEMBERS_WINDOW, [member_id, audience.room_id]
     if audience.hears_the_room:
-        select, parameters = SELECT_OF_A_ROOM, [audience.room_id]
+        select, parameters = statements.ROOMS_WINDOW, [audience.room_id]
     earliest = connection.ops.adapt_datetimefield_value(since)
     for page in range(MOST_PAGES if length else 0):
         rows = sql.fetch(select, [*parameters, earliest, length, page * length])

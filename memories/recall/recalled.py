@@ -10,38 +10,16 @@ from uuid import UUID
 
 from memories import annotations, sql
 from memories.batching import batched
-from memories.index import TRAIT_COLUMNS, Disclosure
+from memories.index import Disclosure
 from memories.language.masking import readable
-from memories.models.erasing import MEMORY_OUTSIDE_ERASURES
 from memories.models.memory import Traits
 from memories.privacy import echoes
-from memories.privacy.disclosures import DISCLOSURE_COLUMNS, disclosure_of
+from memories.privacy.disclosures import disclosure_of
 from memories.privacy.exposure import Audience, withheld_because
 from memories.rooms.names import Speaker
+from memories.sql import statements
 from memories.vocabulary import GOVERNED, LAYER_OF, Closeness, Kind, Privacy, Role, Status
 
-SELECT = f"""
-    SELECT CAST(m.id AS text), m.member_id, t.body, t.details, p.key, p.name, m.speaker,
-           m.importance, m.confidence, m.inferred, m.created_at, m.stated_at, m.occurred_on,
-           m.due_at, m.closed_at, g.external_id, g.utc_offset, m.message_id, r.key, r.name,
-           m.affirmed_at, m.origin, CAST(m.doubted_by_id AS text),
-           EXISTS (SELECT 1 FROM memories_memory d WHERE d.doubted_by_id = m.id),
-           {DISCLOSURE_COLUMNS}, {TRAIT_COLUMNS}
-    FROM memories_memory m
-    JOIN memories_text t ON t.id = m.text_id
-    JOIN memories_member u ON u.id = m.member_id
-    LEFT JOIN memories_room r ON r.id = m.room_id
-    LEFT JOIN memories_persona p ON p.id = m.persona_id
-    LEFT JOIN memories_message g ON g.id = m.message_id
-    WHERE m.id IN ({{}}) AND {MEMORY_OUTSIDE_ERASURES}
-"""
-SELECT_EVIDENCE = """
-    SELECT CAST(e.memory_id AS text), g.external_id, g.utc_offset, t.details, g.id, g.room_id,
-           g.room_kind
-    FROM memories_evidence e JOIN memories_message g ON g.id = e.message_id
-    JOIN memories_text t ON t.id = g.text_id
-    WHERE e.memory_id IN ({}) ORDER BY e.id
-"""
 MESSAGE, DISCLOSURE, TRAITS = 17, 24, 28
 
 
@@ -131,7 +109,7 @@ def read(
     """Those that the audience may hear now, by id as the database spells it."""
     cards, quoted = {}, defaultdict(list)
     for batch in batched(ids):
-        for row in sql.fetch(SELECT.format(_placeholders(batch)), batch):
+        for row in sql.fetch(statements.RECALLED.format(_placeholders(batch)), batch):
             traits = Traits(*row[TRAITS:])
             of_the_guild = row[1] == guild_owner_id and traits.kind in HELD_BY_THE_GUILD
             shared = row[1] != audience.member_id and not of_the_guild
@@ -143,7 +121,7 @@ def read(
                 quoted[row[0]] = [row[MESSAGE]] if row[MESSAGE] else []
     for batch in batched(key for key, card in cards.items() if card.traits.kind not in UNCITED):
         for key, external_id, offset, details, message_id, *where in sql.fetch(
-            SELECT_EVIDENCE.format(_placeholders(batch)), batch
+            statements.EVIDENCE.format(_placeholders(batch)), batch
         ):
             if _may_cite(cards[key], *where):
                 _cite(cards[key], external_id, offset, details)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from memories import sql
+from memories.sql import statements
 
 TRIGGER = {
     "sqlite": [
@@ -34,18 +35,6 @@ TRIGGER = {
         """,
     ],
 }
-SELECT_SQLITE = """
-    SELECT stamp, id, revision, paused OR withdrawn FROM memories_member
-    WHERE guild_id = %s AND stamp >= %s
-"""
-# One statement, so that the rows and the list of running transactions are of the same moment.
-SELECT_POSTGRESQL = """
-    SELECT txid_snapshot_xmax(now), ARRAY(SELECT txid_snapshot_xip(now)),
-           u.id, u.revision, u.paused OR u.withdrawn
-    FROM txid_current_snapshot() now
-    LEFT JOIN memories_member u
-        ON u.guild_id = %s AND (u.stamp >= %s OR u.stamp = ANY(CAST(%s AS bigint[])))
-"""
 
 
 class Change(NamedTuple):
@@ -64,10 +53,12 @@ class Feed:
 
     def read(self) -> list[Change]:
         if connection.vendor == "sqlite":
-            rows = sql.fetch(SELECT_SQLITE, [self.guild_id, self.next_stamp])
+            rows = sql.fetch(statements.STAMPED_ON_SQLITE, [self.guild_id, self.next_stamp])
             self.next_stamp = max((row[0] + 1 for row in rows), default=self.next_stamp)
         else:
-            rows = sql.fetch(SELECT_POSTGRESQL, [self.guild_id, self.next_stamp, [*self.running]])
+            rows = sql.fetch(
+                statements.STAMPED_ON_POSTGRESQL, [self.guild_id, self.next_stamp, [*self.running]]
+            )
             self.next_stamp, self.running = rows[0][0], tuple(rows[0][1])
         return [Change(*row[-3:]) for row in rows if row[-3] is not None]
 

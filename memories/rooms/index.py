@@ -19,7 +19,6 @@ from memories.batching import batched
 from memories.index import (
     CACHE_SECONDS,
     KIND_CODE,
-    SELECT_LIST,
     TERMS,
     Disclosure,
     GrowingArray,
@@ -32,7 +31,8 @@ from memories.models.memory import Traits
 from memories.rooms.changes import Feed
 from memories.rooms.lookup import Lookup
 from memories.rooms.names import NameIndex
-from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, Status
+from memories.sql import statements
+from memories.vocabulary import Kind, Privacy, Status
 
 CACHE_BYTES = 384 * 1024 * 1024
 ROWS_AT_ONCE = 5000
@@ -40,42 +40,6 @@ MOST_IN_A_TRANSACTION = 100
 SLACK = 1.2  # how far past its rows an index grows before it is compacted
 SKETCHED, SKETCH_WORDS = ("vector", "meaning"), 4  # the columns; words of 64 bits for each
 BLANK = Traits(Kind.EPISODE, Status.ERASED, Privacy.SECRET, None, None, 0, 0.0, False)
-
-HISTORY = ", ".join(f"'{kind}'" for kind in sorted(SHARED_HISTORY))
-# Which messages `g`, and which other memories `m`, an index holds.
-OF_A_ROOM = (
-    "g.room_id = {room} AND g.room_kind IN ('public', 'group')",
-    f"m.room_id = {{room}} AND m.kind IN ({HISTORY})",
-)
-OF_A_GUILD = ("g.room_kind = 'public'", "m.kind = 'fact' AND m.privacy = 'public'")
-SELECT_ROOMS_MESSAGES = f"""
-    SELECT {SELECT_LIST} FROM memories_message g
-    JOIN memories_memory m ON m.message_id = g.id
-    JOIN memories_searchentry s ON s.memory_id = m.id
-    WHERE {{messages}} AND +m.guild_id = %s ORDER BY g.sent_at DESC LIMIT %s
-"""
-SELECT_GUILDS_MESSAGES = f"""
-    SELECT {SELECT_LIST} FROM memories_memory m
-    JOIN memories_message g ON g.id = m.message_id
-    JOIN memories_searchentry s ON s.memory_id = m.id
-    WHERE {{messages}} AND m.guild_id = %s ORDER BY m.stated_at DESC LIMIT %s
-"""
-SELECT_DERIVED = f"""
-    SELECT {SELECT_LIST} FROM memories_memory m
-    JOIN memories_searchentry s ON s.memory_id = m.id
-    LEFT JOIN memories_message g ON g.id = m.message_id
-    WHERE {{derived}} AND m.guild_id = %s AND m.message_id IS NULL
-    ORDER BY m.stated_at DESC LIMIT %s
-"""
-# A memory that has left the index comes without its search entry, as an erased one does.
-SELECT_CHANGED = f"""
-    WITH seen(member_id, revision) AS (VALUES {{seen}})
-    SELECT {SELECT_LIST} FROM seen
-    JOIN memories_memory m ON m.member_id = seen.member_id AND m.revision > seen.revision
-    LEFT JOIN memories_message g ON g.id = m.message_id
-    LEFT JOIN memories_searchentry s ON s.memory_id = m.id AND ({{messages}} OR {{derived}})
-    WHERE seen.revision >= 0 OR s.memory_id IS NOT NULL
-"""
 
 
 class RoomIndex(Index):
@@ -92,7 +56,7 @@ class RoomIndex(Index):
         self._revisions: dict[int, int] = {}  # by member
         self._withdrawn: set[int] = set()
         self.room_id = room_id
-        messages, derived = OF_A_ROOM if room_id else OF_A_GUILD
+        messages, derived = statements.OF_A_ROOM if room_id else statements.OF_A_GUILD
         self._where = {
             "messages": messages.format(room=room_id),
             "derived": derived.format(room=room_id),
@@ -147,14 +111,16 @@ class RoomIndex(Index):
         return 0 if len(self.by_member.find([member_id])) else -1
 
     def _load(self) -> None:
-        messages = SELECT_ROOMS_MESSAGES if self.room_id else SELECT_GUILDS_MESSAGES
-        for select in (messages, SELECT_DERIVED):
+        messages = statements.ROOMS_MESSAGES if self.room_id else statements.GUILDS_MESSAGES
+        for select in (messages, statements.SHARED_DERIVED):
             for rows in _in_chunks(select.format(**self._where), [self._feed.guild_id, self._most]):
                 self.append(rows)
         self._reindex()
 
     def _update(self, seen: list[tuple[int, int]]) -> None:
-        select = SELECT_CHANGED.format(seen=", ".join(["(%s, %s)"] * len(seen)), **self._where)
+        select = statements.SPEAKERS_CHANGES.format(
+            seen=", ".join(["(%s, %s)"] * len(seen)), **self._where
+        )
         changed = sql.fetch(select, [number for pair in seen for number in pair])
         self._blank(self.by_seq.find([row[0] for row in changed]))
         if surviving := [row for row in changed if row[TERMS] is not None]:

@@ -14,30 +14,11 @@ from memories.batching import batched
 from memories.language.inert import inert
 from memories.language.terms import STOPWORDS, fold, term_ids, words
 from memories.models import Member, Room, RoomName, Text
+from memories.sql import statements
 from memories.vocabulary import RoomKind
 
 MOST_FORMER_NAMES = 10
 BYTES_OF_A_SPEAKER = 1200
-
-SELECT_CURRENT = """
-    SELECT u.id, u.key, (
-        SELECT t.body FROM memories_roomname n JOIN memories_text t ON t.id = n.text_id
-        WHERE n.member_id = u.id AND t.body <> ''
-          AND (n.room_kind = 'public' OR (n.room_id = %s AND n.room_kind = %s))
-        ORDER BY n.room_id = %s DESC, n.id DESC LIMIT 1
-    ) FROM memories_member u WHERE u.id IN ({})
-"""
-SELECT_ALL = """
-    SELECT u.id, u.key, n.room_id, n.room_kind, t.body FROM memories_member u
-    LEFT JOIN memories_roomname n ON n.member_id = u.id
-    LEFT JOIN memories_text t ON t.id = n.text_id
-    WHERE u.id IN ({})
-"""
-SELECT_IN_ROOM = """
-    SELECT n.id, n.text_id, n.room_kind, t.body
-    FROM memories_roomname n JOIN memories_text t ON t.id = n.text_id
-    WHERE n.member_id = %s AND n.room_id = %s ORDER BY n.id DESC
-"""
 
 
 class Speaker(NamedTuple):
@@ -52,7 +33,7 @@ def keep(member: Member, room: Room, name: str) -> None:
     """Call this under the member's lock. Only community memory has a use for former names."""
     if not name or room.kind == RoomKind.DM or member.is_guild_owner:
         return
-    known = sql.fetch(SELECT_IN_ROOM, [member.pk, room.pk])
+    known = sql.fetch(statements.NAMES_IN_A_ROOM, [member.pk, room.pk])
     if known and known[0][2:] == (room.kind, name):
         return
     most = 0 if member.guild.policy.community_memory == "off" else MOST_FORMER_NAMES
@@ -72,7 +53,8 @@ def speakers(
         member_id: Speaker(key, name or "")
         for some in batched(member_ids)
         for member_id, key, name in sql.fetch(
-            SELECT_CURRENT.format(_placeholders(some)), [room_id, room_kind, room_id, *some]
+            statements.CURRENT_NAMES.format(_placeholders(some)),
+            [room_id, room_kind, room_id, *some],
         )
     }
 
@@ -117,7 +99,7 @@ class NameIndex:
                     del self._bearers[digest]
         for some in batched(member_ids):
             for member_id, key, room_id, kind, name in sql.fetch(
-                SELECT_ALL.format(_placeholders(some)), some
+                statements.ALL_NAMES.format(_placeholders(some)), some
             ):
                 self._add(member_id, Name(_digests(key), RoomKind.PUBLIC, is_id=True))
                 if name and (kind == RoomKind.PUBLIC or room_id == self._room_id):

@@ -109,13 +109,6 @@ def in_utc(moment: datetime) -> datetime:
     return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment
 
 
-def in_seconds(column: str) -> str:
-    """SQL for a time as a Unix timestamp, which is ten times as quick to read as a datetime."""
-    if connection.vendor == "sqlite":
-        return f"strftime('%%s', substr({column}, 1, 19)) + substr({column}, 20)"
-    return f"date_part('epoch', {column})"
-
-
 def stored_uuid(value: UUID) -> UUID | str:
     return value if connection.features.has_native_uuid_field else value.hex
 

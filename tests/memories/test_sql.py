@@ -1,10 +1,14 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.db import connection
 
 from memories import sql
 from memories.models import Memory, Message
+from memories.models.memory import Traits
+from memories.sql import statements
 
 
 def said_since(member_id, ids, since):
@@ -53,3 +57,18 @@ def test_new_makes_what_the_constructor_does():
     assert {name for name in usual if quick[name] != usual[name]} == {"id", "_state"}
     with pytest.raises(TypeError, match="member"):
         sql.new(Memory, member=1)
+
+
+def test_the_trait_columns_are_the_traits():
+    assert tuple(re.findall(r"m\.(\w+)", statements.TRAIT_COLUMNS)) == Traits._fields
+
+
+def test_queries_are_written_by_hand_in_one_place():
+    app = Path(sql.__file__).parents[1]
+    querying = {
+        path.relative_to(app).as_posix()
+        for path in app.rglob("*.py")
+        if re.search(r"\b(?:FROM|JOIN) memories_", path.read_text())
+        and "migrations" not in path.parts
+    }
+    assert querying - {"rooms/changes.py"} == {"sql/statements.py"}  # that one lays a trigger
