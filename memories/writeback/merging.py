@@ -2,7 +2,7 @@
 
 import re
 
-from memories import graph
+from memories import annotations, graph
 from memories.language import wording
 from memories.ledger.writer import LedgerWriter, Quote
 from memories.models import Memory, Text
@@ -58,6 +58,8 @@ def _likeness(memory: Memory) -> object:
         memory.fiction,
         memory.slot,
         memory.due_at,
+        memory.expires_at,
+        annotations.in_details(memory.text.details).model_dump_json(),
         bool(memory.closed_at),
         Protection.of_memory(memory),
         None if memory.privacy == Privacy.PUBLIC else memory.room_id,
@@ -86,7 +88,7 @@ def _rename(ledger: LedgerWriter, fact: Memory, relation: str, name: str, slot: 
         for entity in fact.text.details.get("entities", ())
     ]
     former = fact.text_id
-    text = ledger.write_text(fact.body, slot=slot, value=fact.value, entities=entities)
+    text = ledger.write_text(fact.body, **fact.text.details | {"slot": slot, "entities": entities})
     ledger.change(fact, Action.ADJUSTED, text=text)
     Text.objects.filter(pk=former).blank()
     same_value = [one for one in slots.rivals_of(ledger, fact) if one.claim_key == fact.claim_key]

@@ -5,7 +5,7 @@ from typing import Any
 from memories.ledger.writer import LedgerWriter
 from memories.models import Memory
 from memories.privacy.protection import Protection
-from memories.vocabulary import LIVE, Action, Role, Status
+from memories.vocabulary import LIVE, Action, Kind, Role, Status
 from memories.writeback import slots, suppression
 from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source
@@ -76,7 +76,7 @@ def _strengthened(memory: Memory, proposal: Proposal, source: Source) -> dict[st
     fields["confidence"] = round(confidence + (1 - confidence) / 3, 3)
     if proposal.due_at and (memory.is_open or memory.slot == slots.PLANS):
         fields["due_at"] = proposal.due_at
-    if memory.expires_at:
+    if memory.expires_at and memory.kind == Kind.CONTEXT:  # any other expiry is a set time
         lifetime = memory.expires_at - slots.last_said(memory)
         fields["expires_at"] = max(memory.expires_at, source.stated_at + lifetime)
     return fields

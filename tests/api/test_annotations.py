@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memories.models import Text
 from tests.support.bot import said
+from tests.support.visitor import as_member, on_staff
 
 QUIZ = {"source": "quiz", "level": 3, "seen": True, "nested": {"名前": ["a", 1.5, None]}}
 
@@ -155,3 +156,33 @@ def test_bad_ones_are_refused_and_nothing_is_stored(bot, fields, cause):
 def test_a_bad_filter_is_refused(bot):
     assert "JSON object" in bot.get("/memories", metadata="source=quiz", expect=422)["detail"]
     assert "operators" in bot.recall("x", metadata={"a": {"like": "b"}}, expect=422)["detail"]
+
+
+def test_tidying_and_repeats_change_neither_them_nor_an_expiry(bot):
+    until = "2999-01-01T00:00:00Z"
+    bot.say("My sister lives in York", "My sister is called Ada")
+    bot.act(bot.find("York"), "adjust", tags=["family"], expires_at=until)
+    bot.say("My sister lives in York")
+    for word, more in [("the", {"expires_at": until}), ("that", {}), ("this", {"tags": ["bot"]})]:
+        bot.add(f"Stayed up debugging {word} Discord bot", "shared_experience", **more)
+    bot.post("/process", consolidate=True)
+    york = bot.find("York")
+    assert (york["slot"][:10], york["tags"], york["expires_at"]) == (
+        "person:ada",
+        ["family"],
+        until,
+    )
+    kept = [(one["tags"], one["expires_at"]) for one in bot.memories(kind="shared_experience")]
+    assert kept == [(["bot"], None), ([], None), ([], until)]
+
+
+def test_pages_show_them_to_those_who_may_read_the_text(bot):
+    plums = bot.add("Likes plums", metadata={"source": "<b>quiz"}, tags=["orchard"])["id"]
+    guild = bot.member.guild
+    pages = [
+        as_member(bot.member).read("own_memory", plums),
+        on_staff(guild, "administrator", sees_private=True).read("memory", plums),
+        on_staff(guild, "administrator").read("memory", plums),
+    ]
+    shown = [("orchard" in page, "<b>quiz" in page) for page in pages]
+    assert shown == [(True, True), (True, True), (False, False)]
