@@ -5,6 +5,7 @@ import json
 import pytest
 
 from governance.access import actors
+from governance.operations import sensitive_topics
 from governance.review import mentions
 from memories.models import Incident, Message, Review
 from tests.support.bot import reply
@@ -48,12 +49,14 @@ def heard_by_kit(bot):
 
 
 def test_a_rooms_talk_is_copied_with_its_names_replies_and_topics(room, command, bring):
+    topic = {"name": "Fleet orders", "examples": "We sail at dawn\nThe fleet is at anchor"}
+    sensitive_topics.save(actors.system(), room.member.guild, **topic)
     room.post("/members/time-zone", time_zone="Asia/Tokyo")
     archive = command("export", "confidante")
     assert "Skipped" not in bring("confidante", archive, guild="copy")
 
     assert without_ids(command("export", "confidante", guild="copy")) == without_ids(archive)
-    assert {"name", "echo"} <= {line["type"] for line in without_ids(archive)}
+    assert {"topic", "name", "echo"} <= {line["type"] for line in without_ids(archive)}
     assert in_copy(room).member.time_zone == "Asia/Tokyo"
     assert heard_by_kit(in_copy(room)) == heard_by_kit(room)
     assert f"@Ann]: {RAID}" in heard_by_kit(room)

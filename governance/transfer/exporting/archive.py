@@ -33,7 +33,7 @@ from memories.models import (
     Room,
     Text,
 )
-from memories.privacy import tombstones
+from memories.privacy import tombstones, topics
 from memories.vocabulary import RoomKind
 
 Line = dict[str, Any]
@@ -104,6 +104,8 @@ class Writer:
         }
         if not only:
             yield {"type": "guild", "name": guild.name, "settings": _sorted(guild.settings)}
+            for topic in topics.own_topics(guild):
+                yield {"type": "topic", **_columns(topic, "name examples")}
         for member in self.selection.members():
             for line in self._of_member(member):
                 yield {"type": line["type"], "user": member.key or None} | line

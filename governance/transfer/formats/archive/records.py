@@ -333,6 +333,7 @@ TYPES: dict[str, type[Record]] = {
     "echo": EchoRecord,
     "withdrawal": WithdrawalRecord,
     "name": NameRecord,
+    "topic": TopicRecord,
     "relationship": RelationshipRecord,
     "member": MemberRecord,
     "tombstone": TombstoneRecord,

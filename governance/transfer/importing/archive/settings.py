@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from governance.access.actors import Permission
-from governance.operations import configuration
+from governance.operations import configuration, sensitive_topics
 from governance.transfer.formats import rows
 from governance.transfer.formats.archive import records
 from governance.transfer.formats.rows import Applied, Brought, Outcome, Skipped
@@ -18,7 +18,7 @@ from memories.errors import RefusedError
 from memories.ledger.writer import locked
 from memories.models import Member, Persona, Relationship, Text, Tombstone
 from memories.models.tenancy import GUILD_OWNER
-from memories.privacy import tombstones
+from memories.privacy import tombstones, topics
 from memories.scope import rename
 from memories.vocabulary import RoomKind
 
@@ -108,6 +108,13 @@ def _guild(into: Destination, line: records.GuildRecord) -> None:
         configuration.change_settings(into.actor, guild, unset)
 
 
+def _topic(into: Destination, line: records.TopicRecord) -> None:
+    is_here = line.name.casefold() in {one.name.casefold() for one in topics.own_topics(into.guild)}
+    if not (is_here or into.options.user or _was_erased_since(into, line.exported_at)):
+        examples = "\n".join(line.examples)
+        sensitive_topics.save(into.actor, into.guild, name=line.name, examples=examples)
+
+
 def _guild_erasure(into: Destination, line: records.GuildErasureRecord) -> None:
     if not into.options.user:
         into.guild.erased_at = max(line.at, into.guild.erased_at or line.at)
@@ -154,6 +161,7 @@ OF_MEMBER: dict[type, Any] = {
 }
 OF_GUILD: dict[type, Any] = {
     records.GuildRecord: _guild,
+    records.TopicRecord: _topic,
     records.GuildErasureRecord: _guild_erasure,
     records.PersonaRecord: _persona,
     records.RoomRecord: _room,
