@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -142,9 +143,7 @@ class Index:
         return self._order
 
     def of_kind(self, *kinds: str) -> Mask:
-        wanted = np.zeros(len(KIND_CODE), np.bool_)
-        wanted[[KIND_CODE[kind] for kind in kinds]] = True
-        return wanted[self["kind"]]
+        return _by_kind_code(kinds).take(self["kind"])
 
     def holding(self, term: int) -> NDArray[np.int32]:
         """The row of each occurrence of the term, in order."""
@@ -311,6 +310,11 @@ def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Rows:
     """The numbers of several ranges, end to end."""
     before = np.cumsum(lengths, dtype=np.intp) - lengths
     return np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+
+
+@cache
+def _by_kind_code(kinds: tuple[str, ...]) -> Mask:
+    return np.array([kind in kinds for kind in KIND_CODE])
 
 
 def _norms(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from console.runtime.middleware import Handler
 from governance.access import request_log
 from governance.models import RequestLog
+from memories import sql
 
 DOORS = ("/api/v1/", "/v1/", "/v2/", "/v3/", "/mcp")
 
@@ -16,7 +17,7 @@ def log_requests(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path.startswith(DOORS) or "HTTP_AUTHORIZATION" not in request.META:
             return get_response(request)
-        entry = RequestLog()
+        entry = sql.new(RequestLog)
         with request_log.adding_to(entry):
             response: Any = get_response(request)
         if not request.resolver_match:

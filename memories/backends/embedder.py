@@ -75,7 +75,8 @@ def local_model() -> Any:
 def _embed_locally(texts: list[str]) -> list[Vector]:
     model = local_model()
     tokens = (model.tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
-    return [_quantise(model.embedding[ids].sum(axis=0)) for ids in tokens]
+    sums = [model.embedding.take(ids, axis=0).sum(axis=0) for ids in tokens]
+    return list(_quantise(np.array(sums))) if sums else []
 
 
 def _spelling(text: str) -> Vector:
@@ -101,5 +102,6 @@ def _embed_remotely(texts: list[str], *, timeout: float) -> list[Vector]:
 
 
 def _quantise(vector: NDArray[np.float32]) -> Vector:
-    largest = np.abs(vector).max() or 1.0
-    return np.rint(vector * (127 / largest)).astype(np.int8)
+    """Or each row of several."""
+    largest = np.abs(vector).max(axis=-1, keepdims=True)
+    return np.rint(vector * (127 / np.where(largest, largest, 1))).astype(np.int8)

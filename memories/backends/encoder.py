@@ -4,10 +4,12 @@ It is optional. `confidante models pull` installs it, and callers ask `is_availa
 """
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,7 @@ START, END, UNKNOWN = 0, 2, 3
 
 _loading = threading.Lock()
 _damaged: set[tuple[Path, int]] = set()
+_niceness = 0
 
 
 class EncoderError(Exception):
@@ -44,6 +47,12 @@ def is_available() -> bool:
         return _installed() not in _damaged
     except OSError:
         return False
+
+
+def give_way() -> None:
+    """For the worker: when the cores are full, answering requests comes before reading ahead."""
+    global _niceness
+    _niceness = 10 if sys.platform == "linux" else 0  # elsewhere it would slow the whole process
 
 
 def encode(texts: Sequence[str]) -> Vectors:
@@ -113,7 +122,10 @@ class _Model:
         import sentencepiece
 
         self.tokenizer = sentencepiece.SentencePieceProcessor(model_file=str(path / TOKENIZER))
-        self.encoder = ctranslate2.Encoder(str(path), inter_threads=THREADS, intra_threads=1)
+        start = partial(ctranslate2.Encoder, str(path), inter_threads=THREADS, intra_threads=1)
+        # Its threads take the priority of the one that starts them. The others may hold a lock.
+        with ThreadPoolExecutor(1, initializer=os.nice, initargs=(_niceness,)) as starter:
+            self.encoder = starter.submit(start).result()
         self.threads = ThreadPoolExecutor(THREADS, thread_name_prefix="encoder")
 
     def tokenize(self, text: str) -> list[int]:

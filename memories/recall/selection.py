@@ -49,7 +49,7 @@ class Selection:
         self.factors: dict[str, Scores] = {
             "confidence": 0.5 + 0.5 * index["confidence"],
             "freshness": 1 + recency * (0.05 + 0.25 * index["is_correction"]),
-            "feedback": 1 + 0.06 * np.clip(index["usefulness"], -5, 5),
+            "feedback": 1 + 0.06 * np.minimum(np.maximum(index["usefulness"], -5), 5),
             "cooldown": np.where(self.cooled, COOLED, 1.0),
         }
         # What comes unasked ranks below what was asked for, by its importance.
@@ -141,7 +141,7 @@ class Selection:
 
     def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:
         by = self.scores if by is None else by
-        rows = np.flatnonzero(among)
+        rows = among.nonzero()[0]
         if len(rows) > count:
             least = np.partition(by[rows], -count)[-count]
             rows = rows[by[rows] >= least]

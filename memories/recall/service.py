@@ -10,6 +10,7 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
+from memories import sql
 from memories.extraction import forgetting
 from memories.index import index_of
 from memories.models import RecallLog
@@ -272,7 +273,8 @@ def _scored(
 
 def _log(scope: Scope, result: Recall, given: list[RecalledMemory], now: datetime) -> None:
     recall_log.buffer.put(
-        RecallLog(
+        sql.new(
+            RecallLog,
             id=result.id,
             guild_id=scope.guild.pk,
             member_id=scope.member.pk,

@@ -37,7 +37,10 @@ class _Reader(Generic[M]):
         values = list(row)
         for place, convert, expression in self.converters:
             values[place] = convert(values[place], expression, database)
-        return self.model.from_db("default", self.names, values)
+        instance, state = self.model.__new__(self.model), ModelState()
+        state.adding, state.db = False, "default"
+        instance.__dict__ = dict(zip(self.names, values, strict=True), _state=state)
+        return instance
 
 
 class Join:

@@ -11,6 +11,7 @@ from django.core.management import BaseCommand
 from console.celery import app
 from console.management.base import check_database
 from console.runtime import checks, logs, supervisor
+from memories.backends import encoder
 
 HEARTBEAT_SECONDS = 5
 
@@ -29,6 +30,7 @@ class Command(BaseCommand):
         logs.capture_everything()
         supervisor.leave_with_supervisor()
         check_database()
+        encoder.give_way()
         # Celery warns against running as root for the sake of pickle, which is not accepted here.
         warnings.simplefilter("ignore", SecurityWarning)
         if heartbeat:
