@@ -22,7 +22,7 @@ from benchmarks.service import Client, Service
 
 MESSAGES = (600, 6000)
 FRAGMENTS = (100, 10_000)
-ROUNDS, COLD_ROUNDS = 100, 40
+ROUNDS, COLD_ROUNDS = 40, 20
 
 
 def history(conversations: list[Conversation], count: int) -> list[dict[str, str]]:

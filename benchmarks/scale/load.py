@@ -30,9 +30,12 @@ class Talker:
     def warm_up(self) -> None:
         """So that no process loads a model while it is timed."""
         self._messages()
-        self.bot.post("/process", self.scope)
+        self.settle()
         self._recall()
         self.seconds.clear()
+
+    def settle(self) -> None:
+        eventually(lambda: self.bot.post("/process", self.scope)["done"], 600)
 
     def talk(self, until: float) -> None:
         while time.monotonic() < until:
@@ -40,7 +43,6 @@ class Talker:
 
     def lost(self) -> int:
         """Acknowledged messages not there exactly once, and facts or corrections not in force."""
-        eventually(lambda: self.bot.post("/process", self.scope)["done"], 600)
         stored = Counter(one["message_ids"][0] for one in self._listed("episode", "all"))
         facts = Counter(one["text"] for one in self._listed("fact", "active"))
         expected = [self.fact["text"], *(f"Likes {name}" for name in self.liked)]
@@ -98,6 +100,8 @@ def measure(service: Service, *, seconds: float) -> tuple[float, float]:
         started = time.monotonic()
         list(clients.map(lambda talker: talker.talk(started + seconds), talkers))
         took = time.monotonic() - started
+        list(clients.map(Talker.settle, talkers))
+        behind = time.monotonic() - started - took
         lost = sum(clients.map(Talker.lost, talkers))
 
     kinds = sorted({kind for talker in talkers for kind in talker.seconds})
@@ -111,6 +115,7 @@ def measure(service: Service, *, seconds: float) -> tuple[float, float]:
             for kind, each in times.items()
         ],
     )
+    print(f"Everything had been read {behind:.1f} seconds later.")
     refused = dict(sum((talker.refused for talker in talkers), Counter()))
     report.target(f"no request failed on {database} {refused or ''}", is_met=not refused)
     report.target(f"nothing lost or doubled on {database} {lost or ''}", is_met=not lost)
