@@ -57,12 +57,14 @@ def sharing(
 ) -> Iterator[tuple[Memory, frozenset[str]]]:
     """Those that hold a telling word of any of these, each with all its stems."""
     telling = frozenset().union(*(fingerprint.telling for fingerprint in fingerprints))
-    if len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS:
+    memories = memories.surviving().with_text().order_by("first_seq")
+    is_narrowed = len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS
+    if is_narrowed:
         shares_a_term = Q(pk=None)
         for term_id in term_ids(telling):
             shares_a_term |= Q(search__terms__has_all=[term_id])
         memories = memories.filter(shares_a_term)
-    for memory in memories.surviving().with_text().order_by("first_seq").iterator():
+    for memory in memories if is_narrowed else memories.iterator():
         heard = stems_in(" ".join([memory.body, *_named_in(memory)]))
         if telling & heard:
             yield memory, heard

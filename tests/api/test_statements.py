@@ -8,6 +8,8 @@ from django.db import connection
 from memories.buffers import WriteBuffer
 from tests.support.bot import reply
 
+UNCOUNTED = ("BEGIN", "SAVEPOINT", "RELEASE", "SELECT pg_backend_pid")
+
 
 @pytest.fixture
 def warm(bot, monkeypatch):
@@ -19,11 +21,11 @@ def warm(bot, monkeypatch):
 
 @contextmanager
 def statements(expected):
-    """But for those that begin and end a transaction, which each database words differently."""
+    """But for those that open a transaction or a cursor, in which the databases differ."""
     run = []
     with connection.execute_wrapper(lambda do, sql, *rest: run.append(sql) or do(sql, *rest)):
         yield
-    counted = [sql for sql in run if not sql.startswith(("BEGIN", "SAVEPOINT", "RELEASE"))]
+    counted = [sql for sql in run if not sql.startswith(UNCOUNTED)]
     assert len(counted) == expected, "\n".join(sql[:60] + sql[-90:] for sql in counted)
 
 
