@@ -3,17 +3,20 @@
 import json
 import os
 import signal
+from contextlib import suppress
 
 import psycopg
 import pytest
 import redis
+from django.db import DatabaseError, connection, transaction
 
 from benchmarks.servers import Postgres, Redis
 from benchmarks.service import processes_of
+from console.runtime import outages
 from tests.production.compose import SERVICES
 from tests.production.crowd import Crowd
 from tests.production.probes import get
-from tests.support.service import Service, eventually
+from tests.support.service import POSTGRES, Service, eventually
 
 pytestmark = pytest.mark.services
 
@@ -108,3 +111,17 @@ def test_a_poisonous_message_holds_up_no_other_and_its_words_reach_no_log(servic
     assert "Internal Server Error: /api/v1/messages" in log
     for private in ("Zanzibar", "Northport", "ferry", service.a_bot.key):
         assert private not in log
+
+
+def test_losing_the_server_while_rows_are_streamed_is_an_outage(database):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no server")
+    with suppress(DatabaseError), transaction.atomic():
+        cursor = connection.chunked_cursor()
+        cursor.execute("SELECT 1")
+        with psycopg.connect(POSTGRES) as other:
+            other.execute(
+                "SELECT pg_terminate_backend(%s, 60000)", [connection.connection.info.backend_pid]
+            )
+        with pytest.raises(outages.DATABASE_ERRORS):
+            cursor.close()

@@ -11,9 +11,12 @@ from django.db.backends.postgresql import base
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def chunked_cursor(self) -> Any:
-        if self.in_atomic_block or self._is_direct():
-            return super().chunked_cursor()
-        return self.cursor()
+        if not self.in_atomic_block and not self._is_direct():
+            return self.cursor()
+        cursor: Any = super().chunked_cursor()
+        # Closing it talks to the server, and Django would let psycopg's own error through.
+        cursor.close = self.wrap_database_errors(cursor.close)
+        return cursor
 
     def _is_direct(self) -> bool:
         """A pooler makes up the process id that it gives its client."""
