@@ -1,15 +1,22 @@
 from typing import Any
 
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 class MemoriesConfig(AppConfig):
     name = "memories"
 
     def ready(self) -> None:
+        pre_migrate.connect(self.lift_triggers, sender=self)
         post_migrate.connect(self.lay_triggers, sender=self)
         post_migrate.connect(self.update_terms, sender=self)
+
+    def lift_triggers(self, plan: Any, **_: Any) -> None:
+        from memories.rooms import changes
+
+        if any(backwards for _, backwards in plan):
+            changes.lift_trigger()
 
     def lay_triggers(self, **_: Any) -> None:
         from memories.ledger import guards

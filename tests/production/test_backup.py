@@ -26,7 +26,7 @@ def everything_remembered():
     tables = {}
     for model in apps.get_app_config("memories").get_models():
         rows = list(model.objects.order_by("pk").values())
-        tables[model.__name__] = [row | {"epoch": None} for row in rows]
+        tables[model.__name__] = [row | {"epoch": None, "stamp": None} for row in rows]
     return tables
 
 
