@@ -1,6 +1,7 @@
 """The nightly tidying of one member's memories. It changes statuses, and destroys nothing."""
 
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -11,12 +12,14 @@ from memories.backends import llm
 from memories.batching import batched
 from memories.extraction.llm import replies, runs
 from memories.language.triage import Tier, tier
-from memories.ledger.writer import LedgerWriter, open_ledger
-from memories.models import Member, Memory, Message, PendingErasure, Run
+from memories.ledger.writer import LedgerWriter, locked, open_ledger
+from memories.models import Member, Memory, Message, Run
 from memories.vocabulary import SHARED_HISTORY, Action, Privacy, Status
 from memories.writeback import merging, pruning, repeats
 
+ACTOR = "consolidation"
 BORDERLINE_BATCH = 20
+CHANGES_PER_STEP = 10  # on SQLite the lock is everyone's
 CANDIDATE_LIFETIME = timedelta(days=180)
 
 
@@ -30,44 +33,72 @@ class Outcome:
 
 
 def consolidate(member: Member) -> Outcome:
-    if PendingErasure.objects.of_member(member.guild_id, member.pk).exists():
-        return Outcome(0, 0, 0, 0, 0)  # what stays must not be merged into what is going
     junk, all_judged = _triage(member)
-    with open_ledger(member, "consolidation") as ledger:
+    with locked(member):
         waiting = member.messages.filter(stage__in=[Message.Stage.RULES, Message.Stage.MODEL])
-        member.needs_consolidation = not all_judged or waiting.exists()
-        member.save(update_fields=["needs_consolidation"])
-        derived = member.memories.derived()
-        candidates = derived.filter(status=Status.CANDIDATE).with_text().order_by("first_seq")
-        outcome = Outcome(
-            junk=junk,
-            promoted=sum(repeats.promote_if_supported(ledger, one) for one in candidates),
-            resolved=merging.resolve_entities(ledger),
-            merged=merging.merge_duplicates(ledger),
-            expired=expire(ledger),
-        )
-        history = derived.filter(kind__in=SHARED_HISTORY)
-        for persona_id in set(history.values_list("persona_id", flat=True)):
+        seen = member.last_message_at
+        is_needed_again = not all_judged or waiting.exists()
+    candidates = member.memories.derived().filter(status=Status.CANDIDATE).order_by("first_seq")
+    outcome = Outcome(
+        junk=junk,
+        promoted=_in_steps(member, zip(candidates), _promote),
+        resolved=_in_steps(member, merging.unresolved(member), merging.resolve),
+        merged=_in_steps(member, merging.duplicates(member), merging.merge_if_alike),
+        expired=expire(member),
+    )
+    history = member.memories.derived().filter(kind__in=SHARED_HISTORY)
+    for persona_id in set(history.values_list("persona_id", flat=True)):
+        with open_ledger(member, ACTOR) as ledger:
             pruning.prune(ledger, persona_id)
+    with locked(member):
+        member.needs_consolidation = is_needed_again or member.last_message_at != seen
+        member.save(update_fields=["needs_consolidation"])
     return outcome
 
 
-def expire(ledger: LedgerWriter) -> int:
+def expire(member: Member, actor: str = ACTOR) -> int:
     now = timezone.now()
     over = Q(status=Status.ACTIVE, expires_at__lte=now) | Q(
         status=Status.CANDIDATE, created_at__lt=now - CANDIDATE_LIFETIME
     )
-    expired = list(ledger.member.memories.derived().filter(over, protected=False))
-    for memory in expired:
-        ledger.change(memory, Action.EXPIRED, status=Status.EXPIRED)
-    return len(expired)
+    due = member.memories.derived().filter(over, protected=False)
+
+    def if_still_due(ledger: LedgerWriter, memory: Memory) -> bool:
+        if is_due := due.filter(pk=memory.pk).exists():
+            ledger.change(memory, Action.EXPIRED, status=Status.EXPIRED)
+        return is_due
+
+    return _in_steps(member, zip(due), if_still_due, actor)
+
+
+def _in_steps(
+    member: Member,
+    found: Iterable[tuple[Memory, ...]],
+    change: Callable[..., bool],
+    actor: str = ACTOR,
+) -> int:
+    """They were found outside the lock, so `change` gets them as they are now, and judges again."""
+    changed = 0
+    for some in batched(list(found), CHANGES_PER_STEP):
+        with open_ledger(member, actor) as ledger:
+            for memories in some:
+                now = member.memories.outside_erasures().with_text()
+                fresh = now.in_bulk([memory.pk for memory in memories])
+                if all(memory.pk in fresh for memory in memories):
+                    changed += change(ledger, *(fresh[memory.pk] for memory in memories))
+    return changed
+
+
+def _promote(ledger: LedgerWriter, memory: Memory) -> bool:
+    return memory.status == Status.CANDIDATE and repeats.promote_if_supported(ledger, memory)
 
 
 def _triage(member: Member) -> tuple[int, bool]:
     """How many were dropped, and whether the model had time for all that it should see."""
     untriaged = member.messages.filter(triaged=False, stage=Message.Stage.DONE)
     # What a memory quotes is evidence, however slight.
-    episodes = Memory.objects.active().with_text().filter(protected=False, message__citations=None)
+    episodes = Memory.objects.outside_erasures().active().with_text()
+    episodes = episodes.filter(protected=False, message__citations=None)
     dropped, all_judged = 0, True
     for ids in batched(list(untriaged.order_by("pk").values_list("pk", flat=True))):
         tiers = [(tier(one.body), one) for one in episodes.filter(message_id__in=ids)]

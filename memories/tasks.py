@@ -20,7 +20,6 @@ from memories.extraction.conversation import CHUNK
 from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
 from memories.ledger import reembedding
-from memories.ledger.writer import open_ledger
 from memories.models import Member, Memory, Message
 from memories.vocabulary import Status
 
@@ -91,8 +90,7 @@ def sweep() -> None:
 def expire() -> None:
     over = Memory.objects.filter(expires_at__lte=timezone.now(), status=Status.ACTIVE)
     for member in _members_of(over.filter(protected=False)):
-        with open_ledger(_member(member.pk), "expiry") as ledger:
-            consolidation.expire(ledger)
+        consolidation.expire(_member(member.pk), "expiry")
 
 
 @shared_task

@@ -1,11 +1,12 @@
 """Folding together memories that say the same thing, and people who turn out to be one."""
 
 import re
+from collections.abc import Iterator
 
 from memories import annotations, graph
 from memories.language import wording
 from memories.ledger.writer import LedgerWriter, Quote
-from memories.models import Memory, Text
+from memories.models import Member, Memory, Text
 from memories.privacy.protection import Protection
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Privacy, Status
 from memories.writeback import slots
@@ -13,40 +14,47 @@ from memories.writeback import slots
 OTHERS_SLOT = re.compile(r"(?P<type>person|pet):(?P<who>\w+)\.(?P<attribute>\w+)")
 
 
-def merge_duplicates(ledger: LedgerWriter) -> int:
-    memories = ledger.member.memories.active().derived().with_text().order_by("first_seq")
+def duplicates(member: Member) -> Iterator[tuple[Memory, Memory]]:
+    """Each memory that repeats an earlier one, with that one."""
+    memories = member.memories.active().derived().with_text().order_by("first_seq")
     first: dict[object, Memory] = {}
-    merged = 0
     for memory in memories.filter(kind__in=[Kind.FACT, *SHARED_HISTORY], protected=False):
         twin = first.setdefault(_likeness(memory), memory)
         if twin is not memory:
-            merge(ledger, memory, into=twin)
-            merged += 1
-    return merged
+            yield memory, twin
 
 
-def resolve_entities(ledger: LedgerWriter) -> int:
-    """Once the only sister is known to be Ada, what was said of "my sister" is said of Ada."""
-    facts = {one.pk: one for one in ledger.member.memories.active().derived().with_text()}
-    edges, resolved = graph.edges(facts.values()), 0
+def merge_if_alike(ledger: LedgerWriter, memory: Memory, twin: Memory) -> bool:
+    is_alike = not (memory.protected or twin.protected) and _likeness(memory) == _likeness(twin)
+    if is_alike and memory.status == twin.status == Status.ACTIVE:
+        merge(ledger, memory, into=twin)
+        return True
+    return False
+
+
+def unresolved(member: Member) -> Iterator[tuple[Memory, Memory]]:
+    """Each fact about "my sister", with the one that names the only sister."""
+    facts = {one.pk: one for one in member.memories.active().derived().with_text()}
+    edges = graph.edges(facts.values())
     for fact in facts.values():
         slot = OTHERS_SLOT.fullmatch(fact.slot)
-        edge = slot and graph.only_named(edges, slot["who"])
-        if not slot or not edge:
-            continue
-        fact.refresh_from_db()
-        own = Protection.of_memory(fact)
-        # The name goes into the fact's slot, so it must be no more guarded than the fact.
-        if (
-            fact.status == Status.ACTIVE
-            and own | Protection.of_memory(facts[edge.memory_id]) == own
-        ):
-            name = re.sub(r"\W+", "_", edge.name.lower())
-            _rename(
-                ledger, fact, slot["who"], edge.name, f"{slot['type']}:{name}.{slot['attribute']}"
-            )
-            resolved += 1
-    return resolved
+        if edge := slot and graph.only_named(edges, slot["who"]):
+            yield fact, facts[edge.memory_id]
+
+
+def resolve(ledger: LedgerWriter, fact: Memory, naming: Memory) -> bool:
+    """Once the only sister is known to be Ada, what was said of "my sister" is said of Ada."""
+    slot = OTHERS_SLOT.fullmatch(fact.slot)
+    edge = slot and graph.only_named(graph.edges([naming]), slot["who"])
+    if not slot or not edge or not fact.status == naming.status == Status.ACTIVE:
+        return False
+    own = Protection.of_memory(fact)
+    # The name goes into the fact's slot, so it must be no more guarded than the fact.
+    if own | Protection.of_memory(naming) != own:
+        return False
+    name = re.sub(r"\W+", "_", edge.name.lower())
+    _rename(ledger, fact, slot["who"], edge.name, f"{slot['type']}:{name}.{slot['attribute']}")
+    return True
 
 
 def _likeness(memory: Memory) -> object:
