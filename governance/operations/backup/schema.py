@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
+from django.apps import apps
+from django.core.management.color import no_style
 from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from governance.models import AuditEntry
 from memories.errors import InvalidError
+from memories.ledger import guards
+from memories.models import Event
 
 Migrations = Sequence[tuple[str, str]]
 
@@ -28,12 +33,27 @@ def models_at(migrations: Migrations, *, of: str) -> dict[str, type[models.Model
 
 
 def start_afresh(migrations: Migrations) -> None:
-    """Drop our tables, and create them empty. Others in the same database are left alone."""
-    ours = MigrationLoader(None).project_state().apps.get_models(include_auto_created=True)
-    tables = {"django_migrations", *(model._meta.db_table for model in ours)}
-    tables |= {model._meta.db_table for model in models_at(applied(), of="database").values()}
+    """Leave our tables empty, in that shape. Others in the same database are left alone."""
+    present = set(connection.introspection.table_names())
+    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    latest = sorted(MigrationLoader(None).graph.nodes)
+    if tables <= present and sorted(migrations) == applied() == latest:
+        _empty(tables)  # running every migration again would take seconds
+    else:
+        tables |= {model._meta.db_table for model in models_at(applied(), of="database").values()}
+        _recreate({"django_migrations", *tables} & present, migrations)
+
+
+def _empty(tables: set[str]) -> None:
+    for model in (Event, AuditEntry):
+        guards.lift(model)  # the `migrate` that follows lays them again
+    statements = connection.ops.sql_flush(no_style(), sorted(tables), reset_sequences=True)
+    connection.ops.execute_sql_flush(statements)
+
+
+def _recreate(tables: set[str], migrations: Migrations) -> None:
     with connection.cursor() as cursor:
-        for table in sorted(tables & set(connection.introspection.table_names())):
+        for table in sorted(tables):
             quoted = connection.ops.quote_name(table)
             cursor.execute(connection.SchemaEditorClass.sql_delete_table % {"table": quoted})
     executor = MigrationExecutor(connection)
