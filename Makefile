@@ -15,10 +15,10 @@ models: install  ## The local encoder. Without it the service runs, and says wha
 	-@$(BIN)/confidante models pull
 
 test: .venv/installed-dev models  ## On SQLite, with no services and no browser.
-	$(BIN)/pytest -n auto -m "not browser and not services" $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal -m "not browser and not services" $(ARGS)
 
 test-all: .venv/installed-dev models  ## Needs Chromium, TEST_DATABASE_URL and TEST_BROKER_URL.
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

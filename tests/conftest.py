@@ -24,6 +24,10 @@ hypothesis_settings.load_profile("seeded")
 gc.set_threshold(50_000)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all that was imported
+
+
 @pytest.fixture
 def transactional_db(django_db_setup, django_db_blocker):
     """In place of pytest-django's, whose flush runs every `post_migrate` hook after each test."""

@@ -87,7 +87,7 @@ def test_what_is_said_meanwhile_is_recalled_and_kept(operator, large, target):
     rule_pass.run(operator.member)
 
     assert operator.texts() == ["Lives in Northport"]
-    assert "Lives in Northport" in operator.prompt(QUESTION)
+    assert "Lives in Northport" in operator.prompt("Where do I live?")
     assert "finish_erasures" in work_off("erasure")
     assert operator.texts() == ["Lives in Northport"]
     assert operator.texts("episode") == ["I live in Northport"]
