@@ -185,7 +185,7 @@ def find(actor: Actor, guild: Guild, erasure_id: UUID | str) -> Erasure:
     return erasure
 
 
-def _receipt(ledger: LedgerWriter, removal: Removal, target: Target) -> Erasure:
+def _receipt(ledger: LedgerWriter, removal: Removal, target: Erasure.Target) -> Erasure:
     return Erasure(
         id=ledger.batch or new_id(),
         target=target,

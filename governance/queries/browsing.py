@@ -36,7 +36,7 @@ def memories(
     """
     actor.require(Permission.READ, member or guild)
     kinds = [kind] if kind else kinds_in(layer) if layer else []
-    found = _owned(actor, guild, member, kinds).outside_erasures()
+    found: QuerySet[Memory] = _owned(actor, guild, member, kinds).outside_erasures()
     if kind and layer:
         found = found.filter(kind__in=kinds_in(layer))
     if kinds and Kind.EPISODE not in kinds:

@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
-from django.db.models.expressions import Combinable
 
 from memories import sql
 
@@ -43,7 +42,7 @@ class ErasableQuerySet(models.QuerySet[M]):
 
     GUILD: str
     TIME: str  # when it was said
-    PERSONA: Combinable
+    PERSONA: models.F | models.Func
 
     def covered_by(self, pending: PendingErasure) -> Self:
         """Of the rows of one member whom it applies to."""
