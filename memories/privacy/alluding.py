@@ -26,10 +26,10 @@ from memories.vocabulary import Privacy
 
 HEAD = Head(Path(__file__).with_name("drafts.txt"))
 LEAST_PERSONAL = 0.65
-LEAST_SCORE = 0.34
+LEAST_SCORE = 0.3
 SAME_TOPIC, SAME_NAME = 0.25, 0.15  # what each adds to the cosine
 # Of many memories one is near any draft by chance, so more are held to a higher score.
-FEW_MEMORIES, PER_LOG_OF_MEMORIES = 12, 0.1
+FEW_MEMORIES, PER_LOG_OF_MEMORIES = 12, 0.12
 NEAREST = 200  # of the sensitive memories, and of the others
 SAYS_THE_SAME, ANSWERS = 0.7, 0.45  # cosines with what the room has heard
 JUST_SAID = 3  # messages, which may be too new for the index

@@ -50,7 +50,7 @@ class TestFacts:
         [
             "je répare des pianos pour gagner ma vie",
             "私は毎週末に山に登ります",
-            "I breed racing pigeons",
+            "I have climbed since childhood",
         ],
     )
     def test_a_self_disclosure_is_kept_in_the_members_words_with_its_quote(self, operator, said):
