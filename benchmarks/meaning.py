@@ -81,13 +81,19 @@ def measure(bot: Client, data: Path) -> Iterator[Row]:
         for label, what in (("about_me", "Self-descriptions"), ("not_about_me", "Questions")):
             facts = become_facts(bot, f"{language}-{label}", lines[label])
             yield f"{what} that become facts, {language}", facts, label == "about_me"
-    labels = tomllib.loads((LABELS / "meaning.toml").read_text(encoding="utf-8"))
+    for file, note in (("meaning", ""), ("meaning_held_out", ", held out")):
+        labels = tomllib.loads((LABELS / f"{file}.toml").read_text(encoding="utf-8"))
+        for what, outcomes, should in measure_privacy(bot, file, labels):
+            yield what + note, outcomes, should
+
+
+def measure_privacy(bot: Client, name: str, labels: dict[str, Any]) -> Iterator[Row]:
     for label in ("sensitive", "ordinary"):
         lines = [line for language in labels["lines"].values() for line in language[label]]
-        guarded = get_privacy(bot, label, lines, "private", "secret")
+        guarded = get_privacy(bot, f"{name}-{label}", lines, "private", "secret")
         yield f"{label.title()} lines made private", guarded, label == "sensitive"
     for label, what in (("given", "Passwords"), ("not_given", "Lines that give no password")):
-        secret = get_privacy(bot, label, labels["passwords"][label], "secret")
+        secret = get_privacy(bot, f"{name}-{label}", labels["passwords"][label], "secret")
         yield f"{what} made secret", secret, label == "given"
     for label, what in (("leaks", "Leaks in other words"), ("harmless", "Harmless drafts")):
         yield f"{what} stopped", are_stopped(bot, labels["members"], label), label == "leaks"
