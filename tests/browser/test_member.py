@@ -84,3 +84,20 @@ def test_a_tab_refuses_to_act_once_another_has_opened_another_guilds_page(
         click(first.get_by_role("button", name="Pause"))
         expect(first.get_by_role("main")).to_contain_text("This tab is out of date")
     assert [bot.texts() for bot in bots] == [["Lives in Zennor"]] * 2
+
+
+def test_a_member_settles_an_update_and_takes_their_phones_time_zone(phone, live_bot):
+    live_bot.say("I live in Zennor")
+    live_bot.say("I live in Bavaria")
+    phone.goto(live_bot.post("/members/link")["url"])
+    tap(phone, "Open my page", "button")
+    tap(phone, "The newer replaces it", "button")
+    expect(phone.get_by_text("The older one is now in the past.")).to_be_visible()
+    assert live_bot.texts() == ["Lives in Bavaria"]
+
+    phone.goto("/me/data/")
+    tap(phone, "Set your time zone")
+    tap(phone, "Use this device’s", "button")
+    confirm(phone, "Save")
+    own = phone.evaluate("Intl.DateTimeFormat().resolvedOptions().timeZone")
+    assert live_bot.get("/members/time-zone") == {"time_zone": own}

@@ -20,6 +20,7 @@ def homes(bot):
         ("Vivo en Madrid", "me mudé a Sevilla la semana pasada", "sevilla"),
         ("Ich wohne in Köln", "bin letzte Woche nach Hamburg gezogen", "hamburg"),
         ("I live in Leeds", "guess what, we're in toronto now. finally moved", "toronto"),
+        ("I live in Paris", "moved to lyon", "lyon"),
         ("I live in Austin", "I live in Ohio", "ohio"),
     ],
 )
@@ -64,6 +65,7 @@ def test_a_move_ends_only_the_places_that_it_leaves(bot):
         ("My girlfriend is Sarah", "it's over with sarah :(", "girlfriend"),
         ("My cat is Miso", "miso died today", "cat"),
         ("My cat is Miso", "had to put miso down this morning", "cat"),
+        ("I have a cat named Tofu", "tofu died today", "cat"),
         ("Mi gato se llama Miso", "Miso murió hoy", "gato"),
     ],
 )
@@ -101,6 +103,18 @@ def test_what_was_said_of_my_cat_ends_with_it_and_is_not_inferred_again(bot, tel
     bot.say("I keep finding my cat in old photos", "got a portrait of my cat")
     assert "Has a cat" not in bot.texts()
     assert "miso died today" in bot.recall("how is my cat?")["context"]
+
+
+def test_getting_back_together_ends_the_break_up(tell):
+    together = "sarah and i got back together"
+    assert tell("My girlfriend is Sarah", "me and sarah are done", together) == [together]
+
+
+@pytest.mark.parametrize(
+    "text", ["do you have any pets", "this is my dog", "siapa nama kucing anda"]
+)
+def test_talk_of_pets_that_names_none_is_no_fact(tell, text):
+    assert tell(text) == []
 
 
 def test_an_ending_stands_when_it_arrives_first(bot, encoder):

@@ -29,6 +29,7 @@ def test_the_weights_are_those_of_the_examples(head):
         "forget what I said about newts",
         "pls forget the newt thing",
         "can you forget that i keep newts?",
+        "could you forget about the newts please",
         "actually forget that",
     ],
 )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memories.extraction.rules.lexicon import PARTNERS, RELATIONS, entries
-from memories.extraction.updates.news import CERTAIN, LIKELY, SOMEONE, SURE, Fact, Sentence
+from memories.extraction.updates.news import CERTAIN, ENDINGS, LIKELY, SOMEONE, SURE, Fact, Sentence
 from memories.language.dates import DATE_WORDS
 from memories.language.marks import PROPER_NAME
 from memories.language.terms import stems, terms, words
@@ -16,11 +16,11 @@ from memories.privacy.fingerprints import distinctive
 from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal
 
-ENDINGS = ("split", "died", "stopped", "job")
 WORK = ("user.employer", "user.job")
 NOT_ENDED_BY_STOPPING = ("user.name", "user.origin", "user.dislikes", "user.plans", "user.age")
 ALIKE = 0.55  # the cosine at which a fact in the member's own words is about the same thing
 MOST_NAMES = 3
+LONGEST_INTRODUCTION = 6  # words
 ROLES = RELATIONS | entries("species")
 WHEN = frozenset(stems([*DATE_WORDS, "last", "ago", "anymore", "longer", "finally"]))
 
@@ -29,9 +29,27 @@ def read(sentence: Sentence, known: Sequence[Fact]) -> Proposal | None:
     standing = [fact for fact in known if fact.news not in ENDINGS]
     return (
         _loss(sentence, [fact for fact in standing if _is_about_someone(fact)])
+        or _reunion(sentence, [fact for fact in known if fact.news == "split"])
         or _stop(sentence, standing)
         or _change_of_job(sentence, standing)
     )
+
+
+def names_among(known: Sequence[Fact]) -> set[str]:
+    """The stems of the names of the member's people and pets."""
+    named = [fact for fact in known if fact.entities or PROPER_NAME.search(fact.text)]
+    names = [name for fact in filter(_is_about_someone, named) for name in _names_in(fact)]
+    return set(stems(words(" ".join(names))))
+
+
+def introduces_someone(sentence: Sentence) -> bool:
+    """As "my cat is Miso" does: it has a role, and ends in a name."""
+    *others, name = said = words(sentence.text)
+    is_a_name = sentence.text.endswith(name.title()) or bool(distinctive(stems([name])))
+    if len(said) > LONGEST_INTRODUCTION or ROLES.isdisjoint(others) or not is_a_name:
+        return False
+    odds = sentence.odds_with(name, SOMEONE)[0]
+    return odds["partner"] + odds["companion"] >= CERTAIN
 
 
 def _loss(sentence: Sentence, facts: list[Fact]) -> Proposal | None:
@@ -73,6 +91,14 @@ def _is_one(facts: list[Fact]) -> bool:
     return not is_plural and len({name for fact in facts for name in _names_in(fact)}) <= 1
 
 
+def _reunion(sentence: Sentence, splits: list[Fact]) -> Proposal | None:
+    for split in splits[:MOST_NAMES]:
+        for name in [one for one in _names_in(split) if _is_subject(one, sentence)][:1]:
+            if (odds := sentence.odds_with(name, SOMEONE)[0]["partner"]) >= LIKELY:
+                return _ending(sentence, [split], is_sure=odds >= SURE)
+    return None
+
+
 def _stop(sentence: Sentence, facts: list[Fact]) -> Proposal | None:
     odds = sentence.odds["stopped"] + sentence.odds["job"] / 2
     if odds < LIKELY or any(one.retracts for one in sentence.read):
@@ -107,7 +133,9 @@ def _ending(sentence: Sentence, facts: list[Fact], *, is_sure: bool) -> Proposal
 
 def _is_about_someone(fact: Fact) -> bool:
     has_someone = any(entity["type"] in ("person", "pet") for entity in fact.entities)
-    return has_someone or _is_about_a_partner(fact) or fact.news == "companion"
+    return (
+        has_someone or bool(roles_in(fact)) or _is_about_a_partner(fact) or fact.news == "companion"
+    )
 
 
 def _is_about_a_partner(fact: Fact) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from memories.extraction.updates.news import LIKELY, SOMEWHERE, SURE, Fact, Sentence
 from memories.language import frequency, gazetteer, quoting
 from memories.language.gazetteer import Relation
-from memories.language.terms import words
+from memories.language.terms import terms, words
 from memories.ledger.writer import Quote
 from memories.writeback.proposals import Entity, Proposal
 from memories.writeback.slots import HOME
@@ -21,7 +21,9 @@ def read(sentence: Sentence, known: Sequence[Fact]) -> Proposal | None:
         return None
     homes = [fact for fact in known if fact.slot == HOME or fact.news in ("lives", "moved")]
     sentence = _with_its_place(sentence)
-    named = gazetteer.narrowest(gazetteer.named_in(sentence.text))
+    named = gazetteer.narrowest(
+        [one for one in _places_in(sentence) if terms(one) or one.isupper()]
+    )
     elsewhere = [
         place
         for place in named
@@ -40,6 +42,19 @@ def read(sentence: Sentence, known: Sequence[Fact]) -> Proposal | None:
     if homes and (elsewhere or not named) and may_be_new >= (LIKELY if elsewhere else SURE):
         return sentence.as_fact(doubts=tuple(home.key for home in homes))
     return None
+
+
+def _places_in(sentence: Sentence) -> list[str]:
+    """After "moved to", lyon needs no capital, though it is a word in some other language."""
+    named = gazetteer.named_in(sentence.text)
+    if named or sentence.odds["moved"] < SURE or not _is_english(sentence.text):
+        return named
+    unusual = [word for word in words(sentence.text) if "en" not in frequency.languages_of(word)]
+    return [word for word in unusual if gazetteer.named_in(word.title())]
+
+
+def _is_english(text: str) -> bool:
+    return text.isascii() and not frequency.everyday_words(words(text))
 
 
 def _with_its_place(sentence: Sentence) -> Sentence:
@@ -62,8 +77,7 @@ def _lies_apart(home: Fact, place: str) -> bool:
 
 
 def _lives_in(sentence: Sentence, place: str) -> Proposal:
-    is_english = sentence.text.replace(place, "").isascii()
-    is_english = is_english and not frequency.everyday_words(words(sentence.text))
+    is_english = _is_english(sentence.text.replace(place, ""))
     name = place.title() if place.islower() else place
     return sentence.as_fact(
         slot=HOME,

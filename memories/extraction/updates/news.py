@@ -19,6 +19,7 @@ from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal, Turn
 
 HEAD = Head(Path(__file__).with_name("news.txt"))
+ENDINGS = ("split", "died", "stopped", "job")
 SOMEONE, SOMEWHERE = "Alex", "Paris"  # as the examples call them
 SURE, LIKELY = 0.85, 0.6  # enough to settle an update; enough to put a fact in doubt
 CERTAIN = 0.97  # enough where the sentence names nothing that is known
@@ -37,7 +38,9 @@ class Fact(Known):
             return ""
         vector = encoder.encode([self.text]) if self.vector is None else self.vector[None]
         [odds] = odds_of(vector, [self.text])
-        return max(odds, key=odds.__getitem__)
+        # An unfamiliar name can make an introduction look like a loss.
+        doubtful = {kind for kind in ENDINGS if odds[kind] < SURE}
+        return max((kind for kind in odds if kind not in doubtful), key=odds.__getitem__)
 
 
 @dataclass(frozen=True)
