@@ -15,7 +15,7 @@ from memories.ingest.exchange import Exchange
 from memories.language.masking import Span
 from memories.ledger.writer import LedgerWriter, open_ledger
 from memories.models import Guild, Member, Memory, Message
-from memories.privacy import blocks
+from memories.privacy import blocks, echoes
 from memories.writeback import withdrawal
 from memories.writeback.screening import Decision, Outcome, Screen
 
@@ -65,6 +65,7 @@ class Edit(plans.Act):
         removal = Removal.of(rewriting.reach_of(message, decision.text))
         lost = withdrawal.requote(message, decision.text)[1]
         removal.shared += [one.memory for one in lost if one.memory.member_id != member.pk]
+        removal.echoes += echoes.of_lost_words({message: decision.text})
 
         def do(ledger: LedgerWriter, reason: str) -> list[Erasure | Decision]:
             if decision.text == former:

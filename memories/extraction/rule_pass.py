@@ -122,10 +122,15 @@ def _propose(
     proposals: dict[str, list[Proposal]] = {Origin.RULES: by_rule}
     if judgement and message.role == Role.USER and hasattr(message, "episode"):
         proposals[Origin.ENCODER] = disclosures.propose(turn, turns, judgement.sentences, by_rule)
-        proposals[Origin.ENCODER] += room_history.propose(message, judgement.sentences, by_rule)
-    if message.role != Role.USER or message.fiction:
-        return proposals
-    return changes.revise(turn, turns, judgement.sentences if judgement else [], proposals)
+    if message.role == Role.USER and not message.fiction:
+        proposals = changes.revise(turn, turns, judgement.sentences if judgement else [], proposals)
+    if judgement and message.role == Role.USER and hasattr(message, "episode"):
+        history = room_history.propose(message, judgement.sentences, by_rule)
+        # A room's event is not also an appointment of whoever announced it.
+        taken = {one.quotes[0].start for one in history if one.due_at}
+        own = [one for one in proposals[Origin.ENCODER] if one.quotes[0].start not in taken]
+        proposals[Origin.ENCODER] = own + history
+    return proposals
 
 
 def _write(member: Member, readings: list[Reading], again: list[tuple[Message, Proposal]]) -> None:
