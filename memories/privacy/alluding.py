@@ -69,10 +69,11 @@ class Allusions:
     guarded: Rows
     exposed: Rows
     said_here: Sequence[str]  # by the member, just now
+    is_named: bool = False  # in every sentence of the draft, which makes each one about them
 
     def in_draft(self, draft: str, member_name: str, commonplace: Set[str]) -> Iterator[UUID]:
         """The guarded memory that each sentence gives away, if it gives any."""
-        for remark in _remarks(draft, member_name):
+        for remark in _remarks(draft, member_name, self.is_named):
             suspects = self._suspects(remark)
             stored = Memory.objects.surviving().with_text().in_bulk([one.id for one in suspects])
             for suspect in suspects:
@@ -121,14 +122,14 @@ class Allusions:
         return bool((encoder.encode(self.said_here[-JUST_SAID:]) @ both.T >= enough).any())
 
 
-def _remarks(draft: str, member_name: str) -> Iterator[Remark]:
+def _remarks(draft: str, member_name: str, is_named: bool) -> Iterator[Remark]:
     """Those that could be about someone. The name that one is addressed by would only blur it."""
     name = regex.escape(member_name)
     [read] = sentences.read([regex.sub(rf"(?i)^{name}, ?|, ?{name}\b(?!['’])", "", draft)])
     chances = HEAD.probabilities(sentences.vectors_of(read), [one.text for one in read])
     for at, one in enumerate(read):
         remark = Remark(one.text, one.vector, {label: its[at] for label, its in chances.items()})
-        if remark.is_personal:
+        if is_named or remark.is_personal:
             yield remark
 
 

@@ -98,7 +98,9 @@ class OtherMembers:
         about.pop(self.scope.member.pk, None)
         for member in Member.objects.filter(pk__in=list(about)[:MOST_NAMED]):
             said = " ".join(about[member.pk])
-            allusions = Allusions(member, self._guarded_rows, self._shared_rows, just_heard)
+            allusions = Allusions(
+                member, self._guarded_rows, self._shared_rows, just_heard, is_named=True
+            )
             yield from allusions.in_draft(said, "", self._commonplace(stems_in(said)))
 
     def _guarded_rows(self, index: Index) -> Mask:
