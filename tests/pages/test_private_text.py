@@ -85,3 +85,10 @@ def test_markup_in_any_text_or_name_stays_text(bot, guild, owner):
     shown += "".join(member.get(member.url(*page)).text for page in own)
     assert "&lt;img src=x" in shown
     assert not re.search('<img (?!src="/static/)', shown, re.IGNORECASE)
+
+
+def test_private_evidence_is_refused_with_the_reason_and_the_remedy(guild, confided):
+    reviewer = on_staff(guild, "reviewer")
+    refused = reviewer.get(reviewer.url("memory_evidence", confided["id"]))
+    assert refused.status_code == 403
+    assert "lacks the grant to see private text" in refused.text

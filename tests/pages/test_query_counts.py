@@ -7,20 +7,20 @@ from tests.support.bot import reply
 from tests.support.visitor import as_member
 
 PINNED = {
-    "home": 77,
+    "home": 78,
     "exposed": 20,
     "missed": 17,
     "empty": 18,
-    "memories": 13,
-    "memory": 12,
+    "memories": 14,
+    "memory": 14,
     "timeline": 12,
     "members": 8,
-    "member": 18,
-    "own_facts": 7,
-    "own_history": 7,
-    "own_messages": 7,
-    "own_fragments": 6,
-    "own_controls": 5,
+    "member": 20,
+    "own_facts": 10,
+    "own_history": 9,
+    "own_messages": 9,
+    "own_fragments": 8,
+    "own_controls": 9,
 }
 
 

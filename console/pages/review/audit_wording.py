@@ -17,8 +17,8 @@ from console.pages.settings.policy_form import SCHEMA, label_of
 from governance import audit
 from governance.models import ApiKey, AuditEntry, Erasure
 from memories.language.masking import readable
-from memories.models import Member, Memory, Persona, Room
-from memories.vocabulary import Closeness, RoomKind, RoomMode
+from memories.models import Member, Memory, Persona, Review, Room
+from memories.vocabulary import Closeness, Queue, RoomKind, RoomMode
 
 # What follows the actor's name. A field is one of the entry's details, or one of its erasure's.
 SENTENCES = {
@@ -52,7 +52,7 @@ SENTENCES = {
     "member.asked_about": "passed on someone else’s request about {member}",
     "member.erased": "erased everything about {member}",
     "member.exported": "exported what is held about {member}",
-    "member.link_issued": "made a link to the own page of {member}",
+    "member.link_issued": "made a link for {member} to open their own page",
     "member.paused": "paused remembering {member}",
     "member.resumed": "resumed remembering {member}",
     "member.shared": "let the words of {member} be recalled for others again",
@@ -74,8 +74,8 @@ SENTENCES = {
     "persona.configured": "set the name and look of {persona}",
     "persona.erased": "erased the history of {member} with {persona}",
     "relationship.set": "set how {persona} stands with {member}",
-    "review.approved": "approved the review of {memory}",
-    "review.rejected": "rejected the review of {memory}",
+    "review.approved": "approved {memory}",
+    "review.rejected": "rejected {memory}",
     "room.configured": "changed the settings of {room}",
     "second_factor.required": "required a second factor of every account",
     "second_factor.waived": "made a second factor optional",
@@ -87,6 +87,11 @@ SENTENCES = {
     "staff.uninvited": "withdrew an invitation",
     "topic.removed": "removed a sensitive topic",
     "topic.saved": "saved a sensitive topic",
+}
+# To approve a report is to act against its memory.
+OF_REPORTS = {
+    "review.approved": "upheld a report on {memory}",
+    "review.rejected": "dismissed a report on {memory}",
 }
 MEMORIES = Memory.objects.select_related("text", "member__name")
 # The details that are ids: where their rows are.
@@ -128,9 +133,12 @@ def tell(request: PageRequest, entries: list[AuditEntry]) -> list[Told]:
         name: {str(pk): row for pk, row in found.in_bulk(_ids(details, name)).items()}
         for name, found in ROWS.items()
     }
+    reviews = Review.objects.filter(pk__in=_ids(details, "review"), queue=Queue.REPORT)
+    reports = set(map(str, reviews.values_list("pk", flat=True)))
     told = []
     for entry, given in zip(entries, details, strict=True):
-        sentence = SENTENCES.get(entry.action) or _generic(entry.action)
+        sentences = OF_REPORTS if given.get("review") in reports else SENTENCES
+        sentence = sentences.get(entry.action) or _generic(entry.action)
         used = {field for _, field, _, _ in Formatter().parse(sentence) if field}
         parts = {name: _part(request, name, given.get(name), rows) for name in used}
         deed = format_html(sentence, **parts) if parts else sentence

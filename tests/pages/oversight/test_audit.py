@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from governance.models import AuditEntry
 from governance.operations import integrity
 from memories.ledger import guards
-from memories.models import Event, Text
+from memories.models import Event, Review, Text
 from tests.support.visitor import Visitor, words_of
 
 PROGRESS = re.compile(r'name="progress" value="(.+?)"')
@@ -55,6 +55,15 @@ def test_a_line_names_its_memory_in_words_that_the_reader_may_see(owner, auditor
     operator.forget(operator.find("York", status="hidden"))
     assert "erased Sam’s fact Receipt" in owner.read("audit")
     assert "York" not in owner.read("audit")
+
+
+def test_a_report_is_upheld_and_a_proposal_is_approved(owner, bot):
+    bot.say("I live in York", "stop calling me buddy")
+    bot.act(bot.find("York"), "report", note="I was joking")
+    for review in Review.objects.all():
+        owner.submit("approve_review", review.pk, revision=review.memory.seq)
+    assert "upheld a report on Sam’s fact “Lives in York”" in owner.read("audit")
+    assert "approved Sam’s lesson" in owner.read("audit")
 
 
 def test_only_the_owner_sees_what_was_done_to_the_whole_installation(owner, auditor, bot):
