@@ -62,6 +62,7 @@ PAGES = table(
     (ADMINISTRATORS, "pause_member resume_member relationship erase_member erase_guild"),
     (ADMINISTRATORS, "new_fragment edit_fragment try_trigger new_persona edit_persona"),
     (ADMINISTRATORS, "exposure_policy edit_room settings rename_guild check_models"),
+    (ADMINISTRATORS, "settle_update time_zone try_model"),
     (ADMINISTRATORS, "topics add_topic edit_topic remove_topic"),
     (ADMINISTRATORS, "access invite uninvite change_role remove_staff revoke_key"),
     (ADMINISTRATORS, "retry_extraction undo_run export_member export_guild"),
@@ -72,6 +73,7 @@ PAGES = table(
     ({"member"}, "own_facts own_history own_messages own_memory own_correct own_restrict"),
     ({"member"}, "own_forget own_unhide own_report own_fragments own_add_fragment"),
     ({"member"}, "own_revise_fragment own_controls own_pause own_resume own_erase own_receipt"),
+    ({"member"}, "own_settle own_time_zone"),
     ({"member"}, "own_leave export_own own_from_others own_withdraw own_share"),
     # No one has named the member, and a receipt's link has a token of its own.
     (set(), "own_report_mention lasting_receipt"),
@@ -83,6 +85,7 @@ API = table(
     (OUR_KEYS, "erase_member pause_member link_member member_stats export_member verify_erasure"),
     (OUR_KEYS, "withdraw_member get_relationship set_relationship propose_amendment"),
     (OUR_KEYS, "add_fragment list_fragments revise_fragment erase_fragment"),
+    (OUR_KEYS, "list_updates settle_update get_time_zone set_time_zone"),
     (OUR_KEYS, "list_members post_room_messages forget_memories"),
     (OPERATORS, "list_reviews review_dry_run approve_review reject_review revoke_memory"),
     (OPERATORS, "get_settings change_settings configure_room configure_persona"),

@@ -41,7 +41,8 @@ class Household:
         self.arguments = SLUGS | {
             "guild_id": guild.pk,
             "member_id": sam.member.pk,
-            "memory_id": fact["id"],
+            **dict.fromkeys(["memory_id", "older_id", "newer_id"], fact["id"]),
+            "keep": "newer",
             "message_id": Message.objects.latest("pk").pk,
             "persona_id": Persona.objects.get(key=sam.persona).pk,
             "room_id": Message.objects.latest("pk").room_id,
