@@ -46,7 +46,11 @@ def main() -> None:
     from tests.support import browser
     from tests.support.service import Service
 
-    with TemporaryDirectory() as folder, Service(folder, embedded=True) as service:
+    models = os.environ["PULLED_MODELS_DIR"]  # the tests' settings hide the encoder
+    with (
+        TemporaryDirectory() as folder,
+        Service(folder, embedded=True, MODELS_DIR=models) as service,
+    ):
         service.serve()
         with (
             browser.chromium() as chromium,

@@ -194,7 +194,7 @@ def test_the_ledger_is_verified_step_by_step_and_checked_against_a_checkpoint(
     expect(page.get_by_text("The ledger is intact. 101 events")).to_be_visible()
 
     with page.expect_download() as download:
-        press(page, "Export")
+        click(page.get_by_role("button", name="Export", exact=True))
     follow(page, "Check against one")
     page.get_by_label("Checkpoint file").set_input_files(download.value.path())
     press(page, "Check")
