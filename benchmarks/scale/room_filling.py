@@ -1,6 +1,7 @@
 """A large room and a lone member, written in bulk from one conversation's lines, over and over."""
 
 import sys
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from itertools import cycle
 from pathlib import Path
@@ -47,7 +48,7 @@ def main() -> None:
     print(f"A room of {count:,} messages by {members:,} members: {size / 2**20:.0f} MB of index")
 
 
-def _named(scope: dict[str, object], name: str) -> Scope:
+def _named(scope: Mapping[str, object], name: str) -> Scope:
     resolved = resolve(ScopeRef.model_validate(scope))
     rename(resolved.member, name, resolved.room)
     return resolved

@@ -197,7 +197,8 @@ def _erase(request: HttpRequest, sent: Addressed) -> Json:
         receipt = erasure.erase_member(actor, scope.member, persona=persona)
         told = {"erasure_id": receipt.pk, "state": receipt.state, "reach": receipt.reach}
         return {"message": "Memories erased.", **told}
-    held = browsing.memories(actor, scope.guild, member=scope.member, status=None).surviving()
+    held = browsing.memories(actor, scope.guild, member=scope.member, status=None)
+    held = held.exclude(status=Status.ERASED)
     held = held.filter(persona=persona) if persona else held
     found = filtering.matching(actor, scope.guild, held, selection.wanted, selection.test)
     return _erase_all(request, list(found))

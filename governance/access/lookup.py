@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.db.models import Q
+
 from governance.access.actors import Actor, Permission
 from memories import scope, sql
 from memories.errors import ConflictError, NotFoundError
@@ -59,7 +61,7 @@ def memory(
 
 @sql.compiled
 def _memories_by_id(guild_id: int, memory_id: UUID | None) -> MemoryQuerySet:
-    found = Memory.objects.filter(guild=guild_id, pk=memory_id).uncovered()
+    found = Memory.objects.filter(Q(pk=memory_id), guild=guild_id).uncovered()
     return found.select_related("text", "persona", "room", "member__name")
 
 

@@ -159,7 +159,7 @@ def plan(
     """`also` holds the ids of the ticked mentions. It changes nothing."""
     owners = {target.member_id: target.member for target in targets}
     lengths = dict(_ledger_lengths(list(owners)))
-    chosen = {target.pk for target in targets}
+    chosen: dict[Any, Any] = {target.pk: target for target in targets}
     ticked = _ticked(list(owners), [one for one in dict.fromkeys(also) if one not in chosen])
     for target in [*targets, *ticked]:
         target.member = owners[target.member_id]
@@ -170,7 +170,7 @@ def plan(
         member: act.share(
             actor,
             member,
-            [one for one in dict.fromkeys(targets) if one.member_id == member.pk],
+            [one for one in chosen.values() if one.member_id == member.pk],
             [one for one in ticked if one.member_id == member.pk],
         )
         for member in members

@@ -1,6 +1,7 @@
 """Checking each store for what an erasure should have removed, now or at any later time."""
 
 from collections.abc import Iterator
+from uuid import UUID
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -138,6 +139,6 @@ def _messages_left(erasure: Erasure) -> int:
 
 def messages_of(memory_ids: list[str]) -> Iterator[int]:
     """The messages that these memories are, or quote."""
-    for ids in batched(memory_ids):
+    for ids in batched([UUID(one) for one in memory_ids]):
         yield from Message.objects.filter(episode__in=ids).values_list("pk", flat=True)
         yield from Evidence.objects.filter(memory__in=ids).values_list("message_id", flat=True)

@@ -95,7 +95,7 @@ def forward(weights: Weights, inputs: Floats, kept: Floats | float = 1) -> tuple
     hidden = np.maximum(inputs @ weights["hidden"] + weights["hidden_bias"], 0) * kept
     scores = hidden @ weights["output"] + weights["output_bias"]
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return hidden, odds / odds.sum(axis=-1, keepdims=True)
+    return hidden.astype(np.float32, copy=False), odds / odds.sum(axis=-1, keepdims=True)
 
 
 def _wording(text: str) -> set[str]:

@@ -197,7 +197,7 @@ def _note_activity(
     ledger.save_with_member("last_message_at", "needs_consolidation")
     days = [one.stated_at.date() for one in episodes if one.speaker == Role.USER and one.persona_id]
     if days:
-        pair = {"member_id": member.pk, "persona_id": scope.persona.pk}
+        pair: dict[str, Any] = {"member_id": member.pk, "persona_id": scope.persona.pk}
         relationship = (
             sql.find(Relationship, **pair) or Relationship.objects.get_or_create(**pair)[0]
         )

@@ -66,7 +66,7 @@ def locked(member: Member) -> Iterator[None]:
 
 
 @sql.compiled
-def _locked_row(member_id: int) -> QuerySet[Member, dict[str, Any]]:
+def _locked_row(member_id: int) -> QuerySet[Member, Any]:
     return Member.objects.select_for_update(no_key=True).filter(pk=member_id).values()
 
 

@@ -112,7 +112,7 @@ def of_memories(member: Member, named: Sequence[Memory]) -> Reach:
     originals = {_sameness(memory): memory for memory in named if memory.kind not in NEVER_SAID}
     claims = {memory.claim_key: memory for memory in originals.values() if memory.claim_key}
     for other, _ in traces.sharing(member.memories.all(), fingerprints):
-        original = originals.get(_sameness(other)) or claims.get(other.claim_key)
+        original = originals.get(_sameness(other)) or claims.get(other.claim_key or 0)
         if original and other.pk not in successors:
             reach.take(other, original)
     _take_earlier_versions(reach)

@@ -1,7 +1,8 @@
 """Which of a member's memories mean much the same as some others. It reads stored vectors only."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -47,7 +48,8 @@ def others(
     wanted = np.vstack([by_memory[one.pk] for one in dict.fromkeys(owners)])
     entries = SearchEntry.objects.filter(memory__member=member, meaning__isnull=False)
     entries = entries.filter(Q(memory__speaker=Role.USER) | Q(memory__message=None))
-    rows, near = entries.values_list("memory", "meaning").iterator(), []
+    rows: Iterator[tuple[UUID, Any]] = entries.values_list("memory", "meaning").iterator()
+    near = []
     while batch := dict(islice(rows, COMPARED_AT_ONCE)):
         cosines = encoder.unpack(list(batch.values())) @ wanted.T
         near += [

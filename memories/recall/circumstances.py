@@ -33,10 +33,11 @@ def signals(sessions: Sessions, query: Query) -> dict[str, NDArray[Any]]:
 
 
 def _speakers(sessions: Sessions, query: Query) -> dict[str, NDArray[Any]]:
-    by_user, found = sessions["by_user"], {}
+    by_user = sessions["by_user"]
+    found: dict[str, NDArray[Any]] = {}
     people = _named(sessions, query)
     if people:
-        found["present"] = sum(_present(sessions, *person) for person in people)
+        found["present"] = np.sum([_present(sessions, *person) for person in people], axis=0)
         speaker = people[0][0] / np.float32(len(people))  # the first is more often the subject
         # "Who told Ann?" asks for someone else's words.
         speaker *= not query.asks_who

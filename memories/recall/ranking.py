@@ -88,7 +88,8 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     meaning, closeness = _above_the_rest(likeness), likeness / RELATED_BY_EMBEDDER
     by_meaning = _by_meaning(sessions, query, words, meaning)
     scores = without_meaning + _total(by_meaning)
-    if not _is_settled(query, signals, scores, matched) and _can_be_encoded(sessions, query):
+    may_encode = sessions["encoded"].any() and not _is_settled(query, signals, scores, matched)
+    if may_encode and query.meaning is not None:
         meanings, is_read = Meanings(sessions), sessions["encoded"]
         likeness = meanings.distinctly_like(query.meaning)
         meaning = meaning + is_read * ENCODER_SHARE * (_above_the_rest(likeness) - meaning)
@@ -167,10 +168,6 @@ def _is_settled(query: Query, signals: Signals, scores: Scores, matched: Mask) -
     lead = scores[best] - np.partition(scores, -RUNNERS_UP)[-RUNNERS_UP]
     needed = CLEAR_LEAD * (1 + query.asks_for_several / 2)
     return bool(lead >= needed and signals["passage"].max() >= STRONG_MATCH)
-
-
-def _can_be_encoded(sessions: Sessions, query: Query) -> bool:
-    return bool(sessions["encoded"].any()) and query.meaning is not None
 
 
 def _related(

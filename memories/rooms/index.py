@@ -68,7 +68,12 @@ class RoomIndex(Index):
         lookups = (self.by_term, self.by_seq, self.by_reply, self.by_member)
         arrays = (self.talk, self.moments, *(sketch.buffer for sketch in self._every_sketch))
         by_member = 100 * len(self._revisions) + self.names.size
-        return super().size + sum(one.nbytes for one in (*lookups, *arrays)) + by_member
+        return (
+            super().size
+            + sum(one.nbytes for one in lookups)
+            + sum(one.nbytes for one in arrays)
+            + by_member
+        )
 
     @property
     def _every_sketch(self) -> list[GrowingArray]:
@@ -135,7 +140,7 @@ class RoomIndex(Index):
         if not len(rows):
             return
         blank = self.code_of(BLANK, Disclosure(shared=True))
-        self._blanked += np.count_nonzero(self["traits"][rows] != blank)
+        self._blanked += int(np.count_nonzero(self["traits"][rows] != blank))
         spans = ranges(self["start"][rows], self["length"][rows])
         self.by_term.drop(self.terms[spans], self.term_rows[spans])
         self.terms[spans] = 0

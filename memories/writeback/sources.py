@@ -41,7 +41,7 @@ class Source:
 
     @classmethod
     def of_message(cls, message: Message, origin: str, **more: Any) -> "Source":
-        fields = {
+        fields: dict[str, Any] = {
             "persona_id": message.persona_id,
             "room_id": message.room_id,
             "stated_at": message.sent_at,

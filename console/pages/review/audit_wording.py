@@ -151,8 +151,10 @@ def _with_targets(entries: list[AuditEntry]) -> list[dict[str, Any]]:
     """Each entry's details. An erasure's entry has only its receipt, which says what was erased."""
     details = [entry.details for entry in entries]
     receipts = Erasure.objects.filter(pk__in=_ids(details, "erasure"))
+    named = ("member", "persona", "memory")
     targets = {
-        str(one.pop("pk")): one for one in receipts.values("pk", "member", "persona", "memory")
+        str(pk): dict(zip(named, ids, strict=True))
+        for pk, *ids in receipts.values_list("pk", *named)
     }
     return [{**targets.get(one.get("erasure", ""), {}), **one} for one in details]
 

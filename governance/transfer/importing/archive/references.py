@@ -1,5 +1,6 @@
 """An archive's lines that point to messages and memories, which may be another member's."""
 
+from typing import Any
 from uuid import UUID
 
 from governance import audit
@@ -44,7 +45,7 @@ def echo(into: Destination, member: Member, line: records.EchoRecord) -> None:
     if not reply or not speaker or reply.text.erased:
         return
     source = speaker.messages.filter(external_id=line.source_message).first()
-    span = {"start": line.start, "end": min(line.end, len(reply.text.body))}
+    span: dict[str, Any] = {"start": line.start, "end": min(line.end, len(reply.text.body))}
     is_whole = source and not source.text.erased and MASK not in source.text.body
     repeated = reply.text.body[line.start : line.end]
     was_erased = not is_whole and (
@@ -68,7 +69,7 @@ def _member(into: Destination, user: str | None) -> Member | None:
 
 def _others(into: Destination, about: records.MemoryRef) -> Memory | None:
     owner = _member(into, about.user)
-    return owner and _memory(into, owner, about.memory)
+    return _memory(into, owner, about.memory) if owner else None
 
 
 def _memory(into: Destination, owner: Member, memory_id: UUID | None) -> Memory | None:
