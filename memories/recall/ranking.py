@@ -64,7 +64,7 @@ class Ranking:
     cosines: Scores
     sessions: Sessions
     signals: Signals  # by row of `sessions`
-    faintly_alike: NDArray[np.intp]  # the rows that are somewhat near in meaning
+    may_bear: NDArray[np.intp]  # the rows that are not known to be far from the query in meaning
 
     def parts(self, row: int) -> dict[str, float]:
         """What its relevance is made of, largest first."""
@@ -105,9 +105,9 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     wanted = _related(sessions, query, signals, scores, matched | (closeness >= 1), closeness)
     _join_facts_and_evidence(sessions, scores, wanted)
     relevance[sessions.rows], related[sessions.rows] = scores, wanted
-    return Ranking(
-        relevance, related, cosines, sessions, signals, sessions.rows[closeness >= FAINTLY]
-    )
+    # The embedder alone misses too much, such as that a city bears on "a walk near my home".
+    may_bear = sessions.rows[(closeness >= FAINTLY) | ~sessions["encoded"]]
+    return Ranking(relevance, related, cosines, sessions, signals, may_bear)
 
 
 def _by_words(sessions: Sessions, query: Query) -> tuple[Signals, Scores, Mask]:

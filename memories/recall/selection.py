@@ -136,7 +136,7 @@ class Selection:
         """Notable facts that may bear on a message about the member, as a diet does on dinner."""
         notable = self._facts() & (self.index["importance"] >= NOTABLE) & ~self.cooled
         alike = np.zeros_like(notable)
-        alike[self.ranking.faintly_alike] = bool(self.query.about_user)
+        alike[self.ranking.may_bear] = bool(self.query.about_user)
         return self._best(notable & alike, MOST_OF_THE_PROFILE)
 
     def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:
