@@ -94,7 +94,7 @@ class Recording:
             role=Role.PERSONA,
             text=shortened(reply.strip()),
             # Dated from the request, so that an erasure made while the model wrote covers it too.
-            sent_at=self.asked_at + timedelta(microseconds=1),
+            sent_at=max(self.asked_at, turn.sent_at) + timedelta(microseconds=1),
             recall_id=str(recall_id),
         )
         return [said, answered] if answered.text else [said]
