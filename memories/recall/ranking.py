@@ -105,8 +105,9 @@ def rank(view: ExposedIndex, query: Query) -> Ranking:
     wanted = _related(sessions, query, signals, scores, matched | (closeness >= 1), closeness)
     _join_facts_and_evidence(sessions, scores, wanted)
     relevance[sessions.rows], related[sessions.rows] = scores, wanted
+    is_near = (closeness >= FAINTLY) & bool(query.about_user)
     # The embedder alone misses too much, such as that a city bears on "a walk near my home".
-    may_bear = sessions.rows[(closeness >= FAINTLY) | ~sessions["encoded"]]
+    may_bear = sessions.rows[is_near | ~sessions["encoded"]]
     return Ranking(relevance, related, cosines, sessions, signals, may_bear)
 
 

@@ -133,10 +133,10 @@ class Selection:
         return self._best(facts, limit).tolist()
 
     def _profile(self) -> Rows:
-        """Notable facts that may bear on a message about the member, as a diet does on dinner."""
+        """Notable facts that may bear on the message, as a diet does on dinner."""
         notable = self._facts() & (self.index["importance"] >= NOTABLE) & ~self.cooled
         alike = np.zeros_like(notable)
-        alike[self.ranking.may_bear] = bool(self.query.about_user)
+        alike[self.ranking.may_bear] = True
         return self._best(notable & alike, MOST_OF_THE_PROFILE)
 
     def _best(self, among: Mask, count: int, by: Scores | None = None) -> Rows:

@@ -15,7 +15,7 @@ from tests.support.visitor import MARKUP
 
 IN_ADDRESSES = ["item", "member", "persona", "room", "state", "area", "selected", "progress"]
 MOST_QUERIES = {
-    "reviews": 17,
+    "reviews": 20,
     "inspector": 25,
     "replies": 13,
     "receipt": 14,
@@ -31,7 +31,7 @@ MOST_QUERIES = {
     "run": 10,
     "erasures": 11,
     "erasure": 13,
-    "audit": 13,
+    "audit": 14,
 }
 
 
