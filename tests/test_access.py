@@ -58,7 +58,7 @@ PAGES = table(
     (ADMINISTRATORS, "teach_persona revoke"),
     (AUDITORS, "audit verify_ledger export_checkpoint check_checkpoint export_audit_log"),
     (ADMINISTRATORS, "add_memory bulk_memories correct_memory adjust_memory forget_memory"),
-    (ADMINISTRATORS, "unhide_memory close_memory reopen_memory rate_receipt"),
+    (ADMINISTRATORS, "unhide_memory close_memory reopen_memory rate_receipt undo_bulk"),
     (ADMINISTRATORS, "pause_member resume_member relationship erase_member erase_guild"),
     (ADMINISTRATORS, "new_fragment edit_fragment try_trigger new_persona edit_persona"),
     (ADMINISTRATORS, "exposure_policy edit_room settings rename_guild check_models"),
