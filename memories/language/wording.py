@@ -2,6 +2,7 @@
 
 import regex
 
+from memories.language.calendar_words import NUMBER_NAMES
 from memories.language.terms import stems, without_idle_accents
 
 # A word or number with the marks inside it, or any symbol that is not sentence punctuation.
@@ -11,6 +12,7 @@ IDLE = frozenset(
     ["i", "i'm", "am", "is", "an", "the", "that", "my", "really", "very", "so", "just"]
 )
 ARTICLE = regex.compile(r"^\s*(?:an?|the|my|their|some)\s+(?=\w)")
+IN_DIGITS = {name: str(number) for number, name in enumerate(NUMBER_NAMES, start=1)}
 
 
 def of_text(text: str) -> list[str]:
@@ -27,3 +29,19 @@ def gist(text: str) -> tuple[str, ...]:
     """The same for "I live in Leeds" and "Lives in Leeds"."""
     pieces = of_text(regex.sub(r"(?<!\S)a(?= \w)", "", text))  # not the letter A
     return tuple(stems(piece for piece in pieces if piece not in IDLE) or pieces)
+
+
+def differ_in_number(one: str, other: str) -> bool:
+    """ "Has two cats" and "Has 3 cats" do. "Has cats" differs from neither."""
+    numbers, others = _numbers(one), _numbers(other)
+    return not (numbers <= others or others <= numbers)
+
+
+def differ_only_in_number(one: str, other: str) -> bool:
+    rest, others = ([w for w in gist(text) if not _numbers(w)] for text in (one, other))
+    return rest == others and differ_in_number(one, other)
+
+
+def _numbers(text: str) -> set[str]:
+    pieces = (IN_DIGITS.get(piece, piece) for piece in of_text(text))
+    return {piece for piece in pieces if piece[:1].isdigit()}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from memories.language import wording
 from memories.ledger.writer import LedgerWriter
 from memories.models import Memory
 from memories.privacy.protection import Protection
@@ -19,6 +20,8 @@ def repeated(same_claim: list[Memory], proposal: Proposal, source: Source) -> Me
     for memory in reversed(same_claim):
         if memory.superseded_by and memory.superseded_by.message_id:
             continue  # its message was corrected, and is being read again
+        if wording.differ_in_number(memory.body, proposal.text):
+            continue  # a count is no part of the value
         if memory.closed_at:
             if source.stated_at <= memory.closed_at:
                 return memory

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import F, Q
 
-from memories.language import gazetteer
+from memories.language import gazetteer, wording
 from memories.language.gazetteer import Relation
 from memories.language.terms import terms, words
 from memories.ledger.projections import slot_key
@@ -90,7 +90,8 @@ def rivals_of(ledger: LedgerWriter, memory: Memory, replaces: str = "") -> list[
     in_slot = others.filter(slot_key=memory.slot_key)
     if holds_one(memory.slot):
         return [one for one in in_slot if _excludes(memory, one) or names(one, replaces)]
-    rivals = [other for other in in_slot if names(other, replaces)] if replaces else []
+    named = in_slot if replaces else in_slot.filter(claim_key=memory.claim_key)
+    rivals = [one for one in named if names(one, replaces) or _is_recounted(memory, one)]
     owner, _, attribute = memory.slot.rpartition(".")
     if attribute in OPPOSITE and memory.value:
         opposed = others.filter(
@@ -156,6 +157,11 @@ def _relation(one: Memory, other: Memory) -> Relation:
 def _excludes(one: Memory, other: Memory) -> bool:
     """In a slot that holds one value. Whoever lives in Austin also lives in Texas."""
     return one.claim_key == other.claim_key or _relation(one, other) == Relation.APART
+
+
+def _is_recounted(one: Memory, other: Memory) -> bool:
+    """In a slot that holds many values. Whoever has three ferrets no longer has two."""
+    return one.claim_key == other.claim_key and wording.differ_only_in_number(one.body, other.body)
 
 
 def _out_of_sight(ledger: LedgerWriter, memory: Memory) -> list[Memory]:
