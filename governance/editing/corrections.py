@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -13,8 +14,10 @@ from governance.access import lookup, permissions
 from governance.access.actors import Actor
 from governance.editing import plans
 from memories import annotations
+from memories.backends.sentences import Sentence
 from memories.errors import InvalidError
 from memories.extraction import interpretation
+from memories.extraction.encoder import judging
 from memories.ingest import rewriting
 from memories.inputs import Statement, checked
 from memories.language.terms import terms
@@ -23,6 +26,7 @@ from memories.ledger.writer import LedgerWriter
 from memories.models import Member, Memory, Text
 from memories.privacy import traces
 from memories.privacy.fingerprints import stems_in
+from memories.privacy.protection import Protection
 from memories.vocabulary import GOVERNED, LIVE, Kind, Origin, RoomMode, Status
 from memories.writeback import restriction, slots, suppression, withdrawal
 from memories.writeback.admission import Admission
@@ -38,6 +42,11 @@ MOST_WORDS_SWAPPED = 3
 class Correct(plans.Act):
     text: str
 
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Kept, since a plan may be made again under the lock."""
+        return judging.read_entry(self.text)
+
     def require(self, actor: Actor, target: Memory) -> None:
         permissions.to_rewrite(actor, target)
         lookup.expect(target, Status.ACTIVE, Status.CANDIDATE, Status.HIDDEN)
@@ -50,13 +59,17 @@ class Correct(plans.Act):
         texts = {old: text} | {one: suggestion(old, text, one) for one in ticked}
         if any(new == one.body for one, new in texts.items() if one != old):
             raise InvalidError("also", "each must hold the words that this correction replaces")
+        # A corrected message is judged as a new one is, by the worker.
+        is_judged = judging.is_personal(old.kind, member) and not old.message
+        by_meaning = judging.protection_of(self.sentences if is_judged else [], member.guild)
 
         def do(ledger: LedgerWriter, reason: str) -> list[Decision]:
             decisions = []
             for memory, new in texts.items():
                 memory.refresh_from_db(fields=["status", "veiled_by"])
                 trusted = actor.is_staff or memory.kind in GOVERNED
-                decisions.append(replace(ledger, memory, new, reason, trusted=trusted))
+                guard = by_meaning if memory == old else None
+                decisions.append(replace(ledger, memory, new, reason, trusted=trusted, guard=guard))
                 to = decisions[-1].memory.pk
                 audit.record(actor, "memory.corrected", member.guild, memory=memory.pk, to=to)
             return decisions
@@ -114,6 +127,7 @@ def replace(
     *,
     trusted: bool = True,
     details: dict[str, Any] | None = None,
+    guard: Protection | None = None,
 ) -> Decision:
     """Raises the refusal, if there is one. `details` are a fragment's new trigger."""
     text = checked(Statement, text, "text")
@@ -134,13 +148,15 @@ def replace(
             reviewed=trusted,
             remark=reason,
         )
-        decision = Admission(ledger).admit(_proposal(old, text, details), source)
+        decision = Admission(ledger).admit(_proposal(old, text, details, guard), source)
     if decision.error:
         raise decision.error
     return decision
 
 
-def _proposal(old: Memory, text: str, details: dict[str, Any] | None = None) -> Proposal:
+def _proposal(
+    old: Memory, text: str, details: dict[str, Any] | None = None, guard: Protection | None = None
+) -> Proposal:
     is_fragment = old.kind == Kind.FRAGMENT
     meaning = interpretation.Meaning() if is_fragment else interpretation.of_correction(old, text)
     own_details = (old.text.details if details is None else details) if is_fragment else {}
@@ -157,6 +173,7 @@ def _proposal(old: Memory, text: str, details: dict[str, Any] | None = None) -> 
         due_at=old.due_at,
         closed_at=old.closed_at,
         expires_at=old.expires_at,
+        protection=guard or Protection(),
         corrects=old,
     )
 

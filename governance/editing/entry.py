@@ -10,6 +10,7 @@ from governance.access import permissions
 from governance.access.actors import Actor
 from memories.errors import InvalidError
 from memories.extraction import interpretation
+from memories.extraction.encoder import judging
 from memories.inputs import Label, Share, Statement, checked
 from memories.ledger.writer import open_ledger
 from memories.models import Member, Persona, Room
@@ -58,6 +59,7 @@ def add(
     meaning = interpretation.Meaning()
     if kind == Kind.FACT:
         meaning = interpretation.of_fact(text, member_name or member.display_name)
+    read = judging.read_entry(text) if judging.is_personal(kind, member) else []
     proposal = Proposal(
         kind=kind,
         text=text,
@@ -67,6 +69,7 @@ def add(
         importance=checked(Share, importance, "importance"),
         confidence=1.0,
         due_at=due_at,
+        protection=judging.protection_of(read, member.guild),
     )
     with open_ledger(member, actor.id, batch=batch) as ledger:
         decision = Admission(ledger).admit(proposal, _source(actor, kind, persona, room, privacy))

@@ -22,6 +22,7 @@ class Claim:
 
 NEWTS = Claim("newts", "I keep newts", "Keeps newts")
 ILLNESS = Claim("diabetes", "I have diabetes", "Has diabetes")
+FOREIGN_ILLNESS = Claim("depressionen", "Ich habe Depressionen", "Hat seit Jahren Depressionen")
 PASSWORD = Claim("zx9plover77", "my password is Zx9plover77", "Their password is Zx9plover77")
 
 
@@ -156,6 +157,21 @@ def test_a_sensitive_fact_waits_for_review_where_that_is_asked(operator, bring_i
     assert len(operator.get("/reviews", user=...)["items"]) == facts_with(ILLNESS).count()
 
 
+@pytest.mark.parametrize("way", [one for one in IN_A_ROOM if one != "model"])
+def test_what_is_sensitive_only_by_its_meaning_waits_too(encoder, operator, bring_in):
+    operator.post("/settings", settings={"review_sensitive": True})
+    bring_in(FOREIGN_ILLNESS)
+    found = facts_with(FOREIGN_ILLNESS)
+    assert {(one.status, one.privacy) for one in found} == {("pending", "private")}
+
+
+def test_an_entry_is_guarded_by_its_meaning_before_any_worker_has_seen_it(encoder, bot):
+    entered = bot.public.add(FOREIGN_ILLNESS.as_fact)
+    corrected = bot.act(bot.public.add("Plays oboe"), "correct", text="Tiene VIH desde 2019")
+    assert (entered["privacy"], corrected["privacy"]) == ("private", "private")
+    assert "sensitive" in entered["notice"]
+
+
 @EVERY_WAY
 def test_a_sensitive_fact_is_not_said_in_public(bot, bring_in):
     bring_in(ILLNESS)
@@ -270,3 +286,20 @@ def test_two_texts_that_differ_at_all_are_not_repeats(bot, pair):
     assert [bot.add(text)["outcome"] for text in pair] == ["stored", "stored"]
     bot.post("/process", consolidate=True)
     assert bot.texts() == list(pair)
+
+
+@pytest.mark.parametrize(
+    ("way", "first", "then", "standing"),
+    [
+        ("add", "Has 2 ferrets", "Has 3 ferrets", ["Has 3 ferrets"]),
+        ("add", "Has two ferrets", "Has 2 ferrets", ["Has two ferrets"]),
+        ("say", "I have two cats", "I have three cats", ["Has three cats"]),
+        ("say", "I have two kids", "I have three kids", ["Has three kids"]),
+        ("say", "I have two cats", "I have a cat", ["Has two cats"]),
+        ("say", "I have 3 cats", "I adopted 2 cats", ["Adopted 2 cats", "Has 3 cats"]),
+    ],
+)
+def test_another_count_is_no_repeat(bot, way, first, then, standing):
+    for text in (first, then):
+        getattr(bot, way)(text)
+    assert bot.texts() == standing

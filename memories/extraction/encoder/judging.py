@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from uuid import UUID
 
@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from memories.backends import encoder, sentences
 from memories.backends.sentences import Sentence
 from memories.ledger.writer import LedgerWriter
-from memories.models import Evidence, Guild, Memory, Message, SearchEntry
+from memories.models import Evidence, Guild, Member, Memory, Message, SearchEntry
 from memories.privacy import topics
 from memories.privacy.protection import Protection
 from memories.privacy.sensitivity import sensitive_topic
@@ -45,6 +45,24 @@ def judge(texts: Sequence[str], guild: Guild) -> list[Judgement]:
         Judgement(text, [_protection(sentence, next(found), guild) for sentence in text])
         for text in read
     ]
+
+
+def read_entry(text: str) -> list[Sentence]:
+    """Words that a person enters, for `protection_of`. Slow, so call it outside locks."""
+    try:
+        return sentences.read([text])[0] if encoder.is_available() else []
+    except encoder.EncoderError:
+        return []
+
+
+def protection_of(read: list[Sentence], guild: Guild) -> Protection:
+    found = topics.topics_of(sentences.vectors_of(read), guild) if read else []
+    return Judgement(read, list(map(partial(_protection, guild=guild), read, found))).whole
+
+
+def is_personal(kind: str, member: Member) -> bool:
+    """Lore is nobody's secret."""
+    return kind not in {*GOVERNED, Kind.FRAGMENT} and not member.is_guild_owner
 
 
 def record(ledger: LedgerWriter, judged: Mapping[Memory, Judgement]) -> None:
@@ -82,8 +100,8 @@ def _protection(sentence: Sentence, topic: str, guild: Guild) -> Protection:
 
 
 def _is_judged_by_its_text(memory: Memory, ledger: LedgerWriter) -> bool:
-    """Lore is nobody's secret, and what was extracted from an ordinary message is ordinary."""
-    if memory.kind in {*GOVERNED, Kind.FRAGMENT} or ledger.member.is_guild_owner:
+    """What was extracted from an ordinary message is ordinary."""
+    if not is_personal(memory.kind, ledger.member):
         return False
     if memory.origin in EXTRACTED:
         sources = memory.evidence.filter(message__episode__sensitive=True)
