@@ -35,6 +35,7 @@ def test_the_new_home_is_current(bot, tell, before, after, home):
     [
         "I'm in Paris this week for work",
         "my sister moved to berlin",
+        "my brother Theo lives in Glasgow, so we're all spread out",
         "might move to berlin next year",
     ],
 )

@@ -21,9 +21,11 @@ def read(sentence: Sentence, known: Sequence[Fact]) -> Proposal | None:
         return None
     homes = [fact for fact in known if fact.slot == HOME or fact.news in ("lives", "moved")]
     sentence = _with_its_place(sentence)
-    named = gazetteer.narrowest(
-        [one for one in _places_in(sentence) if terms(one) or one.isupper()]
-    )
+    of_others = {one.value.lower() for one in sentence.read if one.slot.endswith(".city")}
+    own = [one for one in _places_in(sentence) if one.lower() not in of_others]
+    named = gazetteer.narrowest([one for one in own if terms(one) or one.isupper()])
+    if of_others and not named:
+        return None
     elsewhere = [
         place
         for place in named
