@@ -3,12 +3,10 @@
 from contextlib import contextmanager
 
 import pytest
-from django.db import connection
 
 from memories.buffers import WriteBuffer
 from tests.support.bot import reply
-
-UNCOUNTED = ("BEGIN", "SAVEPOINT", "RELEASE", "SELECT pg_backend_pid")
+from tests.support.statements import statements_run
 
 
 @pytest.fixture
@@ -21,11 +19,8 @@ def warm(bot, monkeypatch):
 
 @contextmanager
 def statements(expected):
-    """But for those that open a transaction or a cursor, in which the databases differ."""
-    run = []
-    with connection.execute_wrapper(lambda do, sql, *rest: run.append(sql) or do(sql, *rest)):
+    with statements_run() as counted:
         yield
-    counted = [sql for sql in run if not sql.startswith(UNCOUNTED)]
     assert len(counted) == expected, "\n".join(sql[:60] + sql[-90:] for sql in counted)
 
 

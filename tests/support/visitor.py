@@ -5,14 +5,13 @@ from html import unescape
 from html.parser import HTMLParser
 
 from django.contrib.auth.models import User
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.html import strip_tags
 
 from governance.access import actors, links
 from governance.models import Membership
+from tests.support.statements import statements_run
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
@@ -44,7 +43,7 @@ class Visitor(Client):
         return Tab(self, self.get(address, query))
 
     def queries(self, name, /, *arguments, **query):
-        with CaptureQueriesContext(connection) as captured:
+        with statements_run() as captured:
             self.read(name, *arguments, **query)
         return len(captured)
 

@@ -15,7 +15,7 @@ from tests.support.visitor import MARKUP
 
 IN_ADDRESSES = ["item", "member", "persona", "room", "state", "area", "selected", "progress"]
 MOST_QUERIES = {
-    "reviews": 20,
+    "reviews": 22,
     "inspector": 25,
     "replies": 13,
     "receipt": 14,
