@@ -1,16 +1,19 @@
 """Waiting for background work, and retrying what failed."""
 
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from governance import audit
 from governance.access.actors import Actor, Permission
 from governance.erasure import service as erasure
 from memories import consolidation, dispatch
-from memories.backends import llm
+from memories.backends import encoder, llm
 from memories.extraction import rule_pass
 from memories.extraction.encoder import backfill
 from memories.extraction.llm import model_pass
@@ -26,6 +29,8 @@ Stage = Message.Stage
 PATIENCE_SECONDS = 30
 RETRY_SECONDS = 1
 NOTICED_FOR = timedelta(days=1)
+
+_readers = threading.Semaphore(encoder.THREADS)
 
 
 def process(
@@ -50,6 +55,7 @@ def process(
             task = ("consolidate", member.pk) if consolidating else ("ask_model", member.pk, True)
             dispatch.enqueue(f"memories.tasks.{task[0]}", *task[1:], guild=member.guild_id)
             next_try = time.monotonic() + RETRY_SECONDS
+        connection.close()  # the pool is smaller than the number of requests that may be waiting
         time.sleep(0.05)
     if consolidate and not wants_worker:
         consolidation.consolidate(member)
@@ -85,8 +91,9 @@ def retry_failed(actor: Actor, guild: Guild, member: Member | None = None) -> in
 
 
 def _advance(member: Member) -> bool:
-    if not rule_pass.run(member, most_chunks=10):
-        return False
+    with _turn_to_read():
+        if not rule_pass.run(member, most_chunks=10):
+            return False
     if not llm.is_configured():
         model_pass.run(member)
     for pending in erasure.unfinished().filter(member=member):
@@ -94,10 +101,23 @@ def _advance(member: Member) -> bool:
     with suppress(llm.ModelError):  # recall goes on by words, and the sweep tries again
         if reembedding.embed_some(member):
             return False
-    if backfill.read_some(member) and backfill.unread().filter(memory__member=member).exists():
-        return False
+    with _turn_to_read():
+        if backfill.read_some(member) and backfill.unread().filter(memory__member=member).exists():
+            return False
     waiting = member.messages.filter(stage__in=[Stage.RULES, Stage.MODEL])
     return not waiting.exists() and not erasure.unfinished().filter(member=member).exists()
+
+
+@contextmanager
+def _turn_to_read() -> Iterator[None]:
+    """Any more readers would queue for the encoder, each with a connection that a recall needs."""
+    if not _readers.acquire(blocking=False):
+        connection.close()
+        _readers.acquire()
+    try:
+        yield
+    finally:
+        _readers.release()
 
 
 def _needs_consolidation(member: Member) -> bool:

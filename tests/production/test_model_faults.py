@@ -1,5 +1,6 @@
 """The language model hangs or talks nonsense, under the real worker."""
 
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -65,3 +66,29 @@ def test_nonsense_is_neither_remembered_nor_logged_and_can_be_retried(service, m
     eventually(lambda: crowd.bot.post("/process") == {"done": True, "failed": 0})
     assert "Atlantis" not in crowd.bot.prompt("Atlantis")
     assert not any(word in service.log.read_text() for word in ("Atlantis", "ferry"))
+
+
+def test_requests_that_wait_for_the_model_hold_no_connection(tmp_path):
+    """On PostgreSQL, more requests wait here than the pool has connections."""
+    released = Event()
+    with (
+        ModelServer() as model,
+        Service(
+            tmp_path, OPENAI_BASE_URL=model.url, EXTRACTION_MODEL="small", DATABASE_POOL_SIZE="2"
+        ) as service,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        model.usual = lambda _: released.wait(60) and {"memories": []}
+        service.serve()
+        bot = service.bot()
+        members = [bot.but(user=f"member-{number}") for number in range(4)]
+        for member in members:
+            member.send("I live in Leeds")
+        waiting = pool.map(lambda member: member.post("/process"), members)
+        try:
+            eventually(lambda: model.requests)
+            for member in members * 5:
+                assert "Leeds" in member.prompt("where do I live?")
+        finally:
+            released.set()
+        assert list(waiting) == [{"done": True, "failed": 0}] * 4
