@@ -48,12 +48,17 @@ class Fingerprint:
     def telling(self) -> frozenset[str]:
         return self.rare or self.core
 
+    @property
+    def least_telling(self) -> int:
+        """How many of the telling terms a text must hold to state the memory."""
+        return ceil(SHARE_THAT_TELLS * len(self.rare)) or len(self.core)
+
     def is_stated_in(self, heard: Set[str]) -> bool:
         """Whether these terms, met anywhere, state or reveal the memory."""
         if not self.rare:
             enough_context = len(self.core) > 1 or not self.cues or bool(self.cues & heard)
             return bool(self.core) and self.core <= heard and enough_context
-        most_rare = len(self.rare & heard) >= ceil(SHARE_THAT_TELLS * len(self.rare))
+        most_rare = len(self.rare & heard) >= self.least_telling
         return most_rare and 2 * len(self.core & heard) >= len(self.core)
 
     def is_claimed_in(self, heard: Set[str]) -> bool:

@@ -1,6 +1,6 @@
 """Looking up where a memory shows: its source messages, the persona's echoes, and shared words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import takewhile
 from uuid import UUID
@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memories import sql
+from memories.batching import batched
 from memories.language.terms import STOPWORDS, term_ids
 from memories.models import Evidence, Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
@@ -16,7 +17,7 @@ from memories.vocabulary import Role
 
 REPLIES_THAT_ECHO = 4
 REPLY_WITHIN = timedelta(hours=6)
-TERMS_TO_SEARCH = 24  # with more, reading every memory is quicker
+TERMS_TO_SEARCH = 24  # with more, reading the whole index is quicker
 
 
 def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
@@ -55,19 +56,49 @@ def echoes(messages: Sequence[Message], fingerprint: Fingerprint) -> list[Messag
 def sharing(
     memories: MemoryQuerySet, fingerprints: Sequence[Fingerprint]
 ) -> Iterator[tuple[Memory, frozenset[str]]]:
-    """Those that hold a telling word of any of these, each with all its stems."""
+    """Those that hold a telling word of any of these, each with all its stems.
+
+    A message must hold enough of them to state it.
+    """
     telling = frozenset().union(*(fingerprint.telling for fingerprint in fingerprints))
-    memories = memories.surviving().with_text().order_by("first_seq")
-    is_narrowed = len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS
-    if is_narrowed:
+    candidates = memories = memories.surviving().with_text().order_by("first_seq")
+    if len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS:
         shares_a_term = Q(pk=None)
         for term_id in term_ids(telling):
             shares_a_term |= Q(search__terms__has_all=[term_id])
-        memories = memories.filter(shares_a_term)
-    for memory in memories if is_narrowed else memories.iterator():
+        candidates = memories.filter(shares_a_term)
+    found: Iterable[Memory] = candidates
+    if len(telling) > 1:  # the index is read first, since a history is long and most of it far off
+        near = batched(_near(candidates, fingerprints))
+        found = (memory for ids in near for memory in memories.filter(pk__in=ids))
+    for memory in found:
         heard = stems_in(" ".join([memory.body, *_named_in(memory)]))
         if telling & heard:
             yield memory, heard
+
+
+def _near(memories: MemoryQuerySet, fingerprints: Sequence[Fingerprint]) -> list[UUID]:
+    """All but the messages whose search terms show that they state none of these."""
+    wanted = [
+        # The index has no stopwords, so any message may hold those.
+        (set(map(str, term_ids(one.telling))), one.least_telling - len(one.telling & STOPWORDS))
+        for one in fingerprints
+        if one.telling
+    ]
+    near = []
+    for pk, message_id, terms in memories.values_list("pk", "message_id", "search__terms"):
+        held = set(terms.split()) if message_id and terms is not None else None
+        if held is None or any(len(ids & held) >= least for ids, least in wanted):
+            near.append(pk)
+    return near
+
+
+def one_quotes_another(memory: Memory, others: Sequence[Memory]) -> bool:
+    """Whether the memory quotes any of the others, or any of them quotes it."""
+    messages = [other.message_id for other in others if other.message_id]
+    quoting = Q(memory=memory, message__in=messages)
+    quoted = Q(memory__in=others, message=memory.message_id or 0)
+    return Evidence.objects.filter(quoting | quoted).exists()
 
 
 def _named_in(memory: Memory) -> list[str]:

@@ -69,7 +69,13 @@ def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
     heard: frozenset[str] | None = None
     for cause in _causes(ledger.member.pk) if memories else ():
         heard = heard or stems_in(" ".join(memory.body for memory in memories))
-        if traces.fingerprint_of(cause, ledger.member).is_echoed_in(heard):
+        fingerprint = traces.fingerprint_of(cause, ledger.member)
+        # Finding the reach searches the member's history, so one word in common is not enough.
+        if fingerprint.is_echoed_in(heard) and (
+            len(fingerprint.telling & heard) >= fingerprint.least_telling
+            or any(memory.speaker == Role.PERSONA for memory in memories)
+            or traces.one_quotes_another(cause, memories)
+        ):
             cover_traces(ledger, cause, only=set(memories))
 
 

@@ -1,4 +1,5 @@
 from tests.support.bot import reply
+from tests.support.statements import statements_run
 from tests.support.stores import ledger_breaks
 
 
@@ -53,3 +54,34 @@ def test_hiding_a_message_hides_what_was_learned_from_it(bot):
     assert "newts" not in bot.prompt("newts")
     bot.act(message, "unhide")
     assert bot.texts() == ["Keeps newts"]
+
+
+RECIPE = (
+    "Saffron, cardamom, fenugreek, asafoetida, tamarind, jaggery, turmeric, nigella, ajwain, "
+    "galangal, sumac, harissa, zaatar, tahini, halloumi, freekeh, bulgur, quince, medlar, sorrel, "
+    "lovage, borage, chervil, tarragon, marjoram, juniper and angelica go in the pot."
+)
+
+
+def test_one_word_shared_with_a_hidden_message_starts_no_search_of_the_history(bot):
+    bot.say(RECIPE)
+    bot.forget(bot.find("Saffron", "episode"), "hide")
+
+    with statements_run() as usual:
+        bot.send("The shop had no rhubarb today.")
+    with statements_run() as sharing_a_word:
+        bot.send("The shop had no tamarind today.")
+
+    assert len(sharing_a_word) == len(usual) + 1  # which asks whether one quotes the other
+    assert "no tamarind" in bot.prompt("tamarind")
+
+
+def test_a_long_hidden_message_takes_its_repeat_and_the_echo_of_that_and_no_mere_mention(bot):
+    bot.say(RECIPE, "The shop had no tamarind today.")
+    bot.forget(bot.find("Saffron", "episode"), "hide")
+
+    bot.say(RECIPE, reply("Medlar is a bold choice."))
+
+    prompt = bot.prompt("tamarind and medlar")
+    assert "no tamarind" in prompt
+    assert "medlar" not in prompt.lower()
