@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 from memories.backends import encoder
 from memories.extraction import known, overheard, requests
@@ -31,6 +32,7 @@ from memories.writeback.sources import Source, status_of
 
 MOST_HIDDEN = 200  # the latest; asking again hides the next
 ALIKE = 0.5  # the cosine at which a fact is about the subject, though it shares no word with it
+MOST_ALIKE = 10  # the closest, since a match by meaning is a guess
 REASON = "The member asked in chat for it to be forgotten"
 
 ASKED = "The user asked you to forget something."
@@ -126,7 +128,9 @@ def _alike(facts: list[Memory], subject: encoder.Vectors | None) -> list[Memory]
     if subject is None:
         return []
     vectors = {fact: known.vector_of(fact) for fact in facts}
-    return [fact for fact, its in vectors.items() if its is not None and its @ subject >= ALIKE]
+    likeness = {fact: float(its @ subject) for fact, its in vectors.items() if its is not None}
+    closest = nlargest(MOST_ALIKE, likeness, key=likeness.__getitem__)
+    return [fact for fact in closest if likeness[fact] >= ALIKE]
 
 
 def _is_public(memory: Memory, message: Message) -> bool:

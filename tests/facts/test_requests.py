@@ -50,6 +50,17 @@ def test_forgetting_by_chat_hides_tells_the_bot_and_can_be_undone(bot, encoder, 
     assert ledger_breaks() == []
 
 
+def test_a_match_by_meaning_alone_hides_at_most_ten_facts(bot, encoder):
+    fruit = "apples pears plums peaches mangoes cherries grapes bananas oranges apricots melons"
+    bot.say(*(f"I like {one}" for one in [*fruit.split(), "strawberries", "raspberries"]))
+    bot.say("I play oboe")
+
+    bot.say("forget what I said about fruit")
+
+    assert len(bot.texts(status="hidden")) == 10
+    assert "Plays oboe" in bot.texts()
+
+
 def test_the_usual_words_for_it_need_no_encoder(bot):
     bot.say("I keep newts", "I play oboe", "forget what I said about newts")
     assert "newt" not in bot.prompt("newts").lower()
