@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from memories.backends import encoder
+from memories.language.terms import words
 from memories.ledger.projections import claim_key
 from memories.models import Member, Memory
 from memories.privacy.fingerprints import stems_in
@@ -47,6 +48,10 @@ class Known:
         entities = fact.text.details.get("entities", ())
         said = (fact.body, fact.slot, fact.value)
         return cls(fact.claim_key or 0, *said, entities, vector_of(fact), fact)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
 
     @cached_property
     def stems(self) -> frozenset[str]:

@@ -148,7 +148,7 @@ def _names_in(fact: Fact) -> list[str]:
         rare = distinctive(fact.stems, fact.text) - set(stems(roles_in(fact)))
         named = PROPER_NAME.findall(fact.text)
         return [name.lower() for name in named] or [
-            word for word in words(fact.text) if rare.issuperset(stems([word]))
+            word for word in fact.words if rare.issuperset(stems([word]))
         ]
     return [
         entity["name"].lower()
@@ -160,7 +160,7 @@ def _names_in(fact: Fact) -> list[str]:
 def roles_in(fact: Fact) -> list[str]:
     """Such as "cat". An animal without a name has its kind for one."""
     if not fact.entities:
-        return [word for word in words(fact.text) if word in ROLES]
+        return [word for word in fact.words if word in ROLES]
     theirs = [one for one in fact.entities if one["type"] in ("person", "pet") and not one["of"]]
     return [one["name" if one["relation"] == "pet" else "relation"].lower() for one in theirs]
 
@@ -168,7 +168,7 @@ def roles_in(fact: Fact) -> list[str]:
 def _is_subject(name: str, sentence: Sentence) -> bool:
     """Whether the sentence has the name, and not as in "Sarah's dog"."""
     wanted = words(name)
-    if not wanted or not set(stems(wanted)) <= set(stems(words(sentence.text))):
+    if not wanted or not set(stems(wanted)) <= sentence.stems:
         return False
     first = re.escape(wanted[0])
     return not re.search(rf"\w['’]s {first}\b", sentence.text, re.IGNORECASE)

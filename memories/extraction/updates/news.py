@@ -15,6 +15,7 @@ from memories.extraction.rules.rulebook import NOTABLE
 from memories.language.dates import date_said
 from memories.language.terms import terms
 from memories.ledger.writer import Quote
+from memories.privacy.fingerprints import stems_in
 from memories.vocabulary import Kind
 from memories.writeback.proposals import Proposal, Turn
 
@@ -58,6 +59,10 @@ class Sentence:
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems_in(self.text)
 
     def odds_with(self, name: str, stand_in: str) -> list[Odds]:
         """For the sentence and for its clause that has the name, which is often also a word."""
