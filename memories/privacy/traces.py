@@ -62,13 +62,14 @@ def sharing(
     """
     telling = frozenset().union(*(fingerprint.telling for fingerprint in fingerprints))
     candidates = memories = memories.surviving().with_text().order_by("first_seq")
-    if len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS:
+    is_narrowed = len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS
+    if is_narrowed:
         shares_a_term = Q(pk=None)
         for term_id in term_ids(telling):
             shares_a_term |= Q(search__terms__has_all=[term_id])
         candidates = memories.filter(shares_a_term)
     found: Iterable[Memory] = candidates
-    if len(telling) > 1:  # the index is read first, since a history is long and most of it far off
+    if len(telling) > 1 or not is_narrowed:  # many candidates may state nothing
         near = batched(_near(candidates, fingerprints))
         found = (memory for ids in near for memory in memories.filter(pk__in=ids))
     for memory in found:
