@@ -7,8 +7,9 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 
 from governance.access import accounts, actors, keys, links, staff
-from governance.models import ApiKey, Import, Membership
+from governance.models import ApiKey, Import, Membership, Receiver
 from governance.operations import undo
+from governance.watching.sending import receivers
 from memories.errors import InvalidError
 from memories.models import Event, Room
 from memories.scope import guild_for
@@ -238,6 +239,20 @@ def test_a_revoked_key_stays_revoked(bot, operator, backup):
 
     bot.post("/recall", expect=401, text="hello")
     operator.post("/recall", expect=200, text="hello")
+
+
+def test_a_removed_webhook_stays_removed(operator, backup, settings):
+    settings.WEBHOOK_ALLOWED_HOSTS = ["127.0.0.1"]
+    removed, kept = (
+        operator.post("/webhooks", url=f"http://127.0.0.1/{path}", events=["reminder.due"])["id"]
+        for path in ("removed", "kept")
+    )
+    go_back = backup()
+    receivers.remove(SYSTEM, Receiver.objects.get(pk=removed))
+
+    go_back()
+
+    assert [str(one.pk) for one in Receiver.objects.all()] == [kept]
 
 
 def test_staff_keep_only_the_access_that_they_had_last(backup):

@@ -1,4 +1,4 @@
-"""Replaying audited acts: pauses, keys, roles, passwords, settings, rooms and undoings.
+"""Replaying audited acts: pauses, keys, webhooks, roles, passwords, settings, rooms and undoings.
 
 A member, room or persona that the backup lacks is created, since the bot will name it again. A key
 or an account that it lacks has nothing to lose.
@@ -17,8 +17,9 @@ from governance.access.actors import Actor
 from governance.editing import relationships
 from governance.erasure import pausing
 from governance.journal import Entry
-from governance.models import ApiKey, AuditEntry, Membership
+from governance.models import ApiKey, AuditEntry, Membership, Receiver
 from governance.operations import configuration, undo
+from governance.watching.sending import receivers
 from memories import scope
 from memories.inputs import RoomRef
 from memories.models import Guild, Member, Persona, Room
@@ -71,6 +72,15 @@ class Revocation(Control):
 
     def apply(self, actor: Actor, entry: Entry) -> None:
         keys.revoke(actor, ApiKey.objects.get(digest=entry["key"]).pk)
+
+
+class ReceiverRemoval(Control):
+    def is_missing(self, entry: Entry) -> bool:
+        return Receiver.objects.filter(pk=entry["id"]).exists()
+
+    def apply(self, actor: Actor, entry: Entry) -> None:
+        for receiver in Receiver.objects.filter(pk=entry["id"]):  # or its guild was erased since
+            receivers.remove(actor, receiver)
 
 
 class Role(Control):
@@ -167,6 +177,7 @@ BY_TARGET = {
     "pause": Pause(),
     "withdraw": Withdrawal(),
     "key": Revocation(),
+    "receiver": ReceiverRemoval(),
     "role": Role(),
     "password": Password(),
     "second_factor": SecondFactorRule(),

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import StringConstraints
 
-from governance import audit
+from governance import audit, journal
 from governance.access.actors import Actor, Permission
 from governance.models import Delivery, Receiver
 from governance.watching.sending import guard, outbox, secrets
@@ -70,7 +70,9 @@ def rotate(actor: Actor, webhook: Receiver) -> str:
 @transaction.atomic
 def remove(actor: Actor, receiver: Receiver) -> None:
     actor.require(Permission.ADMINISTER, receiver.guild)
-    audit.record(actor, f"{receiver.kind}.removed", receiver.guild, destination=receiver.label)
+    action = f"{receiver.kind}.removed"
+    audited = audit.record(actor, action, receiver.guild, destination=receiver.label)
+    journal.note("receiver", audited, id=str(receiver.pk))
     receiver.delete()
 
 
