@@ -1,6 +1,7 @@
 """What becomes of other memories when words are taken back: edited, deleted or erased."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
@@ -43,12 +44,26 @@ def weaken(ledger: LedgerWriter, lost: Iterable[Evidence]) -> None:
             fields["status"] = Status.CANDIDATE
         if memory.status == Status.ACTIVE and memory.endings.filter(message=gone).delete()[0]:
             fields["closed_at"] = None
+        fields |= _date_without(memory, gone)
         ledger.change(memory, Action.UNSUPPORTED, uncite=[gone.pk], **fields)
         if memory.status == Status.ACTIVE:  # it may have won only by having been said again
             replaced = memory.predecessors.filter(status=Status.SUPERSEDED, closed_at=gone.sent_at)
             for rival in replaced.with_text().order_by("-stated_at"):
                 if slots.last_said(rival) > slots.last_said(memory):
                     slots.reinstate(ledger, rival)
+
+
+def _date_without(plan: Memory, gone: Message) -> dict[str, Any]:
+    """If the message moved the plan, the date that it was last given otherwise."""
+    if plan.due_at is None:
+        return {}
+    cited = set(plan.evidence.values_list("message", flat=True)) - {gone.pk}
+    for event in plan.events.exclude(action=Action.UNSUPPORTED).order_by("-seq"):
+        changes, by = event.data["set"], {quote[0] for quote in event.data.get("cite", ())}
+        if event.action == Action.CREATED or ("due_at" in changes and by <= cited):
+            due_at = changes.get("due_at") and datetime.fromisoformat(changes["due_at"])
+            return {} if due_at == plan.due_at else {"due_at": due_at}
+    return {}
 
 
 def replaced_by(groundless: Sequence[Memory]) -> list[Memory]:

@@ -56,6 +56,23 @@ def test_what_is_moved_is_due_anew(bot, plan, change):
     assert [datetime.fromisoformat(one["due_at"]).date() for one in dated] == [day]
 
 
+@pytest.mark.parametrize("deleted", [(20, 25), (25, 20)])
+def test_deleting_what_moved_a_plan_moves_it_back(bot, deleted):
+    def days_left():
+        due_at = datetime.fromisoformat(bot.find("interview")["due_at"])
+        return (due_at.date() - timezone.now().date()).days
+
+    bot.say(INTERVIEW)
+    for days in (20, 25):
+        day = timezone.now().date() + timedelta(days=days)
+        bot.say(said(f"the interview got moved to {day.day} {day:%B}", id=str(days)))
+    bot.post("/messages/delete", id=str(deleted[0]))
+    assert days_left() == deleted[1]
+    bot.post("/messages/delete", id=str(deleted[1]))
+    assert days_left() == 1
+    assert ledger_breaks() == []
+
+
 @pytest.mark.parametrize(
     "later",
     [
