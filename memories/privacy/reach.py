@@ -12,19 +12,15 @@ from uuid import UUID
 
 from memories import links
 from memories.batching import batched
-from memories.language import masking, wording
-from memories.language.lists import read_words
+from memories.language import masking, rewording, wording
 from memories.language.masking import Span
-from memories.language.terms import stems, terms
+from memories.language.terms import terms
 from memories.models import Answer, Echo, Evidence, Member, Memory, Message
-from memories.privacy import echoes, resemblance, traces
-from memories.privacy.fingerprints import Fingerprint, distinctive, stems_in
+from memories.privacy import echoes, resemblance, restating, traces
+from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import EXTRACTED, NEVER_SAID, Kind, Origin, Role, Status
 
 NO_WORDS = Fingerprint(frozenset(), frozenset(), frozenset())
-OTHER_PEOPLE = frozenset(
-    stems(read_words("close_relations") | read_words("other_relations") | read_words("partners"))
-)
 
 
 @dataclass
@@ -150,7 +146,10 @@ def of_edit(member: Member, message: Message, text: str, lost: Sequence[Evidence
     _mark_sources_and_echoes(reach, reach.groundless)
     _mark_echoes(reach, [message], _taken_back(member, message, still_said=text), None)
     edited = echoes.left_of_episodes({message: text})
-    _mark_linked_echoes(reach, dict.fromkeys(reach.whole.values(), "") | edited)
+    if message.role == Role.USER and rewording.takes_back(message.text.body, text):
+        _mark_linked_replies(reach, edited)
+    else:
+        _mark_linked_echoes(reach, dict.fromkeys(reach.whole.values(), "") | edited)
     reach.passages.pop(message.pk, None)
     return _finish(reach)
 
@@ -301,7 +300,7 @@ def _mark_linked_echoes(reach: Reach, left: Mapping[Memory, str]) -> None:
         reach.mark(echo.reply, [(echo.start, echo.end)], NO_WORDS, echo.source)
 
 
-def _mark_linked_replies(reach: Reach) -> None:
+def _mark_linked_replies(reach: Reach, edited: Mapping[Memory, str] = {}) -> None:
     """Mark what the persona said of the words that go, in whatever words of its own."""
     left = dict.fromkeys(reach.whole.values(), "") | echoes.left_of_episodes(
         {
@@ -309,6 +308,7 @@ def _mark_linked_replies(reach: Reach) -> None:
             for one in reach.passages.values()
         }
     )
+    left |= edited
     _mark_linked_echoes(reach, left)
     losing = {one.message_id: one for one in left if one.message_id and one.speaker == Role.USER}
     for ids in batched(list(losing)):
@@ -362,7 +362,7 @@ def _mark_those_that_follow(
     their_sources = set(quoted.values_list("message_id", flat=True)) if independent else set()
     messages = [one.message for one in candidates if one.message]
     for message in messages:
-        spans = _spans(message.text.body, lambda piece: _restates(piece, fingerprint))
+        spans = restating.claiming(message.text.body, fingerprint)
         if spans and message.pk not in their_sources:
             reach.mark(message, spans, fingerprint, memory)
             _mark_echoes(reach, [message], fingerprint, memory)
@@ -373,36 +373,8 @@ def _mark_those_that_follow(
     # The persona can have had the words from nowhere else.
     for message in messages:
         if message.role == Role.PERSONA and message.sent_at >= memory.stated_at:
-            spans = _spans(
-                message.text.body, lambda piece: fingerprint.is_stated_in(stems_in(piece))
-            )
+            spans = restating.stating(message.text.body, fingerprint)
             reach.mark(message, spans, fingerprint, memory)
-
-
-def _restates(piece: str, fingerprint: Fingerprint) -> bool:
-    """Whether it makes the whole claim, and not of someone else: "Jo lives in Leeds" does not."""
-    claim = fingerprint.core | fingerprint.cues
-    if len(claim) < 2 or not fingerprint.is_claimed_in(stems_in(piece)):
-        return False
-    said = terms(piece)
-    subject = said[: next((at for at, term in enumerate(said) if term in claim), 0)]
-    return not OTHER_PEOPLE.intersection(subject) and not (
-        subject and _names_someone(piece, subject)
-    )
-
-
-def _names_someone(piece: str, subject: list[str]) -> bool:
-    return "i" not in wording.of_text(piece) and bool(
-        distinctive(subject, piece) or len(subject[0]) < 3
-    )
-
-
-def _spans(text: str, test: masking.Test) -> list[Span]:
-    """The clauses that pass; failing that the sentences, and failing that the whole."""
-    for split in (masking.clauses(text), masking.sentences(text), [(0, len(text))]):
-        if found := [span for span in split if test(text[slice(*span)])]:
-            return found
-    return []
 
 
 def _finish(reach: Reach) -> Reach:

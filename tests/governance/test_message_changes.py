@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks, places_holding
 
@@ -18,6 +20,16 @@ def test_an_edit_changes_what_it_touches_and_leaves_the_rest(bot):
     assert bot.inspect(newts, "evidence")["evidence"][0]["quote"] == "I keep newts"
     assert "oboe" not in bot.prompt("oboe")
     assert places_holding("oboe") == ledger_breaks() == []
+
+
+@pytest.mark.parametrize(
+    ("edited", "stays"),
+    [("nice weather today", False), ("my lanldord evicted me", True), ("my landlord is odd", True)],
+)
+def test_a_reply_goes_with_an_edit_that_takes_back_what_it_answered(bot, edited, stays):
+    bot.say(said("my landlord evicted me", id="m1"), reply("Losing your home is awful."))
+    edit(bot, edited)
+    assert bool(places_holding("Losing your home")) == stays
 
 
 def test_an_edit_that_negates_or_asks_withdraws_the_fact(bot):
