@@ -25,6 +25,24 @@ class HasAll(models.Lookup):
         return f"string_to_array({column}, ' ') @> %s::text[]", [[str(term) for term in self.rhs]]
 
 
+@TermsField.register_lookup
+class HasAny(models.Lookup):
+    """`terms__has_any=[id, ...]`, which the same index serves."""
+
+    lookup_name = "has_any"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, _ = self.process_lhs(compiler, connection)
+        tests = [f"instr(' ' || {column} || ' ', ' ' || %s || ' ')" for _ in self.rhs]
+        return f"({' OR '.join(tests) or 0})", self.rhs
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, _ = self.process_lhs(compiler, connection)
+        wanted = ", ".join(["%s"] * len(self.rhs))
+        return f"string_to_array({column}, ' ') && ARRAY[{wanted}]::text[]", self.rhs
+
+
 class OftenNull(RelatedIsNull):
     """For a unique column that many rows leave empty.
 

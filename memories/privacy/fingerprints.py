@@ -6,7 +6,16 @@ from math import ceil
 
 from memories.language import frequency
 from memories.language.lists import read_words
-from memories.language.terms import ANALYSER, IDEOGRAPH, STOPWORDS, stems, terms, words
+from memories.language.terms import (
+    ANALYSER,
+    IDEOGRAPH,
+    LONGEST_TOLD_APART,
+    STOPWORDS,
+    stems,
+    terms,
+    unaccented,
+    words,
+)
 
 COMMON = frozenset(stems(read_words("common_words")))
 SHARE_THAT_TELLS = 0.6
@@ -55,6 +64,7 @@ class Fingerprint:
 
     def is_stated_in(self, heard: Set[str]) -> bool:
         """Whether these terms, met anywhere, state or reveal the memory."""
+        heard = self._in_its_spelling(heard)
         if not self.rare:
             enough_context = len(self.core) > 1 or not self.cues or bool(self.cues & heard)
             return bool(self.core) and self.core <= heard and enough_context
@@ -63,11 +73,19 @@ class Fingerprint:
 
     def is_claimed_in(self, heard: Set[str]) -> bool:
         """Whether they say the same of it: "live in Leeds", and not "work at Leeds Library"."""
+        heard = self._in_its_spelling(heard)
         return bool(self.core) and self.core <= heard and (not self.cues or bool(self.cues & heard))
 
     def is_echoed_in(self, heard: Set[str]) -> bool:
         """Whether these terms, in a direct reply, pick the memory up."""
         return bool(self.telling & heard)
+
+    def _in_its_spelling(self, heard: Set[str]) -> Set[str]:
+        """Accents tell short words apart, but not beside a rare word that both texts have."""
+        if not any(len(term) > LONGEST_TOLD_APART for term in self.rare & heard):
+            return heard
+        bare = {unaccented(term) for term in heard}
+        return heard | {term for term in self.core if unaccented(term) in bare}
 
 
 def stems_in(text: str, analyser: int = ANALYSER) -> frozenset[str]:

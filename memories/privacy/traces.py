@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from memories import links, sql
 from memories.batching import batched
-from memories.language.terms import STOPWORDS, term_ids
+from memories.language.terms import STOPWORDS, term_ids, unaccented
 from memories.models import Evidence, Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
@@ -62,10 +62,7 @@ def sharing(
     candidates = memories = memories.exclude(kind=Kind.SUMMARY)  # they go with their sources
     is_narrowed = len(telling) <= TERMS_TO_SEARCH and not telling & STOPWORDS
     if is_narrowed:
-        shares_a_term = Q(pk=None)
-        for term_id in term_ids(telling):
-            shares_a_term |= Q(search__terms__has_all=[term_id])
-        candidates = memories.filter(shares_a_term)
+        candidates = memories.filter(search__terms__has_any=term_ids(telling))
     found: Iterable[Memory] = candidates
     if len(telling) > 1 or not is_narrowed:  # many candidates may state nothing
         near = batched(_near(candidates, fingerprints))
@@ -80,7 +77,7 @@ def _near(memories: MemoryQuerySet, fingerprints: Sequence[Fingerprint]) -> list
     """All but the messages whose search terms show that they state none of these."""
     wanted = [
         # The index has no stopwords, so any message may hold those.
-        (set(map(str, term_ids(one.telling))), one.least_telling - len(one.telling & STOPWORDS))
+        (_in_any_spelling(one.telling), one.least_telling - len(one.telling & STOPWORDS))
         for one in fingerprints
         if one.telling
     ]
@@ -90,6 +87,10 @@ def _near(memories: MemoryQuerySet, fingerprints: Sequence[Fingerprint]) -> list
         if held is None or any(len(ids & held) >= least for ids, least in wanted):
             near.append(pk)
     return near
+
+
+def _in_any_spelling(some_terms: frozenset[str]) -> set[str]:
+    return set(map(str, term_ids({*some_terms, *map(unaccented, some_terms)})))
 
 
 def one_quotes_another(memory: Memory, others: Sequence[Memory]) -> bool:

@@ -9,7 +9,7 @@ from memories.language.terms import term_ids, terms
 from memories.models import SearchEntry, Tombstone
 from memories.privacy import tombstones
 from memories.privacy.fingerprints import stems_in
-from tests.support.bot import said
+from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks, places_holding
 
 LONG_AGO = "2024-01-01T10:00Z"
@@ -60,6 +60,15 @@ def test_a_search_finds_a_name_with_or_without_its_accents(
     found = operator.memories(kind="episode", q=typed, user=...)
     assert [one["text"] for one in found] == [f"greetings from {stored}"]
     assert stored in operator.recall(typed)["items"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "typed"), [("São Paulo", "sao paulo"), ("Sao Paulo", "São Paulo")]
+)
+def test_erasing_a_name_reaches_its_other_spelling(bot, fact, typed):
+    bot.say(f"I live in {fact}", reply("Nice"), "what is new?", reply(f"How is {typed} today?"))
+    bot.forget(bot.find("Lives in"))
+    assert places_holding("aulo") == []
 
 
 def test_tea_in_french_is_found_and_blocked_without_touching_english(bot):
