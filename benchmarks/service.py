@@ -227,7 +227,7 @@ def processes_of(leader: subprocess.Popen[bytes], command: str | None = None) ->
     return members_of_group(leader.pid, command)
 
 
-FORKS = ("web", "worker", "scheduler", "encoder")  # of `serve`, whose arguments they keep
+FORKS = ("web", "worker", "encoder")  # of `serve`, whose arguments they keep
 
 
 def members_of_group(leader: int, command: str | None = None) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 from memories.language.lists import read_words
 
 GUILD = "harbour"
-SITTING = 50  # memories: 45 messages, and 5 things learned from them
+SITTING, MESSAGES = 50, 45  # memories: messages, and things learned from them
 PERSONAS = ["miku", "rin"]
 SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprtvz", "aeiou")]
 RARE = Random(0).sample(["".join(parts) for parts in product(SYLLABLES, repeat=3)], 20_000)

@@ -9,7 +9,7 @@ def measure(service: Service, *, members: int) -> None:
     server = service.serve()
     community.visit_everyone(service, service.key(), members)
     rows = []
-    for command in ("serve", "web", "worker", "scheduler", "encoder", None):
+    for command in ("serve", "web", "worker", "encoder", None):
         pids = processes_of(server, command)
         held, peak = sum(map(footprint.share_of, pids)), max(map(footprint.peak_of, pids))
         rows.append([command or "All", len(pids), held, peak])

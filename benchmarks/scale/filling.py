@@ -29,8 +29,7 @@ from memories.scope import Scope, rename, resolve, room_for
 from memories.vocabulary import Action, Kind, Origin, Queue, Role, Status
 
 DERIVED = [Kind.FACT] * 3 + [Kind.PROMISE, Kind.SHARED_EXPERIENCE]
-MESSAGES = chatter.SITTING - len(DERIVED)
-SENTENCES = 20_000  # each is indexed once, and then said many times
+SENTENCES, LIKED = 4000, 1000  # each is encoded once, and then said many times
 HISTORY = timedelta(days=60)
 FIRST_ID = 10**9  # far above those that the service gives out meanwhile
 
@@ -93,7 +92,8 @@ class Sitting:
     def hold(self) -> None:
         member = self.member
         member.revision += 1
-        episodes = [self._episode(Role.PERSONA if n % 2 else Role.USER) for n in range(MESSAGES)]
+        roles = [Role.PERSONA if n % 2 else Role.USER for n in range(chatter.MESSAGES)]
+        episodes = [self._episode(role) for role in roles]
         sources = self.random.sample(episodes[::2], len(DERIVED))
         derived = [self._derived(kind, one) for kind, one in zip(DERIVED, sources, strict=True)]
         self._records(episodes, derived)
@@ -119,7 +119,7 @@ class Sitting:
         return self._memory(text, Kind.EPISODE, Status.ACTIVE, message_id=text["id"], speaker=role)
 
     def _derived(self, kind: Kind, source: Row) -> Row:
-        liked = chatter.name(self.random)
+        liked = chatter.name(Random(self.random.randrange(LIKED)))
         if kind == Kind.FACT:
             text = self._text(f"Likes {liked}", slot="user.likes", value=liked)
         else:

@@ -1,5 +1,6 @@
-"""The memory that processes hold, in megabytes, as Linux counts it."""
+"""The time that processes use and the memory that they hold, in megabytes, as Linux counts it."""
 
+import os
 import re
 import time
 from contextlib import suppress
@@ -18,6 +19,12 @@ def peak_of(pid: int) -> float:
 def share_of(pid: int) -> float:
     """What is resident now, with pages that are shared divided among those who share them."""
     return _read(f"/proc/{pid}/smaps_rollup", "Pss")
+
+
+def seconds_used_by(pid: int) -> float:
+    """Of processor time, its own and the kernel's."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def of_command(service: Service, *arguments: object) -> tuple[float, float]:
