@@ -122,6 +122,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 UPLOADS = DATA_DIR / "uploads"
 UPLOADS.mkdir(exist_ok=True)
 FILE_UPLOAD_TEMP_DIR = UPLOADS
+LOCKS_DIR = DATA_DIR / "locks"
+LOCKS_DIR.mkdir(exist_ok=True)
 
 CSRF_FAILURE_VIEW = "console.pages.errors.csrf_failure"
 AUTH_PASSWORD_VALIDATORS = [
@@ -206,6 +208,7 @@ if env.str("DATABASE_URL", ""):
 if "sqlite" in _database["ENGINE"]:
     _database["ENGINE"] = "console.runtime.sqlite"
     _database["CONN_MAX_AGE"] = None
+    CELERY_DB_REUSE_MAX = 10_000  # or each task would open the file, and parse its schema, again
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

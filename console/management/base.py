@@ -19,7 +19,7 @@ class Command(BaseCommand):
     requires_system_checks = [checks.ENVIRONMENT]
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        migrate()
+        self.migrate()
         try:
             return super().execute(*args, **options)
         except RefusedError as refusal:
@@ -28,6 +28,9 @@ class Command(BaseCommand):
             if disk.caused(error):
                 raise CommandError(disk.FULL) from None
             raise
+
+    def migrate(self) -> None:
+        migrate()
 
 
 def migrate() -> None:

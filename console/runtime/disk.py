@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import psycopg
 from django.conf import settings
 from django.db import OperationalError
 
 # Writes stop before the last of it is used, so that SQLite can still open and read its files.
 RESERVE_BYTES = 16 * 1024 * 1024
+POSTGRESQL_DISK_FULL = "53100"
 FULL = "The server's disk is full, so nothing can be stored, changed or erased until there is room."
 
 
@@ -48,7 +48,8 @@ def caused(error: BaseException) -> bool:
     """Whether a full disk caused this error, as the system or either database reports it."""
     cause = error.__cause__ or error
     return (
-        isinstance(cause, DiskFullError | psycopg.errors.DiskFull)
+        isinstance(cause, DiskFullError)
+        or getattr(cause, "sqlstate", None) == POSTGRESQL_DISK_FULL
         or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
     )

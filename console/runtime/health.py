@@ -1,6 +1,5 @@
 """Routes for machines: is it alive, can it do its work, and how is it doing."""
 
-import psycopg
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error as DatabaseError
@@ -59,7 +58,7 @@ def _database_answers() -> bool:
             pool.open()
             pool.putconn(pool.getconn(timeout=PATIENCE_SECONDS))
         connection.cursor().execute("SELECT 1")
-    except (DatabaseError, psycopg.Error):
+    except (DatabaseError, connection.Database.Error):  # type: ignore[attr-defined]
         return False
     return True
 

@@ -4,7 +4,6 @@ The supervisor makes the socket before it forks, so every child knows the addres
 request waits while the server starts again.
 """
 
-import ctypes
 import hashlib
 import json
 import secrets
@@ -108,10 +107,7 @@ class Server:
 
 @lru_cache(maxsize=1)
 def _loaded(folder: str, _version: int) -> Model:
-    model = Model(Path(folder))
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)  # glibc would keep the 40 MB that loading needed
-    return model
+    return Model(Path(folder))
 
 
 def serve(listener: socket.socket) -> None:

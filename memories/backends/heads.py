@@ -11,6 +11,8 @@ also sees the words that recur in the examples, which mostly carry those, and mu
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
+from weakref import WeakSet
 
 import numpy as np
 import regex
@@ -28,13 +30,16 @@ LAYERS = ("hidden", "hidden_bias", "output", "output_bias")
 
 
 class Head:
+    every: ClassVar[WeakSet["Head"]] = WeakSet()
+
     def __init__(self, examples: Path) -> None:
+        self.every.add(self)
         self.examples_path = examples
         self.weights_path = examples.with_suffix(".npz")
 
     def probabilities(self, vectors: Vectors, texts: Sequence[str] = ()) -> dict[str, Floats]:
         """For each label, one probability a vector."""
-        labels, columns, weights = self._trained
+        labels, columns, weights = self.trained
         return dict(zip(labels, forward(weights, inputs(vectors, texts, columns)).T, strict=True))
 
     def examples(self) -> dict[str, list[str]]:
@@ -51,7 +56,7 @@ class Head:
         return by_label
 
     @cached_property
-    def _trained(self) -> tuple[list[str], dict[str, int], Weights]:
+    def trained(self) -> tuple[list[str], dict[str, int], Weights]:
         with np.load(self.weights_path) as saved:
             columns = {part: column for column, part in enumerate(saved["wording"].tolist())}
             weights = {name: saved[name].astype(np.float32) for name in LAYERS}

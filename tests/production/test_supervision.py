@@ -28,7 +28,6 @@ def test_children_that_die_are_started_again(tmp_path):
         eventually(lambda: get(f"{service.url}/readyz")[0] == 200)
         bot.send("I live in Northport")
         assert eventually(bot.texts) == ["Lives in Northport"]
-        assert len(processes_of(server, "scheduler")) == 1
 
 
 def test_one_process_encodes_for_all_and_recall_outlasts_its_death(tmp_path):

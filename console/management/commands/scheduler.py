@@ -1,5 +1,8 @@
+import logging
+import os
 import signal
 import sys
+import threading
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,6 +13,8 @@ from django.core.management import BaseCommand
 
 from console.celery import app
 from console.runtime import logs
+
+logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -23,7 +28,24 @@ class Command(BaseCommand):
         logs.capture_everything()
         if heartbeat:
             after_task_publish.connect(lambda **_: heartbeat.touch(), weak=False)
-        # Every scheduled task finds its work in the database, so the schedule needs no file.
-        # `celery beat` would also import every task, though it only sends their names.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        beat.Service(app, scheduler_cls=beat.Scheduler).start()
+        _run()
+
+
+def run_in_a_thread() -> None:
+    """For `serve`, where a process of its own would take 20 MB to do almost nothing."""
+
+    def run_or_end_the_process() -> None:
+        try:
+            _run()
+        except Exception:
+            logger.exception("The scheduler failed")
+            os.kill(os.getpid(), signal.SIGTERM)  # so that it is started again
+
+    threading.Thread(target=run_or_end_the_process, daemon=True).start()
+
+
+def _run() -> None:
+    # Every scheduled task finds its work in the database, so the schedule needs no file.
+    # `celery beat` would also import every task, though it only sends their names.
+    beat.Service(app, scheduler_cls=beat.Scheduler).start()

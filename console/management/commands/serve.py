@@ -1,25 +1,27 @@
-import ctypes
+import gc
+import multiprocessing
 import socket
 from argparse import ArgumentParser
+from concurrent.futures import ProcessPoolExecutor
 from http.client import HTTPConnection, HTTPException
 from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from console.celery import app
 from console.management import base
-from console.management.commands import web
-from console.runtime import address, database, logs
+from console.management.commands import scheduler, web, worker
+from console.runtime import address, database, heap, logs
 from console.runtime.supervisor import ChildKeepsDyingError, Supervisor
 from governance.access import links
+from memories import tables
 from memories.backends import encoder_server
 from memories.ledger.key_check import require_the_ledgers_key
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-CHILDREN = ["web", "worker", "scheduler", "encoder"]
-M_ARENA_MAX = -8
+CHILDREN = ["web", "worker", "encoder"]
 
 
 class Command(base.Command):
@@ -28,6 +30,12 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
+
+    def migrate(self) -> None:
+        """In a process of its own, or all would keep the 30 MB that it needs."""
+        database.disconnect()
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as apart:
+            apart.submit(base.migrate).result()
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         _check_free(host, port)
@@ -50,10 +58,14 @@ class Command(base.Command):
             raise CommandError(str(error)) from None
         if child == "encoder":
             logs.capture_everything()
+            heap.keep_trimmed()
             encoder_server.serve(listener)
-        elif child:
-            listener.close()
-            call_command(child, **({"host": host, "port": port} if child == "web" else {}))
+        listener.close()
+        if child == "worker":
+            scheduler.run_in_a_thread()
+            worker.run()
+        elif child == "web":
+            web.run(host, port)
 
     def _announce(self, owner_link: str | None) -> None:
         self.stdout.write(f"Confidante is running at {settings.PUBLIC_URL}. Ctrl-C stops it.")
@@ -66,12 +78,13 @@ class Command(base.Command):
 
 def _load_the_code() -> None:
     """Once, for all the children to share."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_ARENA_MAX, 2)  # or glibc gives each thread a heap, and none of them shrinks
+    heap.share_between_threads()
     web.metrics_folder()
     app.loader.import_default_modules()
     import_module("console.wsgi")
+    tables.load()
     database.disconnect()
+    gc.freeze()
 
 
 def _check_free(host: str, port: int) -> None:

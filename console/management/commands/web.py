@@ -14,7 +14,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from console.management.base import check_database
-from console.runtime import logs, supervisor
+from console.runtime import heap, logs, supervisor
 
 # For files that every request touches. On a disk that is slow, and on a full one it is a SIGBUS.
 IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
@@ -37,6 +37,11 @@ class SharedLog(Logger):
         super().setup(cfg)
         self.error_log.handlers.clear()
         self.error_log.propagate = True
+
+
+def after_forking(_server: object, process: Any) -> None:
+    supervisor.leave_with(process.ppid)
+    heap.keep_trimmed()
 
 
 def quit_at_once_when_interrupted(_process: object) -> None:
@@ -73,25 +78,30 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        logs.capture_everything()
-        counts = metrics_folder()
+        metrics_folder()
         self.check()
         check_database()
-        options = {
-            "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
-            "worker_class": "gthread",
-            "workers": settings.WEB_PROCESSES,
-            "threads": settings.WEB_THREADS,
-            "preload_app": True,  # the processes share one copy of the code
-            "keepalive": 75,
-            "worker_tmp_dir": IN_MEMORY,
-            "timeout": 120,
-            "graceful_timeout": 6,  # a connection that a browser opens in advance is held for 5
-            "logger_class": SharedLog,
-            "loglevel": "warning",  # and no access log, since addresses hold links and searches
-            "control_socket_disable": True,
-            "post_fork": lambda _, process: supervisor.leave_with(process.ppid),
-            "post_worker_init": quit_at_once_when_interrupted,
-            "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
-        }
-        Server(options).run()
+        run(host, port)
+
+
+def run(host: str, port: int) -> None:
+    logs.capture_everything()
+    counts = metrics_folder()
+    options = {
+        "bind": f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
+        "worker_class": "gthread",
+        "workers": settings.WEB_PROCESSES,
+        "threads": settings.WEB_THREADS,
+        "preload_app": True,  # the processes share one copy of the code
+        "keepalive": 75,
+        "worker_tmp_dir": IN_MEMORY,
+        "timeout": 120,
+        "graceful_timeout": 6,  # a connection that a browser opens in advance is held for 5
+        "logger_class": SharedLog,
+        "loglevel": "warning",  # and no access log, since addresses hold links and searches
+        "control_socket_disable": True,
+        "post_fork": after_forking,
+        "post_worker_init": quit_at_once_when_interrupted,
+        "on_exit": lambda _: shutil.rmtree(counts, ignore_errors=True),
+    }
+    Server(options).run()

@@ -10,7 +10,7 @@ from django.core.management import BaseCommand
 
 from console.celery import app
 from console.management.base import check_database
-from console.runtime import checks, logs
+from console.runtime import checks, heap, logs
 from memories.backends import encoder
 
 HEARTBEAT_SECONDS = 5
@@ -27,17 +27,22 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, heartbeat: Path | None, queues: list[str] | None, **_: Any) -> None:
-        logs.capture_everything()
         check_database()
-        encoder.give_way()
-        # Celery warns against running as root for the sake of pickle, which is not accepted here.
-        warnings.simplefilter("ignore", SecurityWarning)
-        if heartbeat:
+        run(heartbeat, queues)
 
-            @worker_ready.connect(weak=False)
-            def start_beating(sender: Any, **_: Any) -> None:
-                sender.timer.call_repeatedly(HEARTBEAT_SECONDS, heartbeat.touch)
 
-        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        names = ",".join(settings.QUEUE_NAMES[queue] for queue in queues or settings.QUEUE_NAMES)
-        app.start(["--quiet", "worker", "--queues", names, *quiet])
+def run(heartbeat: Path | None = None, queues: list[str] | None = None) -> None:
+    logs.capture_everything()
+    encoder.give_way()
+    heap.keep_trimmed()
+    # Celery warns against running as root for the sake of pickle, which is not accepted here.
+    warnings.simplefilter("ignore", SecurityWarning)
+    if heartbeat:
+
+        @worker_ready.connect(weak=False)
+        def start_beating(sender: Any, **_: Any) -> None:
+            sender.timer.call_repeatedly(HEARTBEAT_SECONDS, heartbeat.touch)
+
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    names = ",".join(settings.QUEUE_NAMES[queue] for queue in queues or settings.QUEUE_NAMES)
+    app.start(["--quiet", "worker", "--queues", names, *quiet])

@@ -5,13 +5,17 @@
 """
 
 import gzip
-from collections import defaultdict
+import io
+import zlib
+from array import array
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from memories.language.gazetteer.spelling import ALSO_A_WORD, key_of
 from memories.language.terms import UNSPACED
@@ -82,7 +86,7 @@ def named_in(text: str) -> list[str]:
 def _listed(typed: str) -> str:
     key = key_of(typed)
     keys = [key, ALSO_A_WORD + key] if typed[0].isupper() else [key]
-    return next((one for one in [*keys, *_undeclined(key)] if one in _places()), "")
+    return next((one for one in [*keys, *_undeclined(key)] if _places(one)), "")
 
 
 def _undeclined(key: str) -> list[str]:
@@ -93,18 +97,31 @@ def _called(name: str) -> list[Place]:
     """Largest first."""
     key = key_of(name.partition(",")[0]).removeprefix("the ")
     spellings = [key, ALSO_A_WORD + key, *_undeclined(key)]
-    places = [place for spelling in spellings for place in _places().get(spelling, ())]
+    places = [place for spelling in spellings for place in _places(spelling)]
     places.sort(key=lambda place: -place.population)
     return [one for one in places if one.population >= LESSER_NAMESAKE * places[0].population]
 
 
+def _places(name: str) -> list[Place]:
+    table, checksums, starts = _index()
+    checksum = np.uint32(zlib.crc32(name.encode(errors="replace")))
+    first, last = checksums.searchsorted(checksum), checksums.searchsorted(checksum, "right")
+    lines = (table[start : table.index(b"\n", start)] for start in starts[first:last].tolist())
+    rows = (line.decode().split("\t") for line in lines)
+    return [Place(path, int(size), level) for path, size, level, *names in rows if name in names]
+
+
 @cache
-def _places() -> dict[str, tuple[Place, ...]]:
-    by_name: dict[str, tuple[Place, ...]] = defaultdict(tuple)
-    with gzip.open(PLACES, "rt", encoding="utf-8") as lines:
-        for line in lines:
-            path, population, level, *names = line.rstrip("\n").split("\t")
-            alone = (Place(path, int(population), level),)
-            for name in names:
-                by_name[name] += alone
-    return dict(by_name)
+def _index() -> tuple[bytes, NDArray[np.uint32], NDArray[np.uint32]]:
+    """The file, its names' checksums in order, and where the line of each starts.
+
+    A dictionary would take five times the memory, in every process.
+    """
+    table, checksums, starts, at = gzip.decompress(PLACES.read_bytes()), array("I"), array("I"), 0
+    for line in io.BytesIO(table):
+        for name in line.rstrip(b"\n").split(b"\t")[3:]:
+            checksums.append(zlib.crc32(name))
+            starts.append(at)
+        at += len(line)
+    order = np.argsort(checksums, kind="stable")
+    return table, np.asarray(checksums)[order], np.asarray(starts)[order]
