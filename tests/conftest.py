@@ -9,9 +9,9 @@ from hypothesis import settings as hypothesis_settings
 
 from console.runtime import ratelimits
 from governance.access import actors, keys
-from governance.erasure.scrub import scrub
 from memories.backends.encoder import is_available
 from memories.backends.encoder_model import Model
+from memories.privacy.scrub import scrub
 from tests.support.bot import Bot
 from tests.support.model_server import ModelServer
 from tests.support.tables import empty_the_tables

@@ -9,6 +9,7 @@ from django.db.models import Window
 from django.db.models.functions import RowNumber
 
 from governance.models import ApiKey, RequestLog
+from memories import sql
 from memories.buffers import WriteBuffer
 from memories.ingest.intake import IntakeCounts
 from memories.models import Member, Persona, Room
@@ -84,9 +85,7 @@ def forget(member: Member, persona: Persona | None = None) -> None:
 def _write(entries: list[RequestLog]) -> None:
     entries.sort(key=lambda entry: entry.key_id or 0)
     of_each_key = (list(same) for _, same in groupby(entries, lambda entry: entry.key_id))
-    written = RequestLog.objects.bulk_create(
-        entry for same in of_each_key for entry in same[-KEPT_PER_KEY:]
-    )
+    written = sql.insert_numbered([one for same in of_each_key for one in same[-KEPT_PER_KEY:]])
     if any(entry.pk % KEPT_PER_KEY == 0 for entry in written):  # often enough to stay small
         ranked = RequestLog.objects.alias(rank=Window(RowNumber(), "key", "-pk"))
         RequestLog.objects.filter(pk__in=ranked.filter(rank__gt=KEPT_PER_KEY).values("pk")).delete()

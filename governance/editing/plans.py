@@ -19,7 +19,6 @@ from django.db.models import QuerySet
 
 from governance.access.actors import Actor
 from governance.erasure import service as erasure
-from governance.erasure.scrub import scrub
 from governance.models import Erasure
 from memories import signing, sql
 from memories.errors import ConflictError, InvalidError
@@ -28,6 +27,7 @@ from memories.ledger import summaries
 from memories.ledger.writer import LedgerWriter, locked, open_ledger
 from memories.models import Member, Memory, Message
 from memories.models.memory import new_id
+from memories.privacy.scrub import scrub
 from memories.vocabulary import Kind
 from memories.writeback.screening import Decision
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from governance import journal
 from governance.access.actors import Actor, Permission
-from governance.erasure.scrub import scrub
 from governance.models import Erasure, Import
 from memories.batching import batched
 from memories.models import (
@@ -24,6 +23,7 @@ from memories.models import (
     Text,
 )
 from memories.privacy import tombstones
+from memories.privacy.scrub import scrub
 from memories.vocabulary import Action, Status
 
 Target = Erasure.Target

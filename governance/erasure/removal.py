@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from governance import journal
-from governance.erasure.scrub import scrub
 from memories.batching import batched
 from memories.language import masking
 from memories.ledger.summaries import written_from
@@ -18,6 +17,7 @@ from memories.models.memory import new_id
 from memories.privacy import echoes
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.privacy.reach import Passage, Reach, of_echoes, of_messages
+from memories.privacy.scrub import scrub
 from memories.vocabulary import Action, Kind
 from memories.writeback import withdrawal
 

@@ -15,7 +15,6 @@ from governance.access import request_log
 from governance.access.actors import Actor, Permission
 from governance.erasure import pausing, proof, wholesale
 from governance.erasure.removal import Removal
-from governance.erasure.scrub import scrub
 from governance.models import Erasure
 from memories import dispatch
 from memories.errors import NotFoundError
@@ -35,6 +34,7 @@ from memories.models import (
 from memories.models.memory import new_id
 from memories.privacy import blocks, tombstones
 from memories.privacy.fingerprints import Fingerprint, stems_in
+from memories.privacy.scrub import scrub
 from memories.recall import recall_log
 
 Target, Mode, State = Erasure.Target, Erasure.Mode, Erasure.State

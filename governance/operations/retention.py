@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from governance.access.actors import Actor, Permission
 from governance.erasure.removal import Removal
-from governance.erasure.scrub import scrub
 from governance.models import Import
 from memories.ledger.writer import open_ledger
 from memories.models import Guild, Memory, Message, Text
 from memories.policy import Policy
+from memories.privacy.scrub import scrub
 from memories.recall import recall_log
 from memories.vocabulary import Kind, Layer, kinds_in
 from memories.writeback import withdrawal

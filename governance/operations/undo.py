@@ -16,13 +16,13 @@ from governance.access import actors
 from governance.access.actors import Actor, Permission
 from governance.editing import plans, undoing
 from governance.editing.batches import Batch
-from governance.erasure.scrub import scrub
 from governance.models import Erasure, Import
 from governance.operations.import_batch import ImportBatch
 from memories import dispatch
 from memories.batching import batched
 from memories.errors import ConflictError, NotFoundError
 from memories.models import Event, Guild, Reread, Run
+from memories.privacy.scrub import scrub
 
 ROWS_PER_LOCK = 50  # on SQLite the lock is everyone's
 

@@ -6,16 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, count
 
 from django.db import InterfaceError, OperationalError, connection
+from django.db.models import QuerySet
 
-from memories import links
+from memories import links, sql
 from memories.analysis import analyse
 from memories.backends import llm
-from memories.extraction import conversation, forgetting, overuse, readers
+from memories.extraction import blocked, conversation, forgetting, overuse, readers
 from memories.extraction.encoder import cases, judging, scenes
 from memories.extraction.encoder.judging import Judgement
+from memories.extraction.turns import turn_to_read
 from memories.extraction.updates import later_words, news, plans
 from memories.ledger.writer import open_ledger
 from memories.links import Echoed
@@ -69,21 +71,23 @@ class Reading:
 
 def run(member: Member, *, most_chunks: int | None = None) -> bool:
     """Return whether nothing is left waiting."""
-    chunks = 0
-    while messages := conversation.first_unread(member.pk):
-        if chunks == most_chunks:
-            return False
-        for message in messages:
-            message.member = member
-        before_each = accumulate((len(message.text.body) for message in messages), initial=0)
-        _process(member, messages[: sum(size < CHUNK_CHARACTERS for size in before_each)])
-        chunks += 1
-    return True
+    for chunks in count():
+        with turn_to_read(member.pk):
+            messages = conversation.first_unread(member.pk)
+            if not messages or chunks == most_chunks:
+                break
+            for message in messages:
+                message.member = member
+            before_each = accumulate((len(message.text.body) for message in messages), initial=0)
+            _process(member, messages[: sum(size < CHUNK_CHARACTERS for size in before_each)])
+    return not messages
 
 
 def _process(member: Member, messages: list[Message]) -> None:
     try:
         analyses = analyse([message.text.body for message in messages])
+        if blocked.mask(member, dict(zip(messages, analyses, strict=True))):
+            return  # they still wait, and are read as they are now
         judgements = judging.judge(analyses, member.guild)
         echoed = echoes.by_meaning(dict(zip(messages, analyses, strict=True)))
         with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
@@ -160,13 +164,13 @@ def _write(
 ) -> None:
     with open_ledger(member, "rules", batch=new_id()) as ledger:
         ids = [reading.message.pk for reading in readings]
-        waiting = Message.objects.filter(pk__in=ids, stage=Stage.RULES)
         # Another worker may have done them meanwhile, and an edit may have changed them.
-        unchanged = set(waiting.values_list("pk", "text_id"))
+        unchanged = set(_still_waiting(ids))
         ours = [one for one in readings if (one.message.pk, one.message.text_id) in unchanged]
         admission, by_stage = Admission(ledger), defaultdict(list)
         # An edited message is read again, and its earlier links were to other words.
-        LaterWords.objects.filter(message__in=[one.message for one in ours]).delete()
+        if ours and (stale := _links_from([one.message.pk for one in ours])):
+            LaterWords.objects.filter(pk__in=stale).delete()
         for reading in ours:
             _store(admission, reading)
             by_stage[reading.next_stage].append(reading.message.pk)
@@ -178,13 +182,23 @@ def _write(
         judging.record(ledger, {one.message.episode: one.judgement for one in judged})
         links.add_echoes({one.message: echoed.get(one.message, []) for one in ours})
         for stage, message_ids in by_stage.items():
-            Message.objects.filter(pk__in=message_ids).update(stage=stage)
+            sql.update(Message, message_ids, stage=stage)
         replies = [one.message for one in ours if one.message.role == Role.PERSONA]
         if replies:
             suppression.suppress_late_replies(ledger, replies[0].sent_at, replies[-1].sent_at)
         overuse.flag(member, [reply for reply in replies if reply.recall_id])
         real = [one for one in ours if not one.scene]
         cases.open_for(member, {one.message: one.judgement.analysis for one in real})
+
+
+@sql.compiled
+def _still_waiting(ids: list[int]) -> QuerySet[Message, tuple[int, int]]:
+    return Message.objects.filter(pk__in=ids, stage=Stage.RULES).values_list("pk", "text_id")
+
+
+@sql.compiled
+def _links_from(message_ids: list[int]) -> QuerySet[LaterWords, int]:
+    return LaterWords.objects.filter(message__in=message_ids).values_list("pk", flat=True)
 
 
 def _store(admission: Admission, reading: Reading) -> None:

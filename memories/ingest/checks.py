@@ -1,11 +1,15 @@
 """All that is found out about a message before its member's lock is taken."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from memories import sql
 from memories.analysis import Analysis
 from memories.language.masking import Span
 from memories.links import Echoed
@@ -19,6 +23,8 @@ from memories.scope import Scope
 from memories.vocabulary import NEVER_ECHOED, Action, Role, Status
 
 TAKING_WORDS = (Action.ERASED, Action.REDACTED, Action.EDITED)
+# Characters of one request's new messages, by meaning. `extraction.blocked` compares the rest.
+COMPARED_WITH_BLOCKS = 500
 
 
 @dataclass(frozen=True)
@@ -32,8 +38,9 @@ class Checked:
 class Checker:
     """For one member's messages in one room, oldest first. It may call the encoder."""
 
-    def __init__(self, scope: Scope, now: datetime | None = None) -> None:
+    def __init__(self, scope: Scope, now: datetime | None = None, *, is_new: bool = False) -> None:
         self.scope, self.now = scope, now
+        self._characters_left = COMPARED_WITH_BLOCKS if is_new else math.inf
         self._said: list[tuple[str, datetime]] = []  # by the member, since the last reply
         self._asked = ""
 
@@ -41,7 +48,7 @@ class Checker:
         said = Analysis(text).complete()
         if role == Role.USER:
             self._said.append((text, at))
-            return Checked(said, masked=blocks.spans_in(text, self._blocks))
+            return Checked(said, masked=self._blocked_in(said))
         for line in self._said:
             self._presend.hear(*line)
         self._asked, self._said = " ".join(one for one, _ in self._said) or self._asked, []
@@ -65,14 +72,17 @@ class Checker:
 
     @cached_property
     def _blocks(self) -> Sequence[blocks.Sealed]:
-        return blocks.of(self.scope.member)
+        return [block for _, block in blocks.of(self.scope.member)]
+
+    def _blocked_in(self, said: Analysis) -> list[Span]:
+        self._characters_left -= len(said.text)
+        return blocks.spans_in(said, self._blocks) if self._characters_left >= 0 else []
 
     def _with_what_it_was_given(self, checked: Checked, receipt: RecallLog) -> Checked:
         ids = [UUID(pk) for pk, _ in receipt.given]
         if not ids:
             return checked
-        readable = Memory.objects.outside_erasures().filter(pk__in=ids).with_text()
-        given = sorted(readable, key=lambda memory: ids.index(memory.pk))
+        given = sorted(_readable(ids), key=lambda memory: ids.index(memory.pk))
         standing = [one for one in given if one.status != Status.ERASED]
         heard = " ".join([*self._presend.names, self._presend.last_said])
         reply = checked.analysis
@@ -88,11 +98,22 @@ class Checker:
 
     def _lost_words_unknown(self, ids: list[UUID], since: datetime) -> bool:
         """Whether any has lost words since then that the member's own tombstones do not hold."""
-        changes = Event.objects.filter(memory__in=ids, action__in=TAKING_WORDS, at__gte=since)
-        owners, member = set(changes.values_list("member", flat=True)), self.scope.member
+        owners, member = set(_owners_of_lost_words(ids, since)), self.scope.member
         if member.pk in owners and any(one.created_at >= since for one in stored_for(member.pk)):
             owners.remove(member.pk)
         return bool(owners)
+
+
+@sql.compiled
+def _readable(ids: list[UUID]) -> QuerySet[Memory]:
+    readable = Memory.objects.uncovered().filter(pk__in=ids).with_text()
+    return readable.only("member", "message", "kind", "status", "text")
+
+
+@sql.compiled
+def _owners_of_lost_words(ids: list[UUID], since: datetime) -> QuerySet[Event, int]:
+    changes = Event.objects.filter(memory__in=ids, action__in=TAKING_WORDS, at__gte=since)
+    return changes.values_list("member", flat=True)
 
 
 def of_new_text(message: Message, text: str) -> Checked:

@@ -80,7 +80,7 @@ def check(scope: Scope, messages: Sequence[IncomingMessage]) -> list[Arrival]:
     timed.sort(key=lambda pair: pair[1])
     if scope.stores_nothing or not timed:
         return [Arrival(one, at, Checked(Analysis(one.text))) for one, at in timed]
-    checker = Checker(scope, now=timed[0][1])
+    checker = Checker(scope, now=timed[0][1], is_new=True)
     return [
         Arrival(one, at, checker.check(one.role, one.text, at, as_uuid(one.recall_id)))
         for one, at in timed

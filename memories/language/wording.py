@@ -12,6 +12,7 @@ IDLE = frozenset(
     ["i", "i'm", "am", "is", "an", "the", "that", "my", "really", "very", "so", "just"]
 )
 ARTICLE = regex.compile(r"^\s*(?:an?|the|my|their|some)\s+(?=\w)")
+INDEFINITE = regex.compile(r"(?<!\S)a(?= \w)")  # not the letter A
 FINAL_S = regex.compile(r"(?<=\p{L}{2}[^s'])s\Z")
 IN_DIGITS = {name: str(number) for number, name in enumerate(NUMBER_NAMES, start=1)}
 
@@ -28,9 +29,13 @@ def of_value(value: str) -> list[str]:
 
 def gist(text: str) -> tuple[str, ...]:
     """The same for "I live in Leeds" and "Lives in Leeds", but not for "Lived in Leeds"."""
-    pieces = of_text(regex.sub(r"(?<!\S)a(?= \w)", "", text))  # not the letter A
+    pieces = of_text(INDEFINITE.sub("", text))
     said = [piece for piece in pieces if piece not in IDLE] or pieces
-    return tuple(FINAL_S.sub("", piece) if piece != "has" else "have" for piece in said)
+    return tuple(_without_final_s(piece) if piece.endswith("s") else piece for piece in said)
+
+
+def _without_final_s(piece: str) -> str:
+    return "have" if piece == "has" else FINAL_S.sub("", piece)
 
 
 def claim(text: str, slot: str = "", value: str = "") -> tuple[str, ...]:

@@ -264,7 +264,7 @@ class LedgerWriter:
 
     def touch(self, memory_ids: Sequence[UUID], **unlogged: Any) -> None:
         """Have the indexes read these again. It is no change of the memories, so no event."""
-        if Memory.objects.filter(pk__in=memory_ids).update(revision=self.revision, **unlogged):
+        if sql.update(Memory, memory_ids, revision=self.revision, **unlogged):
             self.member.revision = self.revision
             self.save_with_member("revision")
 

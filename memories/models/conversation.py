@@ -4,6 +4,7 @@ from datetime import timezone as fixed_offset
 from django.db import models
 
 from memories.inputs import MAX_ID
+from memories.models.base import OftenRead
 from memories.models.erasing import ErasableQuerySet
 from memories.models.memory import when_set
 from memories.vocabulary import Privacy, Role, RoomKind
@@ -13,7 +14,7 @@ class MessageQuerySet(ErasableQuerySet["Message"]):
     GUILD, TIME, PERSONA = "member__guild", "sent_at", models.F("persona")
 
 
-class Message(models.Model):
+class Message(OftenRead):
     """One thing said. The row is also the record of the work still to be done on it."""
 
     class Stage(models.TextChoices):

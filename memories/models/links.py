@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from memories.models.base import OftenRead
 from memories.models.memory import when_set
 
 
@@ -48,7 +49,7 @@ class SummarySource(models.Model):
         constraints = [models.UniqueConstraint(fields=["summary", "source"], name="one_source")]
 
 
-class LaterWords(models.Model):
+class LaterWords(OftenRead):
     """Words that were said after a memory and may change it. Recall gives them with it."""
 
     memory = models.ForeignKey("Memory", models.CASCADE, related_name="later_words", db_index=False)

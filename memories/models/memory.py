@@ -5,6 +5,7 @@ from django.db.models.functions import Coalesce
 from uuid_utils.compat import uuid7
 
 from memories.language.terms import ANALYSER
+from memories.models.base import OftenRead
 from memories.models.erasing import ErasableQuerySet
 from memories.models.fields import OftenNull, TermsField
 from memories.vocabulary import (
@@ -77,7 +78,7 @@ class MemoryQuerySet(ErasableQuerySet["Memory"]):
         return self.select_related("text")
 
 
-class Memory(models.Model):
+class Memory(OftenRead):
     """What the ledger's events add up to. Only `memories.ledger` writes it."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
@@ -211,7 +212,7 @@ class Summarised(models.IntegerChoices):
     MONTH = 2
 
 
-class SearchEntry(models.Model):
+class SearchEntry(OftenRead):
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="search")
     terms = TermsField()
     analyser = models.PositiveSmallIntegerField(db_default=1)  # the version that made the terms
@@ -244,7 +245,7 @@ class SearchEntry(models.Model):
         ]
 
 
-class Event(models.Model):
+class Event(OftenRead):
     """One link of a member's hash chain. The database refuses to update or delete it."""
 
     member = models.ForeignKey("Member", models.PROTECT, related_name="events", db_index=False)

@@ -6,8 +6,9 @@ from zoneinfo import ZoneInfo
 from django.db import models
 from django.utils import timezone
 
-from memories import policy
+from memories import policy, sql
 from memories.inputs import MAX_ID
+from memories.models.base import OftenRead
 from memories.policy import Policy
 from memories.vocabulary import Closeness, RoomKind, RoomMode
 
@@ -25,17 +26,17 @@ def new_epoch() -> int:
     return secrets.randbits(62)
 
 
-class Installation(models.Model):
+class Installation(OftenRead):
     """One row: the settings that every guild starts from."""
 
     settings = models.JSONField(default=dict)
 
     @classmethod
     def get(cls) -> "Installation":
-        return cls.objects.get_or_create(pk=1)[0]
+        return sql.find(cls, id=1) or cls.objects.get_or_create(pk=1)[0]
 
 
-class Guild(models.Model):
+class Guild(OftenRead):
     key = models.CharField(max_length=MAX_ID, unique=True)
     name = models.CharField(max_length=MAX_ID, blank=True)
     settings = models.JSONField(default=dict)
@@ -56,7 +57,7 @@ class Guild(models.Model):
         return Member.objects.get_or_create(guild=self, key=GUILD_OWNER)[0]
 
 
-class Member(models.Model):
+class Member(OftenRead):
     """A person in a guild, and the unit of locking, chaining and caching.
 
     What belongs to the guild itself (persona cores, shared fragments and lessons) is held by one
@@ -106,7 +107,7 @@ class Member(models.Model):
         return "Everyone" if self.is_guild_owner else self.display_name or self.key
 
 
-class Persona(models.Model):
+class Persona(OftenRead):
     guild = models.ForeignKey(Guild, models.PROTECT, related_name="personas", db_index=False)
     key = models.CharField(max_length=MAX_ID)
     name = models.CharField(max_length=MAX_ID)
@@ -118,7 +119,7 @@ class Persona(models.Model):
         constraints = [models.UniqueConstraint(fields=["guild", "key"], name="one_persona_per_key")]
 
 
-class Room(models.Model):
+class Room(OftenRead):
     guild = models.ForeignKey(Guild, models.PROTECT, related_name="rooms", db_index=False)
     key = models.CharField(max_length=MAX_ID)
     name = models.CharField(max_length=MAX_ID, blank=True)
@@ -143,7 +144,7 @@ class Room(models.Model):
         return self.name or self.key
 
 
-class Relationship(models.Model):
+class Relationship(OftenRead):
     member = models.ForeignKey(Member, models.CASCADE, related_name="relationships", db_index=False)
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="relationships")
     messages = models.PositiveIntegerField(default=0)

@@ -4,6 +4,7 @@ from typing import Self
 from django.db import models
 
 from memories import signing
+from memories.models.base import OftenRead
 
 
 def new_salt() -> str:
@@ -21,7 +22,7 @@ class TextQuerySet(models.QuerySet["Text"]):
         return Text.objects.filter(pk__in=named.union(drawn)).update(body="", details={}, salt="")
 
 
-class Text(models.Model):
+class Text(OftenRead):
     """The only place where people's words are stored.
 
     A row is written once and may be blanked once; it is never edited, deleted or indexed by its

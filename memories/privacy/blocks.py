@@ -6,12 +6,14 @@ lies of each of many planes, drawn from the member's tombstone key. Without the 
 
 import hashlib
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memories import analysis
+from memories.analysis import Analysis
 from memories.backends import encoder
 from memories.language import masking
 from memories.language.masking import Span
@@ -36,21 +38,28 @@ def sketches(member: Member, memories: Collection[Memory]) -> dict[UUID, list[st
     return found
 
 
-def of(member: Member) -> list[Sealed]:
-    """The member's blocks that have a sketch."""
-    return [one for one in Tombstones(member).blocks if one.meanings]
+def of(member: Member) -> list[tuple[datetime, Sealed]]:
+    """The member's blocks that have a sketch, each with the time when it was laid."""
+    stones = Tombstones(member).sealed
+    return [(stone.created_at, one) for stone, one in stones if one.meanings and not stone.until]
 
 
-def spans_in(text: str, blocks: Sequence[Sealed]) -> list[Span]:
+def spans_in(said: Analysis, blocks: Sequence[Sealed]) -> list[Span]:
     """The clauses that say what is blocked; and the sentences that do, though none of their
     clauses does alone. It calls the encoder, so hold no lock."""
     if not blocks:
         return []
+    text, known = said.text, {one.text: one.vector for one in said.encoded}
     spans = list(dict.fromkeys([*masking.clauses(text), *masking.sentences(text)]))
+    spans = [span for span in spans if masking.has_words(text[slice(*span)])]
     pieces = [text[start:end] for start, end in spans]
-    if (vectors := analysis.encode(pieces)) is None:
+    new = [one for one in pieces if one not in known]
+    if not pieces or (encoded := analysis.encode(new)) is None:
         return []
-    is_blocked = np.any([_are_blocked(pieces, vectors, block) for block in blocks], axis=0)
+    known |= zip(new, encoded, strict=True)
+    vectors = np.array([known[one] for one in pieces])
+    sides = {key: _sides(key, vectors) for key in {block.key for block in blocks}}
+    is_blocked = np.any([_are_blocked(pieces, sides[one.key], one) for one in blocks], axis=0)
     found: list[Span] = []
     for start, end in (spans[at] for at in np.flatnonzero(is_blocked)):
         if not any(start <= first and last <= end for first, last in found):
@@ -58,10 +67,10 @@ def spans_in(text: str, blocks: Sequence[Sealed]) -> list[Span]:
     return found
 
 
-def _are_blocked(pieces: list[str], vectors: encoder.Vectors, block: Sealed) -> list[bool]:
+def _are_blocked(pieces: list[str], sides: NDArray[np.bool_], block: Sealed) -> list[bool]:
     kept = np.frombuffer(bytes.fromhex("".join(block.meanings)), np.uint8)
-    sides = np.unpackbits(kept).reshape(-1, 1, PLANES)
-    cosines = np.cos(np.pi * (sides != _sides(block.key, vectors)).mean(axis=-1)).max(axis=0)
+    sketched = np.unpackbits(kept).reshape(-1, 1, PLANES)
+    cosines = np.cos(np.pi * (sketched != sides).mean(axis=-1)).max(axis=0)
     its_words = block.fingerprint.core | block.fingerprint.cues
     return [
         cosine >= LEAST_COSINE_IF_WORDED_ALIKE

@@ -1,6 +1,8 @@
 """Which sentences of a reply speak of a memory or a message, and so share its fate."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
@@ -42,9 +44,11 @@ def withheld(reply_ids: Sequence[int], policy: Policy) -> set[int]:
 
 def by_words(reply: Analysis, given: Iterable[Memory], heard: str) -> Iterator[Echoed]:
     """Of the memories that a reply was given. It has the words in `heard` from elsewhere."""
-    fresh = reply.stems - stems_in(heard)
+    fresh = distinctive(reply.stems - stems_in(heard))
     names = frozenset(terms(" ".join(PROPER_NAME.findall(reply.text))))
     for memory in given:
+        if fresh.isdisjoint(stems_in(f"{memory.body} {memory.value}")):
+            continue  # as most are, and a fingerprint takes longer to make
         telling = Fingerprint.of(memory.body, memory.value).rare
         for sentence in reply.sentences if telling & fresh else ():
             shared = telling & fresh & sentence.stems
@@ -55,16 +59,11 @@ def by_words(reply: Analysis, given: Iterable[Memory], heard: str) -> Iterator[E
 def by_meaning(read: Mapping[Message, Analysis]) -> dict[Message, list[Echoed]]:
     """For each sentence of a reply, the memory that it is nearest to of those that it was given,
     if it is near, and nearer than to what it answers. Call it outside locks."""
-    replies = {one: said for one, said in read.items() if one.recall_id and said.encoded}
-    receipts = RecallLog.objects.in_bulk([one.recall_id for one in replies]) if replies else {}
     found: dict[Message, list[Echoed]] = {}
-    for reply, said in replies.items():
-        receipt = receipts.get(reply.recall_id)
-        if not receipt or receipt.guild_id != reply.member.guild_id:
-            continue
-        entries = SearchEntry.objects.filter(embedder=embedder.embedder_id())
-        given = entries.filter(memory__in=[pk for pk, _ in receipt.given])
-        stored = dict(given.exclude(memory__kind__in=NEVER_ECHOED).values_list("pk", "vector"))
+    for reply, said in read.items():
+        receipts = _given(reply.recall_id, reply.member.guild_id) if reply.recall_id else []
+        ids = [UUID(pk) for given in receipts for pk, _ in given]
+        stored = dict(_vectors(ids, embedder.embedder_id())) if ids and said.encoded else {}
         asked = [embedder.for_query(one.text, one.vector) for one in said.encoded] if stored else []
         if not asked or any(vector is None for vector in asked):
             continue
@@ -81,14 +80,35 @@ def by_meaning(read: Mapping[Message, Analysis]) -> dict[Message, list[Echoed]]:
 def _nearness_to_answered(
     reply: Message, said: Analysis, read: Mapping[Message, Analysis]
 ) -> np.ndarray:
-    answered = set(Answer.objects.filter(reply=reply).values_list("message", flat=True))
+    answered = _answered_by(reply.pk)
     vectors = [one.vector for message, one in read.items() if message.pk in answered]
-    if embedder.is_local():
-        entries = SearchEntry.objects.filter(embedder=embedder.embedder_id())
-        stored = entries.filter(memory__message__in=answered).values_list("vector", flat=True)
+    if answered and embedder.is_local():
+        stored = _vectors_of_messages(answered, embedder.embedder_id())
         vectors += [embedder.unpack([one])[0] for one in stored]
     nearness = [said.vectors @ vector for vector in vectors if vector is not None]
     return np.max([np.zeros(len(said.encoded)), *nearness], axis=0)
+
+
+@sql.compiled
+def _given(recall_id: UUID, guild_id: int) -> QuerySet[RecallLog, Any]:
+    return RecallLog.objects.filter(pk=recall_id, guild=guild_id).values_list("given", flat=True)
+
+
+@sql.compiled
+def _vectors(memory_ids: list[UUID], embedder_id: int) -> QuerySet[SearchEntry, tuple[UUID, Any]]:
+    entries = SearchEntry.objects.filter(memory__in=memory_ids, embedder=embedder_id)
+    return entries.exclude(memory__kind__in=NEVER_ECHOED).values_list("pk", "vector")
+
+
+@sql.compiled
+def _answered_by(reply_id: int) -> QuerySet[Answer, int]:
+    return Answer.objects.filter(reply=reply_id).values_list("message", flat=True)
+
+
+@sql.compiled
+def _vectors_of_messages(message_ids: list[int], embedder_id: int) -> QuerySet[SearchEntry, Any]:
+    entries = SearchEntry.objects.filter(memory__message__in=message_ids, embedder=embedder_id)
+    return entries.values_list("vector", flat=True)
 
 
 def about_what_is_lost(reply: str, left: str, lost: str = "", *, names: str = "") -> list[Span]:

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from django.db.models import TextChoices
+from django.db.models import QuerySet, TextChoices
 
 from memories.index import Disclosure
+from memories.models import Tombstone
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.scope import Scope
-from memories.sql import fetch, statements
+from memories.sql import compiled, fetch, statements
 from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, RoomKind, RoomMode, Status
 
 
@@ -65,6 +66,7 @@ class Audience(NamedTuple):
     policy: Policy
     member_id: int | None = None
     public_rooms: frozenset[int] = frozenset()  # only where the whole guild's talk is shared
+    has_blocks: bool = False  # which a message that is not yet judged may break
 
     @property
     def hears_the_room(self) -> bool:
@@ -90,7 +92,13 @@ class Audience(NamedTuple):
             policy=policy.model_copy(update=NOTHING_PRIVATE) if scope.public_only else policy,
             member_id=scope.member.pk,
             public_rooms=frozenset(row[0] for row in public_rooms),
+            has_blocks=bool(_a_block_of(scope.member.pk or 0)),
         )
+
+
+@compiled
+def _a_block_of(member_id: int) -> QuerySet[Tombstone, int]:
+    return Tombstone.objects.filter(member=member_id, until=None).values_list("pk", flat=True)[:1]
 
 
 def withheld_because(
@@ -131,7 +139,7 @@ def withheld_because(
     # After the rest, so that the pre-send check still guards what is private.
     if audience.roleplay and not guild_owner and _is_real_life(traits, audience):
         return Withheld.REAL_LIFE
-    return Withheld.UNJUDGED if traits.unjudged and not is_here else None
+    return Withheld.UNJUDGED if traits.unjudged and (audience.has_blocks or not is_here) else None
 
 
 def kept_from_others(traits: Traits, disclosure: Disclosure) -> Withheld | None:

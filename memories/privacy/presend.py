@@ -7,6 +7,7 @@ some other way. What it is held against therefore depends on what is known of th
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -46,6 +47,21 @@ class Finding:
     memory_id: UUID | None = None
     rule: Rule = Rule.ALWAYS
     is_anothers: bool = False  # the memory is another member's
+
+
+@dataclass
+class Heard:
+    """What the member has lately said in the room. Most drafts have no suspect, and need none."""
+
+    text: str
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems_in(self.text)
+
+    @cached_property
+    def phrases(self) -> set[str]:
+        return sensitive_phrases(self.text)
 
 
 class Check:
@@ -119,8 +135,7 @@ class Check:
         return list(dict.fromkeys(found))
 
     def _set_said(self, said: list[tuple[str, datetime]]) -> None:
-        self._said, text = said, " ".join(text for text, _ in said)
-        self._heard, self._heard_phrases = stems_in(text), sensitive_phrases(text)
+        self._said, self._heard = said, Heard(" ".join(text for text, _ in said))
 
     def _by_words(self, draft: Analysis, named: dict[int, str], at: datetime) -> Iterator[Finding]:
         wanted = Guard.ALWAYS if self._knows_prompt else Guard.PRIVATE
@@ -210,7 +225,7 @@ class Check:
         return Finding(reason, suspect.memory.pk, rule, suspect.is_anothers)
 
     def _visible(self, named: dict[int, str]) -> frozenset[str]:
-        return stems_in(" ".join([*self.names, *named.values()])) | self._heard_phrases
+        return stems_in(" ".join([*self.names, *named.values()])) | self._heard.phrases
 
     def _is_in_the_open(
         self, told: frozenset[str], suspect: Suspect, named: dict[int, str]
@@ -218,7 +233,7 @@ class Check:
         """Whether these words have been said where this room may hear them."""
         if suspect.memory.privacy == Privacy.SECRET:
             return False
-        if told <= self._heard:
+        if told <= self._heard.stems:
             return True
         owner = suspect.memory.member_id if suspect.is_anothers else self.scope.member.pk
         return self.guarded.is_in_the_open(told, owner, named.get(owner, ""))
@@ -226,7 +241,8 @@ class Check:
     def _was_told_here(self, sentence: Sentence, suspect: Suspect, secret: Vectors) -> bool:
         if suspect.memory.privacy == Privacy.SECRET:
             return False
-        if Fingerprint.of(suspect.memory.body, suspect.memory.value).is_stated_in(self._heard):
+        fingerprint = Fingerprint.of(suspect.memory.body, suspect.memory.value)
+        if fingerprint.is_stated_in(self._heard.stems):
             return True
         lately = [text for text, at in self._said[-JUST_SAID:] if at != LONG_AGO]
         heard = self._encode(lately + self.guarded.said_openly(sentence, suspect.memory.member_id))

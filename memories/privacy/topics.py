@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from cachetools import TTLCache, cached
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from memories import sql
 from memories.analysis import Analysis
 from memories.backends import encoder
 from memories.backends.encoder import Vectors
@@ -46,7 +48,13 @@ def built_in(said: Analysis) -> list[str]:
 
 
 def own_topics(guild: Guild) -> list[SensitiveTopic]:
-    return list(guild.sensitive_topics.surviving().select_related("text").order_by("pk"))
+    return _topics_of_guild(guild.pk)
+
+
+@sql.compiled
+def _topics_of_guild(guild_id: int) -> QuerySet[SensitiveTopic]:
+    own = SensitiveTopic.objects.filter(guild=guild_id)
+    return own.surviving().select_related("text").order_by("pk")
 
 
 def falls_under(said: Analysis, topic: SensitiveTopic) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, QuerySet
 
 from memories import sql
 from memories.language.inert import inert
@@ -47,15 +47,8 @@ def heard(
 def _links_of(cards: Sequence[RecalledMemory]) -> list[tuple[UUID, LaterWords]]:
     """Card by card. A summary has those of the lines that it tells, unless it tells them too."""
     ids = [card.id for card in cards]
-    summarised = SummarySource.objects.filter(summary__in=ids).values("source")
-    stored = LaterWords.objects.filter(Q(memory__in=ids) | Q(memory__in=summarised))
-    said = stored.filter(message__in=Message.objects.outside_erasures(), message__abandoned_at=None)
-    related = ("memory__text", "message__text", "message__episode", "message__persona")
-    links = list(said.select_related(*related).order_by("message__sent_at", "message", "start"))
-    sources = SummarySource.objects.filter(
-        summary__in=ids, source__in={one.memory_id for one in links}
-    )
-    pairs = set(sources.values_list("summary", "source"))
+    pairs = set(_sources_with_links(ids))
+    links = _links([*ids, *{source for _, source in pairs}])
     found = {
         (card.id, one.message_id, one.start): (card.id, one)
         for card in cards
@@ -63,6 +56,21 @@ def _links_of(cards: Sequence[RecalledMemory]) -> list[tuple[UUID, LaterWords]]:
         if one.memory_id == card.id or ((card.id, one.memory_id) in pairs and _is_untold(one, card))
     }
     return list(found.values())
+
+
+@sql.compiled
+def _sources_with_links(summary_ids: list[UUID]) -> QuerySet[SummarySource, tuple[UUID, UUID]]:
+    linked = Exists(LaterWords.objects.filter(memory=OuterRef("source")))
+    sources = SummarySource.objects.filter(linked, summary__in=summary_ids)
+    return sources.values_list("summary", "source")
+
+
+@sql.compiled
+def _links(memory_ids: list[UUID]) -> QuerySet[LaterWords]:
+    standing = Message.objects.uncovered().filter(pk=OuterRef("message"), abandoned_at=None)
+    said = LaterWords.objects.filter(Exists(standing), memory__in=memory_ids)
+    related = ("memory__text", "message__text", "message__episode", "message__persona")
+    return said.select_related(*related).order_by("message__sent_at", "message", "start")
 
 
 def _is_untold(link: LaterWords, summary: RecalledMemory) -> bool:

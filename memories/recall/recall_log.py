@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories import sql
@@ -25,12 +26,16 @@ def find(receipt_id: UUID | None) -> RecallLog | None:
     if receipt_id is None:
         return None
     buffer.flush()
-    stored = RecallLog.objects.filter(pk=receipt_id)
     made, patience = made_at(receipt_id), timedelta(seconds=4 * settings.WRITE_BUFFER_SECONDS)
     # Another web process may not have written it yet.
-    while not (found := stored.first()) and made and timezone.now() - made < patience:
+    while not (found := _stored(receipt_id)) and made and timezone.now() - made < patience:
         time.sleep(0.05)
-    return found
+    return found[0] if found else None
+
+
+@sql.compiled
+def _stored(receipt_id: UUID) -> QuerySet[RecallLog]:
+    return RecallLog.objects.filter(pk=receipt_id)
 
 
 def made_at(receipt_id: UUID | None) -> datetime | None:

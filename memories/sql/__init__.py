@@ -16,6 +16,7 @@ from memories.sql.rows import (
     new,
     save,
     stored_uuid,
+    update,
 )
 
 __all__ = [
@@ -30,4 +31,5 @@ __all__ = [
     "new",
     "save",
     "stored_uuid",
+    "update",
 ]

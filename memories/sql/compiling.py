@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
-LONGEST_LIST = 12  # each length is compiled apart
+LIST_LENGTHS = (1, 2, 4, 16, 64, 256)  # each is compiled apart, and a list is padded to the next
 # While a query is compiled, each argument is a value that no query would hold otherwise.
 STAND_INS: dict[type, Callable[[int], Any]] = {
     int: lambda number: 1_987_654_000 + number,
@@ -28,18 +28,18 @@ def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """Makes a function that builds a queryset into one that returns its rows.
 
     Its arguments are positional: numbers, strings, UUIDs, times, or lists of those. It must pass
-    them to lookups as they are, and depend on nothing else that changes.
+    them to lookups as they are, a list to `in`, and depend on nothing else that changes.
     """
     statement_for = lru_cache(maxsize=None)(lambda shapes: _Statement(build, shapes))
 
     @wraps(build)
     def rows(*arguments: P.args, **by_name: P.kwargs) -> list[Row]:
-        lists = [one if isinstance(one, list) else [one] for one in arguments]
-        is_usual = all(0 < len(one) <= LONGEST_LIST for one in lists) and not by_name
-        values = [value for one in lists for value in one] if is_usual else [None]
-        if not all(type(value) in STAND_INS for value in values):
+        padded = [_padded(one) if isinstance(one, list) else one for one in arguments]
+        lists = [one if isinstance(one, list) else [one] for one in padded]
+        values = [value for one in lists for value in one]
+        if by_name or not all(lists) or not all(type(value) in STAND_INS for value in values):
             return list(build(*arguments, **by_name))
-        return statement_for(tuple(map(_shape, arguments))).run(values)
+        return statement_for(tuple(map(_shape, padded))).run(values)
 
     return rows
 
@@ -56,6 +56,8 @@ class _Statement:
         stored = [_as_stored(value, database) for value in given]
         if not all(value in self._parameters for value in stored):
             raise TypeError(f"{build.__name__} must pass each argument to a lookup as it is")
+        converters = self._compiler.get_converters([one[0] for one in self._compiler.select])
+        self._compiler.get_converters = lambda _: converters
         self._places = [
             (place, stored.index(parameter))
             for place, parameter in enumerate(self._parameters)
@@ -72,6 +74,12 @@ class _Statement:
         queryset: Any = self._queryset.all()
         queryset.query.get_compiler = lambda *_, **__: compiler
         return list(queryset)
+
+
+def _padded(values: list[Any]) -> list[Any]:
+    """Empty if it is empty or too long."""
+    length = next((one for one in LIST_LENGTHS if one >= len(values)), 0)
+    return values + values[-1:] * (length - len(values)) if length else []
 
 
 def _shape(argument: object) -> type | tuple[type, ...]:

@@ -37,10 +37,7 @@ class _Reader(Generic[M]):
         values = list(row)
         for place, convert, expression in self.converters:
             values[place] = convert(values[place], expression, database)
-        instance, state = self.model.__new__(self.model), ModelState()
-        state.adding, state.db = False, "default"
-        instance.__dict__ = dict(zip(self.names, values, strict=True), _state=state)
-        return instance
+        return self.model.from_db("default", self.names, values)
 
 
 class Join:
@@ -93,12 +90,24 @@ def _defaults(model: type[models.Model]) -> tuple[dict[str, Any], list[tuple[str
 
 def save(instance: models.Model, names: Sequence[str]) -> None:
     """Like `instance.save(update_fields=names)`."""
-    database, meta = connections["default"], instance._meta
-    fields: list[Any] = [*map(meta.get_field, dict.fromkeys(names)), meta.pk]
-    *columns, key = (f"{database.ops.quote_name(field.column)} = %s" for field in fields)
-    values = [f.get_db_prep_save(getattr(instance, f.attname), database) for f in fields]
-    with database.cursor() as cursor:
-        cursor.execute(f"UPDATE {meta.db_table} SET {', '.join(columns)} WHERE {key}", values)
+    columns: list[Any] = [*map(instance._meta.get_field, names)]
+    values = {field.attname: getattr(instance, field.attname) for field in columns}
+    update(type(instance), [instance.pk], **values)
+
+
+def update(model: type[models.Model], keys: Sequence[Any], **values: Any) -> int:
+    """Like `model.objects.filter(pk__in=keys).update(**values)`, for plain values."""
+    database, meta, count = connections["default"], model._meta, 0
+    fields: dict[Any, Any] = {meta.get_field(name): value for name, value in values.items()}
+    columns = ", ".join(f"{database.ops.quote_name(field.column)} = %s" for field in fields)
+    stored = [field.get_db_prep_save(value, database) for field, value in fields.items()]
+    for some in batched(keys):
+        where = f"{meta.pk.column} IN ({', '.join(['%s'] * len(some))})"
+        wanted = [meta.pk.get_db_prep_save(key, database) for key in some]
+        with database.cursor() as cursor:
+            cursor.execute(f"UPDATE {meta.db_table} SET {columns} WHERE {where}", stored + wanted)
+            count += cursor.rowcount
+    return count
 
 
 def fetch(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:

@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 
 from governance import tasks
-from governance.erasure import scrub
 from memories.models import Message, Text
+from memories.privacy import scrub
 from tests.support.bot import reply, said
 from tests.support.stores import ledger_breaks, places_holding, places_holding_any
 

@@ -1,10 +1,14 @@
 """Blocks, and what a plan offers besides, when the same is said in other words."""
 
+from unittest.mock import patch
+
 import pytest
 
+from memories.backends import encoder
 from memories.language.masking import MASK
 from memories.models import Message, SearchEntry, Tombstone
 from tests.support.bot import reply
+from tests.support.stores import ledger_breaks, places_holding
 
 
 @pytest.fixture
@@ -35,6 +39,34 @@ def test_only_the_clause_goes_and_the_replys_echo_of_it(blocked):
     blocked.say("tengo un perro, toco el oboe", reply("¡Un perro! El oboe es precioso."))
     said, answer = (text.replace(MASK, "") for text in stored())
     assert (said, answer) == (", toco el oboe", "! El oboe es precioso.")
+
+
+class TestInALongBatch:
+    LONG = "The harbour was quiet that morning. " * 20
+
+    def test_it_is_stored_without_the_encoder_and_not_recalled_until_it_is_read(self, blocked):
+        with patch.object(encoder, "encode") as encode:
+            blocked.send(f"{self.LONG}Tengo un perro.")
+        encode.assert_not_called()
+        assert blocked.recall("perro harbour", limit=5)["items"] == []
+        blocked.post("/process")
+        [item] = blocked.recall("perro harbour", limit=5)["items"]
+        assert item["text"] == f"{self.LONG}[erased]."
+
+    def test_it_loses_what_a_short_one_would(self, blocked):
+        answer = reply("¡Un perro! El oboe es precioso.")
+        blocked.say(self.LONG, reply("Lovely."), "tengo un perro, toco el oboe", answer)
+        blocked.say(self.LONG, "I own a puppy")
+        left = [text.replace(MASK, "") for text in stored() if text != self.LONG]
+        assert left == ["Lovely.", ", toco el oboe", "! El oboe es precioso."]
+        assert places_holding("perro") == places_holding("puppy") == ledger_breaks() == []
+
+    def test_what_was_stored_before_the_block_stays(self, operator):
+        fact = operator.add("Has a dog")
+        operator.send("tengo un perro")
+        operator.forget(fact, "block")
+        operator.post("/process")
+        assert stored() == ["tengo un perro"]
 
 
 def test_an_edit_cannot_bring_it_back(blocked):

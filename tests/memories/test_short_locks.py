@@ -1,10 +1,13 @@
 """Nothing slow is done under a lock, since on SQLite the lock is everyone's."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import re2
 from django.db import connection
 
 from memories.backends import encoder
+from memories.extraction import readers, rule_pass
 from memories.ingest import intake
 from memories.privacy import reach
 from memories.recall.triggers import Matcher, Trigger
@@ -60,3 +63,16 @@ def test_no_pattern_is_compiled_for_a_message(locked_during):
     compiled = locked_during(re2, "compile")
     assert matcher.fired("two item150s", {"user": "Sam", "char": "Miku"}) == [150]
     assert compiled == []
+
+
+def test_two_readers_of_one_member_do_not_read_a_message_twice(bot, locked_during):
+    bot.send(*(f"tale number {number} of the harbour" for number in range(120)))
+    read = locked_during(readers, "read")
+
+    def process(member):
+        rule_pass.run(member)
+        connection.close()
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(process, [bot.member, bot.member]))
+    assert len(read) == 120

@@ -23,7 +23,7 @@ def test_a_compiled_queryset_gives_what_the_queryset_does_in_any_thread(bot):
     asked = [
         (one.member_id, [f"%{n}'" for n in range(count)], one.sent_at)
         for one in (every[0], every[2], every[21])
-        for count in (0, 1, 3, 20)
+        for count in (0, 1, 3, 300)
     ]
 
     def in_a_thread(arguments):

@@ -17,7 +17,6 @@ from django.db import DataError, IntegrityError, connection, connections, models
 from governance import audit
 from governance.access.actors import Actor
 from governance.erasure import service as erasure
-from governance.erasure.scrub import scrub
 from governance.models import ApiKey
 from governance.operations.backup import archive, replay, schema
 from governance.operations.backup.archive import Manifest, Table
@@ -25,6 +24,7 @@ from memories.batching import batched
 from memories.errors import ConflictError, InvalidError
 from memories.models import Guild, Member, SearchEntry, Text
 from memories.models.tenancy import new_epoch
+from memories.privacy.scrub import scrub
 
 
 @dataclass(frozen=True)

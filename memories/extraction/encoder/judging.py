@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -62,7 +63,7 @@ def is_personal(kind: str, member: Member) -> bool:
 
 def record(ledger: LedgerWriter, judged: Mapping[Memory, Judgement]) -> None:
     """Store their vectors and guard the sensitive. Pass over any that has had new text since."""
-    now = Memory.objects.surviving().with_text().in_bulk([memory.pk for memory in judged])
+    now = {memory.pk: memory for memory in _surviving([memory.pk for memory in judged])}
     current = [
         (memory, judgement)
         for read, judgement in judged.items()
@@ -75,8 +76,13 @@ def record(ledger: LedgerWriter, judged: Mapping[Memory, Judgement]) -> None:
     _guard_replies(ledger, [one for one in answered if one.message_id])
     for memory, judgement in current:
         if fields := projections.vector_fields(judgement.analysis):
-            sql.save(SearchEntry(memory.pk, **fields), list(fields))
+            sql.update(SearchEntry, [memory.pk], **fields)
     ledger.touch([memory.pk for memory, _ in current], unjudged=False)
+
+
+@sql.compiled
+def _surviving(ids: list[UUID]) -> QuerySet[Memory]:
+    return Memory.objects.filter(pk__in=ids).surviving().with_text()
 
 
 def _guard_replies(ledger: LedgerWriter, episodes: Sequence[Memory]) -> None:

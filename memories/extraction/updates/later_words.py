@@ -5,12 +5,13 @@ A link ends nothing. Recall gives the memory with these words after it, and its 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import regex
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from memories import sql
 from memories.extraction.rules.lexicon import PARTNERS, entries
 from memories.extraction.updates.news import BRIEF, LIKELY, SURE, Sentence
 from memories.extraction.updates.reader import ROLES
@@ -19,7 +20,8 @@ from memories.language.dates import DATE_WORDS
 from memories.language.terms import UNSPACED, stems, term_ids, terms, words
 from memories.ledger.projections import slot_key
 from memories.ledger.writer import LedgerWriter, Quote
-from memories.models import LaterWords, Member, Memory, Message
+from memories.models import Evidence, LaterWords, Member, Memory, Message
+from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import distinctive
 from memories.vocabulary import Kind, Origin, Role, Status
 from memories.writeback import slots
@@ -39,6 +41,7 @@ DIET, EATING = "user.diet", frozenset(terms("eat meat fish chicken vegan vegetar
 UNUSUAL = 0.9  # below these odds of being no news, a brief sentence that names someone is linked
 LONGEST_SENTENCE = 25  # words; a longer one shares words with much that it does not change
 BURST_GAP, MOST_IN_A_BURST = timedelta(minutes=10), 4
+NO_KEY = -1  # of a term or a slot
 MOST_CANDIDATES, MOST_LINKED, MESSAGES_LOOKED_BACK = 40, 6, 2000
 
 
@@ -106,20 +109,15 @@ def link(
 ) -> None:
     """Call it once what the message itself gives has been admitted."""
     before = _burst_before(message, earlier)
-    drawn = Memory.objects.active().filter(kind=Kind.FACT, origin=Origin.ENCODER).with_text()
     for sentence in said:
         passage = Passage(sentence, before if sentence is said[0] else [])
-        span = {
-            "evidence__start__lt": sentence.quote.end,
-            "evidence__end__gt": sentence.quote.start,
-        }
         is_news = passage.slots or passage.says_it_ended or passage.follows_an_ending
         may_be = is_news or passage.is_contrary or passage.is_unusual
         if not may_be or len(sentence.words) > LONGEST_SENTENCE:
             continue
         if not sentence.clauses and not (passage.before and before[-1].role == Role.PERSONA):
             continue  # a joke or a supposition; a bare "yeah" has no clause either
-        news = drawn.filter(evidence__message=message, **span).first()
+        news = next(iter(_drawn_from(message.pk, sentence.quote.start, sentence.quote.end)), None)
         wanted = passage.slots | ({slots.HOME} if news and news.slot == slots.HOME else set())
         found = _candidates(message, passage, wanted)
         for memory in [one for one in found if _is_changed(one, passage, wanted)][:MOST_LINKED]:
@@ -142,22 +140,43 @@ def is_outlived(member: Member, proposal: Proposal) -> bool:
     return any(proposal.value in _roles(one) for one in lost[:MOST_CANDIDATES])
 
 
+@sql.compiled
+def _drawn_from(message_id: int, start: int, end: int) -> QuerySet[Memory]:
+    quotes = Evidence.objects.filter(message=message_id, start__lt=end, end__gt=start)
+    drawn = Memory.objects.filter(pk__in=quotes.values("memory"), origin=Origin.ENCODER)
+    return drawn.active().filter(kind=Kind.FACT).with_text().order_by("pk")[:1]
+
+
 def _candidates(message: Message, passage: Passage, wanted: set[str]) -> Iterator[Memory]:
     """The facts, promises and messages that share a word or a slot with it, latest first."""
-    theirs = Memory.objects.filter(member=message.member_id)
-    standing = theirs.active().filter(fiction=False, stated_at__lte=message.sent_at)
-    standing = standing.exclude(evidence__message=message).with_text().order_by("-stated_at")
-    shares_a_term = Q(pk=None)
-    for term_id in term_ids(passage.terms):
-        shares_a_term |= Q(search__terms__has_all=[term_id])
-    in_slot = Q(slot_key__in=[slot_key(message.member_id, slot) for slot in wanted])
-    derived = standing.derived().filter(kind__in=(Kind.FACT, Kind.PROMISE), closed_at=None)
-    yield from derived.filter(shares_a_term | in_slot)[:MOST_CANDIDATES]
+    where = (message.member_id, message.pk, message.sent_at, term_ids(passage.terms) or [NO_KEY])
+    yield from _derived(*where, [slot_key(message.member_id, one) for one in wanted] or [NO_KEY])
     if _has(ENDING, passage.own):
-        latest = theirs.order_by("-revision").values("pk")[:MESSAGES_LOOKED_BACK]
-        lines = standing.filter(shares_a_term, pk__in=latest, kind=Kind.EPISODE, speaker=Role.USER)
-        is_earlier = Q(stated_at__lt=message.sent_at) | Q(message__lt=message.pk)
-        yield from lines.filter(is_earlier).exclude(message__in=passage.before)[:MOST_CANDIDATES]
+        burst = {one.pk for one in passage.before}
+        yield from (one for one in _lines(*where) if one.message_id not in burst)
+
+
+@sql.compiled
+def _derived(
+    member_id: int, message_id: int, at: datetime, term_keys: list[int], slot_keys: list[int]
+) -> QuerySet[Memory]:
+    theirs = _standing(at).filter(member=member_id, kind__in=(Kind.FACT, Kind.PROMISE))
+    others = theirs.derived().filter(closed_at=None).exclude(evidence__message=message_id)
+    near = Q(search__terms__has_any=term_keys) | Q(slot_key__in=slot_keys)
+    return others.filter(near)[:MOST_CANDIDATES]
+
+
+@sql.compiled
+def _lines(member_id: int, message_id: int, at: datetime, term_keys: list[int]) -> QuerySet[Memory]:
+    theirs = Memory.objects.filter(member=member_id).order_by("-revision")
+    latest = _standing(at).filter(pk__in=theirs.values("pk")[:MESSAGES_LOOKED_BACK])
+    lines = latest.filter(kind=Kind.EPISODE, speaker=Role.USER, search__terms__has_any=term_keys)
+    return lines.filter(Q(stated_at__lt=at) | Q(message__lt=message_id))[:MOST_CANDIDATES]
+
+
+def _standing(at: datetime) -> MemoryQuerySet:
+    real = Memory.objects.active().filter(fiction=False, stated_at__lte=at)
+    return real.with_text().order_by("-stated_at")
 
 
 def _is_changed(memory: Memory, passage: Passage, wanted: set[str]) -> bool:

@@ -1,9 +1,11 @@
 """Reminders and appointments: when each is due, and its being called off, moved or done."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from memories import sql
 from memories.extraction.rules.plans import OF_ANY_PLAN, Change
 from memories.extraction.rules.rulebook import ORDINARY
 from memories.extraction.updates.news import LIKELY, SURE, Sentence
@@ -50,7 +52,9 @@ def carry_out(
 ) -> list[Quote]:
     """Close or move what each change can only mean. Returns the clauses that did."""
     done: list[Quote] = []
-    still_open = _open_at(message) if changes else []
+    slot = slot_key(message.member_id, PLANS)
+    where = (message.member_id, message.persona_id, slot, message.pk, message.sent_at)
+    still_open = _open_at(*where) if changes else []
     for change in changes:
         meant = [one for one in still_open if _is_named(one, change)]
         if not change.terms:  # "that" is the one just spoken of, or else the only reminder
@@ -70,13 +74,15 @@ def carry_out(
     return done
 
 
-def _open_at(message: Message) -> list[Memory]:
-    promised = Q(kind=Kind.PROMISE, persona=message.persona_id, closed_at=None)
-    planned = Q(kind=Kind.FACT, slot_key=slot_key(message.member_id, PLANS))
-    theirs = message.member.memories.derived().active().filter(promised | planned)
-    said = theirs.filter(stated_at__lte=message.sent_at, protected=False, fiction=False)
-    latest = said.exclude(evidence__message=message).order_by("-stated_at", "-first_seq")
-    return list(latest.with_text()[:MOST_OPEN])
+@sql.compiled
+def _open_at(
+    member_id: int, persona_id: int, slot: int, message_id: int, at: datetime
+) -> QuerySet[Memory]:
+    promised = Q(kind=Kind.PROMISE, persona=persona_id, closed_at=None)
+    theirs = Memory.objects.filter(member=member_id).derived().active()
+    said = theirs.filter(promised | Q(kind=Kind.FACT, slot_key=slot), stated_at__lte=at)
+    said = said.filter(protected=False, fiction=False).exclude(evidence__message=message_id)
+    return said.order_by("-stated_at", "-first_seq").with_text()[:MOST_OPEN]
 
 
 def _is_named(memory: Memory, change: Change) -> bool:
