@@ -100,7 +100,8 @@ def _triage(member: Member) -> tuple[int, bool]:
     dropped, all_judged = 0, True
     for ids in batched(list(untriaged.order_by("pk").values_list("pk", flat=True))):
         tiers = [(tier(one.body), one) for one in episodes.filter(message_id__in=ids)]
-        dropped += _drop(member, [one for its, one in tiers if its == Tier.TRIVIAL], None)
+        trivial = (one for its, one in tiers if its == Tier.TRIVIAL)
+        dropped += sum(_drop(member, some, None) for some in batched(trivial, CHANGES_PER_STEP))
         doubtful = [
             one for its, one in tiers if its == Tier.BORDERLINE and one.privacy != Privacy.SECRET
         ]

@@ -106,8 +106,9 @@ def _advance(member: Member) -> bool:
             return False
     if not writing.asks_the_model(member) and writing.write_some(member):
         return False
-    waiting = member.messages.filter(stage__in=[Stage.RULES, Stage.MODEL])
-    return not waiting.exists() and not erasure.unfinished().filter(member=member).exists()
+    if any(member.messages.filter(stage=one).exists() for one in (Stage.RULES, Stage.MODEL)):
+        return False
+    return not erasure.unfinished().filter(member=member).exists()
 
 
 @contextmanager

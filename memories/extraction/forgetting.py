@@ -6,10 +6,11 @@ from heapq import nlargest
 
 from memories import analysis
 from memories.backends import embedder, encoder
+from memories.batching import batched
 from memories.extraction import known, overheard, requests
 from memories.extraction.requests import Asks, Request
 from memories.language.terms import term_ids, terms
-from memories.ledger.writer import LedgerWriter, Quote
+from memories.ledger.writer import LedgerWriter, Quote, open_ledger
 from memories.models import Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
 from memories.privacy import reach
@@ -32,6 +33,7 @@ from memories.writeback.proposals import Proposal
 from memories.writeback.sources import Source, status_of
 
 MOST_HIDDEN = 200  # the latest; asking again hides the next
+HIDDEN_IN_A_STEP = 25
 MOST_FACTS = 400  # the latest, among which a subject is looked for by slot and by meaning
 ALIKE = 0.5  # the cosine at which a fact is about the subject, though it shares no word with it
 MOST_ALIKE = 10  # the closest, since a match by meaning is a guess
@@ -49,6 +51,7 @@ class Forgetting:
     request: Request
     vector: encoder.Vectors | None  # of its subject
     last_said: Message | None  # which is meant where it has no subject
+    meant: Sequence[Memory] = ()
     planned: reach.Reach | None = None  # finding it reads all of a member's history
     planned_at: tuple[int, int] = (0, 0)  # the ledger's length and revision then
 
@@ -65,10 +68,24 @@ def read(message: Message, earlier: Sequence[Message]) -> Forgetting | None:
     vector = None
     if terms(request.subject):
         vector = embedder.for_query(request.subject, analysis.vector_of(request.subject))
-    forgetting = Forgetting(request, vector, theirs[-1] if theirs else None)
-    now = Member.objects.values_list("seq", "revision").get(pk=message.member_id)
-    planned = _reach(message, _meant(message, forgetting))
-    return replace(forgetting, planned=planned, planned_at=now)
+    return Forgetting(request, vector, theirs[-1] if theirs else None)
+
+
+def prepare(message: Message, forgetting: Forgetting) -> Forgetting:
+    """Plan it, and hide all but the last step's worth. It can take seconds, so hold no lock."""
+    member = message.member
+    now = Member.objects.values_list("seq", "revision").get(pk=member.pk)
+    meant = _meant(message, forgetting)
+    planned = _reach(message, meant)
+    followers = suppression.followers_with_causes(planned, _ticked(planned)) if planned else []
+    for some in batched(followers[:-HIDDEN_IN_A_STEP], HIDDEN_IN_A_STEP):
+        with open_ledger(member, "rules") as ledger:
+            stored = Memory.objects.filter(pk__in=[one.pk for one, _ in some])
+            seqs = dict(stored.values_list("pk", "seq"))
+            for follower, cause in some:
+                if follower.seq == seqs[follower.pk]:
+                    suppression.hide(ledger, follower, cause)
+    return replace(forgetting, meant=meant, planned=planned, planned_at=now)
 
 
 def note_on(text: str, scope: Scope) -> str:
@@ -87,16 +104,22 @@ def outside(forgetting: Forgetting | None, proposals: list[Proposal]) -> list[Pr
 
 def carry_out(admission: Admission, message: Message, forgetting: Forgetting) -> None:
     ledger = admission.ledger
-    meant, planned = _meant(message, forgetting), forgetting.planned
-    length, revision = forgetting.planned_at
-    since = list(ledger.member.memories.filter(revision__gt=revision, seq__gt=length))
-    if planned and {*planned.named, *planned.followers()}.isdisjoint(since):
-        _conceal(ledger, planned)
-        arrived = [one.pk for one in since if one.first_seq > length]
-        suppression.cover_arrivals(ledger, [*Memory.objects.filter(pk__in=arrived).with_text()])
-        left = [one for one in meant if one.pk not in planned.whole]
+    planned, (length, revision) = forgetting.planned, forgetting.planned_at
+    written = ledger.member.memories.filter(revision__gt=revision, seq__gt=length)
+    since = dict(written.values_list("pk", "seq"))
+    in_the_plan = [*planned.named, *planned.followers()] if planned else []
+    if all(since.get(one.pk, one.seq) == one.seq for one in in_the_plan):
+        arrived = written.filter(first_seq__gt=length)
+        if planned:
+            _conceal(ledger, planned)
+            suppression.cover_arrivals(ledger, list(arrived.with_text()))
+        is_new = arrived.exists()
+        left = (
+            [one for one in _meant(message, forgetting) if one.first_seq > length] if is_new else []
+        )
     else:
-        left = meant
+        left = _meant(message, forgetting)
+    meant = [*forgetting.meant, *left]
     if found := _reach(message, left):
         _conceal(ledger, found)
     # Whether something private matched is itself private.
@@ -116,11 +139,15 @@ def _reach(message: Message, meant: list[Memory]) -> reach.Reach | None:
     # Messages, this one among them, come back with the first memory.
     asking = message.member.memories.filter(message=message).with_text()
     named = sorted([*meant, *asking], key=lambda memory: bool(memory.message_id))
-    return reach.of_memories(message.member, named)
+    return reach.of_memories(message.member, named, with_mentions=False)
 
 
 def _conceal(ledger: LedgerWriter, found: reach.Reach) -> None:
-    suppression.conceal(ledger, found, REASON, [one for one in found.named[1:] if one.message_id])
+    suppression.conceal(ledger, found, REASON, _ticked(found))
+
+
+def _ticked(found: reach.Reach) -> list[Memory]:
+    return [one for one in found.named[1:] if one.message_id]
 
 
 def _meant(message: Message, forgetting: Forgetting) -> list[Memory]:

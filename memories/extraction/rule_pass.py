@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate, count
 
@@ -90,8 +90,10 @@ def _process(member: Member, messages: list[Message]) -> None:
             return  # they still wait, and are read as they are now
         judgements = judging.judge(analyses, member.guild)
         echoed = echoes.by_meaning(dict(zip(messages, analyses, strict=True)))
-        with _one_at_a_time if connection.vendor == "sqlite" else nullcontext():
+        with _with_the_interpreter():
             readings = _with_analyses(_read(messages, judgements))
+        readings = [_prepared(one) for one in readings]
+        with _with_the_interpreter():
             _write(member, readings, _news_since(member, readings), echoed)
     except (OperationalError, InterfaceError):
         raise  # the database's trouble, not the message's
@@ -104,6 +106,19 @@ def _process(member: Member, messages: list[Message]) -> None:
         Message.objects.filter(pk=messages[0].pk).update(
             stage=Stage.FAILED, attempts=Message.MOST_ATTEMPTS
         )
+
+
+def _with_the_interpreter() -> AbstractContextManager[object]:
+    return _one_at_a_time if connection.vendor == "sqlite" else nullcontext()
+
+
+def _prepared(reading: Reading) -> Reading:
+    wanted = reading.to_forget
+    return (
+        replace(reading, to_forget=forgetting.prepare(reading.message, wanted))
+        if wanted
+        else reading
+    )
 
 
 def _read(messages: list[Message], judgements: Sequence[Judgement]) -> list[Reading]:

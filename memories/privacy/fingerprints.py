@@ -82,6 +82,8 @@ class Fingerprint:
 
     def _in_its_spelling(self, heard: Set[str]) -> Set[str]:
         """Accents tell short words apart, but not beside a rare word that both texts have."""
+        if "".join([*self.core, *heard]).isascii():
+            return heard
         if not any(len(term) > LONGEST_TOLD_APART for term in self.rare & heard):
             return heard
         bare = {unaccented(term) for term in heard}

@@ -5,17 +5,18 @@ words in messages, and the persona's echoes. A successor never follows, nor does
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from uuid import UUID
 
-from memories import links
+from memories import links, sql
 from memories.batching import batched
 from memories.language import masking, rewording, wording
 from memories.language.masking import Span
 from memories.language.terms import terms
 from memories.models import Answer, Echo, Evidence, Member, Memory, Message
+from memories.models.memory import MemoryQuerySet
 from memories.privacy import echoes, resemblance, restating, traces
 from memories.privacy.fingerprints import Fingerprint, stems_in
 from memories.vocabulary import EXTRACTED, NEVER_SAID, Kind, Origin, Role, Status
@@ -101,16 +102,25 @@ class Reach:
             self.causes.setdefault(memory.pk, self.causes.get(cause.pk, cause.pk))
 
 
-def of_memories(member: Member, named: Sequence[Memory]) -> Reach:
-    """For forgetting or restricting these memories, wherever they were said."""
+def of_memories(
+    member: Member,
+    named: Sequence[Memory],
+    *,
+    among: Collection[Memory] | None = None,
+    with_mentions: bool = True,
+) -> Reach:
+    """For forgetting or restricting these memories, wherever they were said.
+
+    With `among`, it is whole only for those, and does not search the member's earlier messages.
+    """
     reach = Reach(member, list(named))
     for memory in named:
         reach.take(memory, memory)
     successors = _successors(named)
-    fingerprints = [traces.fingerprint_of(memory, member) for memory in named]
+    searched = member.memories.all() if among is None else traces.around(member, among)
     originals = {_sameness(memory): memory for memory in named if memory.kind not in NEVER_SAID}
     claims = {memory.claim_key: memory for memory in originals.values() if memory.claim_key}
-    for other, _ in traces.sharing(member.memories.all(), fingerprints):
+    for other in traces.worded_alike(searched, list(originals.values())):
         original = originals.get(_sameness(other)) or claims.get(other.claim_key or 0)
         if original and other.pk not in successors:
             reach.take(other, original)
@@ -119,7 +129,7 @@ def of_memories(member: Member, named: Sequence[Memory]) -> Reach:
     said = [memory.message_id for memory in reach.whole.values() if memory.message_id]
     _take_groundless(reach, _citations(member, said))
     _mark_sources_and_echoes(reach, list(reach.whole.values()))
-    _mark_restatements(reach, successors)
+    _mark_restatements(reach, searched, successors, with_mentions)
     _mark_linked_replies(reach)
     return _finish(reach)
 
@@ -214,13 +224,10 @@ def _take_earlier_versions(reach: Reach) -> None:
 
 
 def _citations(member: Member, message_ids: Iterable[int]) -> list[Evidence]:
-    quotes = Evidence.objects.filter(memory__member=member).exclude(memory__text__salt="")
+    quotes = Evidence.objects.filter(sql.unindexed("memory__member", member.pk))
+    quotes = quotes.exclude(memory__text__salt="").order_by("pk")
     quotes = quotes.select_related("memory__text", "memory__persona", "message__episode")
-    return [
-        one
-        for ids in batched(list(message_ids))
-        for one in quotes.filter(message__in=ids).order_by("pk")
-    ]
+    return [one for ids in batched(message_ids) for one in quotes.filter(message__in=ids)]
 
 
 def _take_groundless(reach: Reach, lost: Sequence[Evidence]) -> None:
@@ -296,7 +303,8 @@ def _mark_echoes(
 
 def _mark_linked_echoes(reach: Reach, left: Mapping[Memory, str]) -> None:
     """In the member's own turns, when each of these memories is left with only this text."""
-    for echo in echoes.of_lost_words(left, echoes.standing().filter(reply__member=reach.member)):
+    own = echoes.standing().filter(sql.unindexed("reply__member", reach.member.pk))
+    for echo in echoes.of_lost_words(left, own):
         reach.mark(echo.reply, [(echo.start, echo.end)], NO_WORDS, echo.source)
 
 
@@ -326,15 +334,18 @@ def _mark_linked_replies(reach: Reach, edited: Mapping[Memory, str] = {}) -> Non
                 reach.mark(reply, spans, NO_WORDS, lost[0])
 
 
-def _mark_restatements(reach: Reach, successors: set[UUID]) -> None:
+def _mark_restatements(
+    reach: Reach, searched: MemoryQuerySet, successors: set[UUID], with_mentions: bool
+) -> None:
     """Sort whatever else holds the words into messages that say the same, and mere mentions."""
+    wanted = {m: one for m, one in reach.fingerprints.items() if with_mentions or not m.message_id}
     by_term: dict[str, list[Memory]] = defaultdict(list)
-    for memory, fingerprint in reach.fingerprints.items():
+    for memory, fingerprint in wanted.items():
         for term in fingerprint.telling:
             by_term[term].append(memory)
     stating: dict[Memory, list[Memory]] = defaultdict(list)
-    others = reach.member.memories.select_related("message__text", "message__episode")
-    for other, heard in traces.sharing(others, list(reach.fingerprints.values())):
+    others = searched.select_related("message__text", "message__episode")
+    for other, heard in traces.sharing(others, list(wanted.values())) if wanted else ():
         for memory in dict.fromkeys(
             m for term in sorted(heard & by_term.keys()) for m in by_term[term]
         ):

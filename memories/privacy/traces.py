@@ -1,6 +1,6 @@
 """Looking up where a memory shows: its source messages, the persona's echoes, and shared words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -8,12 +8,14 @@ from django.db.models import Q, QuerySet
 from memories import links, sql
 from memories.batching import batched
 from memories.language.terms import STOPWORDS, term_ids, unaccented
-from memories.models import Evidence, Member, Memory, Message
+from memories.ledger.projections import wording_key
+from memories.models import Answer, Echo, Evidence, Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
-from memories.vocabulary import Kind
+from memories.vocabulary import Kind, Privacy, Role, Status
 
 TERMS_TO_SEARCH = 24  # with more, reading the whole index is quicker
+LATEST = 200
 
 
 def fingerprint_of(memory: Memory, member: Member) -> Fingerprint:
@@ -48,6 +50,49 @@ def echoes(messages: Sequence[Message], fingerprint: Fingerprint) -> list[Messag
         for reply in links.replies_to(ids).select_related("text", "episode__text")
         if hasattr(reply, "episode") and fingerprint.is_echoed_in(stems_in(reply.text.body))
     ]
+
+
+def around(member: Member, some: Collection[Memory]) -> MemoryQuerySet:
+    """These, the member's latest memories, and their facts: what a search under a lock may read."""
+    theirs = Memory.objects.filter(member=member)
+    latest = theirs.order_by("-revision").values("pk")[:LATEST]
+    facts = theirs.derived().filter(kind=Kind.FACT).values("pk")
+    return Memory.objects.filter(
+        Q(pk__in=[one.pk for one in some]) | Q(pk__in=latest) | Q(pk__in=facts)
+    )
+
+
+def worded_alike(memories: MemoryQuerySet, originals: Sequence[Memory]) -> Iterator[Memory]:
+    """Those with the wording or the claim of any of the originals."""
+    memories = memories.surviving().exclude(kind=Kind.SUMMARY).with_text().order_by("first_seq")
+    for some in batched(originals):
+        claims = [one.claim_key for one in some if one.claim_key]
+        wordings = [wording_key(one) for one in some]
+        yield from memories.filter(Q(search__wording__in=wordings) | Q(claim_key__in=claims))
+
+
+def follow_something_withheld(memories: Sequence[Memory]) -> bool:
+    """Whether any is a reply that answers or repeats what a person has ruled on."""
+    replies = [one.message_id for one in memories if one.message_id and one.speaker != Role.USER]
+    return any(_answering_the_withheld(ids) or _repeating(ids) for ids in batched(replies))
+
+
+def _is_ruled_on(memory: str) -> Q:
+    ruled_on = {"status": Status.HIDDEN, "restricted_by__isnull": False, "protected": True}
+    ruled_on |= {"privacy": Privacy.SECRET}
+    return Q(**{f"{memory}__{name}": value for name, value in ruled_on.items()}, _connector=Q.OR)
+
+
+@sql.compiled
+def _answering_the_withheld(reply_ids: list[int]) -> QuerySet[Answer, int]:
+    answers = Answer.objects.filter(_is_ruled_on("message__episode"), reply__in=reply_ids)
+    return answers.values_list("pk", flat=True)[:1]
+
+
+@sql.compiled
+def _repeating(reply_ids: list[int]) -> QuerySet[Echo, int]:
+    repeats = Echo.objects.filter(_is_ruled_on("source"), reply__in=reply_ids)
+    return repeats.values_list("pk", flat=True)[:1]
 
 
 def sharing(

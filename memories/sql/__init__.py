@@ -5,6 +5,7 @@ the query in the ORM. All that is written by hand is in `statements`.
 """
 
 from memories.sql.compiling import compiled
+from memories.sql.planning import unindexed
 from memories.sql.rows import (
     Join,
     M,
@@ -31,5 +32,6 @@ __all__ = [
     "new",
     "save",
     "stored_uuid",
+    "unindexed",
     "update",
 ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from uuid import UUID
 
+from memories import sql
 from memories.backends import llm
 from memories.extraction.llm import runs
 from memories.ledger import summaries
@@ -71,8 +72,8 @@ def _write(period: Period, by_model: bool) -> None:
 def _earlier(period: Period) -> dict[Memory, set[UUID]]:
     """The period's summaries, each with its sources' ids."""
     links = SummarySource.objects.filter(
+        sql.unindexed("summary__member", period.owner.pk),
         source__message__in=period.messages,
-        summary__member=period.owner,
         summary__occurred_on__isnull=not period.is_month,
     )
     found = defaultdict(set)

@@ -5,6 +5,7 @@ Each follower points at its cause, by `veiled_by` or `restricted_by`, and is rel
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -36,14 +37,28 @@ def conceal(
     ledger: LedgerWriter, found: reach.Reach, reason: str = "", ticked: Collection[Memory] = ()
 ) -> None:
     """Hide the reach. What was `ticked` comes back with the first memory, as its followers do."""
-    chosen = {memory.pk: memory for memory in found.named if memory not in ticked}
-    for memory in chosen.values():
+    for memory in _chosen(found, ticked).values():
         if memory.status != Status.HIDDEN or memory.veiled_by_id:
             ledger.change(
                 memory, Action.HIDDEN, status=Status.HIDDEN, veiled_by_id=None, reason=reason
             )
-    for follower in [*ticked, *found.followers()]:
-        hide(ledger, follower, chosen.get(found.causes[follower.pk], found.named[0]))
+    for follower, cause in followers_with_causes(found, ticked):
+        hide(ledger, follower, cause)
+
+
+def followers_with_causes(
+    found: reach.Reach, ticked: Collection[Memory]
+) -> list[tuple[Memory, Memory]]:
+    """The ticked come last: were they hidden first, a second try would not find their followers."""
+    chosen, first = _chosen(found, ticked), found.named[:1]
+    return [
+        (one, chosen.get(found.causes[one.pk], *first)) for one in [*found.followers(), *ticked]
+    ]
+
+
+def _chosen(found: reach.Reach, ticked: Collection[Memory]) -> dict[UUID, Memory]:
+    left_out = set(ticked)
+    return {memory.pk: memory for memory in found.named if memory not in left_out}
 
 
 def hide(ledger: LedgerWriter, follower: Memory, cause: Memory) -> None:
@@ -59,7 +74,8 @@ def cover_traces(
     if cause.status not in OUT_OF_RECALL and not _is_restricted(cause):
         return
     held = {memory: memory for memory in only or ()}  # so that the caller's objects are changed
-    for follower in reach.of_memories(ledger.member, [cause]).followers():
+    found = reach.of_memories(ledger.member, [cause], among=only, with_mentions=False)
+    for follower in found.followers():
         # A rejection cannot be undone, so it takes only messages with it.
         is_spared = cause.status == Status.REJECTED and not follower.message_id
         if not is_spared and (only is None or follower in only):
@@ -68,14 +84,17 @@ def cover_traces(
 
 def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
     """Give these whatever was done to a memory that they repeat or echo."""
-    heard: frozenset[str] | None = None
-    for cause in _causes(ledger.member.pk) if memories else ():
-        heard = heard or stems_in(" ".join(memory.body for memory in memories))
+    causes = list(_causes(ledger.member.pk)) if memories else []
+    heard = [stems_in(memory.body) for memory in memories] if causes else []
+    are_linked = bool(causes) and traces.follow_something_withheld(memories)
+    for cause in causes:
         fingerprint = traces.fingerprint_of(cause, ledger.member)
-        # Finding the reach searches the member's history, so one word in common is not enough.
-        if fingerprint.is_echoed_in(heard) and (
-            len(fingerprint.telling & heard) >= fingerprint.least_telling
-            or any(memory.speaker == Role.PERSONA for memory in memories)
+        shared = max(len(fingerprint.telling & stems) for stems in heard)
+        # Finding the reach takes several searches, so one word in common is not enough.
+        if shared and (
+            are_linked
+            or shared >= fingerprint.least_telling
+            or any(map(fingerprint.is_stated_in, heard))
             or traces.one_quotes_another(cause, memories)
         ):
             cover_traces(ledger, cause, only=set(memories))

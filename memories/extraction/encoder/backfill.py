@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db.models import Q, QuerySet
 
-from memories import analysis
+from memories import analysis, sql
 from memories.backends import embedder
 from memories.extraction.encoder import judging
 from memories.language.masking import MASK
@@ -66,7 +66,7 @@ def _outdated() -> Q:
 def _next_batch(
     entries: QuerySet[SearchEntry], member: Member | None
 ) -> dict[Member, list[Memory]]:
-    entries = entries.filter(memory__member=member) if member else entries
+    entries = entries.filter(sql.unindexed("memory__member", member.pk)) if member else entries
     by_member: dict[int, list[Memory]] = defaultdict(list)
     for entry in entries.select_related("memory__text")[:BATCH]:
         by_member[entry.memory.member_id].append(entry.memory)
