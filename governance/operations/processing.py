@@ -102,7 +102,7 @@ def _advance(member: Member) -> bool:
         if backfill.embed_some(member):
             return False
     with _turn_to_read():
-        if backfill.read_some(member) and backfill.unread().filter(memory__member=member).exists():
+        if backfill.read_some(member) and backfill.read_some(member):
             return False
     if not writing.asks_the_model(member) and writing.write_some(member):
         return False

@@ -151,7 +151,7 @@ class TestComingAndGoing:
         privacies = [privacy_of(operator, words) for words in ("leucemia", "Katzen", "Leeds")]
         assert privacies == ["private", "public", "private"]
         assert operator.texts() == ["Lives in Leeds"]
-        assert not backfill.unread().exists()
+        assert not any(backfill.unread())
 
     def test_what_a_person_made_public_is_left_so(self, operator, without_encoder):
         put_back = without_encoder()
@@ -159,7 +159,7 @@ class TestComingAndGoing:
         operator.act(operator.find("leucemia", "episode"), "adjust", privacy="public")
         put_back()
         tasks.encode()
-        assert not backfill.unread().exists()
+        assert not any(backfill.unread())
         assert privacy_of(operator, "leucemia") == "public"
 
     def test_messages_that_waited_are_released_if_it_is_removed(self, operator, without_encoder):

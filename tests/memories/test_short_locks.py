@@ -6,8 +6,9 @@ import pytest
 import re2
 from django.db import connection
 
+from console.celery import app
 from memories.backends import encoder
-from memories.extraction import readers, rule_pass
+from memories.extraction import forgetting, readers, rule_pass
 from memories.ingest import intake
 from memories.privacy import reach
 from memories.recall.triggers import Matcher, Trigger
@@ -76,3 +77,56 @@ def test_two_readers_of_one_member_do_not_read_a_message_twice(bot, locked_durin
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(process, [bot.member, bot.member]))
     assert len(read) == 120
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it counts SQLite's instructions")
+class TestAsHistoryGrows:
+    """Counted, and not timed: a search of the history would take four times the instructions."""
+
+    @staticmethod
+    def growth(bot, work, *, only_locked):
+        def cost_after(messages):
+            for _ in range(messages // 80):
+                bot.say(*["the harbour was quiet", reply("It often is.")] * 40)
+            counted = []
+            sqlite = connection.connection
+            sqlite.set_progress_handler(lambda: counted.append(sqlite.in_transaction), 20)
+            try:
+                work()
+            finally:
+                sqlite.set_progress_handler(None, 0)
+            return sum(counted) if only_locked else len(counted)
+
+        cost_after(240)  # more than any search under a lock looks back
+        few, many = cost_after(0), cost_after(800)
+        assert few
+        return many / few
+
+    def test_a_turn_does_no_more_under_the_lock(self, bot):
+        bot.forget(bot.add("Keeps axolotls"), "hide")
+
+        def turn():
+            recall_id = bot.recall("what about the harbour?")["recall_id"]
+            bot.say("we walked past the harbour", reply("Lovely.", recall_id=recall_id))
+            bot.say(reply("How are your axolotls?"))
+
+        assert self.growth(bot, turn, only_locked=True) < 1.5
+
+    def test_the_sweeps_do_no_more(self, bot, settings):
+        app.loader.import_default_modules()
+        often = [
+            app.tasks[name]
+            for name, entry in settings.CELERY_BEAT_SCHEDULE.items()
+            if entry["options"]["expires"] <= 30
+        ]
+        assert self.growth(bot, lambda: [task() for task in often], only_locked=False) < 1.5
+
+
+def test_a_request_to_forget_much_is_done_in_steps_and_undone_in_one(bot, locked_during):
+    bot.say("I keep newts", *(f"newts, part {number} of the tale" for number in range(60)))
+    steps = locked_during(forgetting, "open_ledger")
+    bot.say("Forget what I said about newts")
+    assert steps == [False] * 2
+    assert bot.texts("episode") == bot.texts() == []
+    bot.act(bot.find("newts", status="hidden"), "restore")
+    assert len(bot.texts("episode")) == 62

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db.models import Q, QuerySet
 
-from memories import analysis, sql
+from memories import analysis
 from memories.backends import embedder
 from memories.extraction.encoder import judging
 from memories.language.masking import MASK
@@ -18,13 +18,17 @@ COMPARED_AT_ONCE = 2000
 WORTH_REREADING = 0.25
 
 
-def unread() -> QuerySet[SearchEntry]:
-    """What the encoder has to read, but for new messages, which are read with the rules."""
+def unread() -> list[QuerySet[SearchEntry]]:
+    """What the encoder has to read, but for new messages, which are read with the rules.
+
+    Each kind apart, since with an OR between them SQLite would read every entry.
+    """
     if not analysis.has_encoder():
-        return SearchEntry.objects.none()
-    wanted = Q(judged=False) | _outdated() if embedder.is_local() else Q(judged=False)
+        return []
     waiting = Message.objects.filter(stage=Message.Stage.RULES)
-    return SearchEntry.objects.filter(wanted).exclude(memory__message__in=waiting)
+    entries = SearchEntry.objects.exclude(memory__message__in=waiting)
+    outdated = [entries.filter(_outdated(), judged=True)] if embedder.is_local() else []
+    return [entries.filter(judged=False), *outdated]
 
 
 def unembedded() -> QuerySet[SearchEntry]:
@@ -35,7 +39,7 @@ def unembedded() -> QuerySet[SearchEntry]:
 
 def read_some(member: Member | None = None) -> bool:
     """One step. Returns whether there was anything to do."""
-    batch = _next_batch(unread(), member)
+    batch = next(filter(None, (_next_batch(entries, member) for entries in unread())), {})
     for owner, memories in batch.items():
         judgements = judging.judge(analysis.analyse([one.body for one in memories]), owner.guild)
         with open_ledger(owner, "encoder") as ledger:
@@ -66,7 +70,9 @@ def _outdated() -> Q:
 def _next_batch(
     entries: QuerySet[SearchEntry], member: Member | None
 ) -> dict[Member, list[Memory]]:
-    entries = entries.filter(sql.unindexed("memory__member", member.pk)) if member else entries
+    if member and not entries.exists():  # which is quicker to ask than the member's alone
+        return {}
+    entries = entries.filter(memory__member=member) if member else entries
     by_member: dict[int, list[Memory]] = defaultdict(list)
     for entry in entries.select_related("memory__text")[:BATCH]:
         by_member[entry.memory.member_id].append(entry.memory)
