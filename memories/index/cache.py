@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from cachetools import TTLCache
+from django.conf import settings
 from django.db import connection, transaction
 
 from memories import sql
@@ -15,7 +16,7 @@ from memories.index.arrays import Index
 from memories.models import Member
 from memories.sql import statements
 
-CACHE_BYTES = 384 * 1024 * 1024
+CACHE_BYTES = settings.INDEX_CACHE_MB * 1024 * 1024
 CACHE_SECONDS = 600
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from memories.language.lists import read_lines
 from memories.language.marks import PROPER_NAME
@@ -12,8 +13,12 @@ MOST_WORDS_OF_ITS_OWN = 3
 MESSAGES_READ, CHARACTERS_READ = 4, 600
 MOST_BORROWED = 3
 
-_openers, *_pointers = read_lines("follow_ups")
-OPENERS, POINTERS = frozenset(words(_openers)), frozenset(words(" ".join(_pointers)))
+
+@cache
+def _openers_and_pointers() -> tuple[frozenset[str], frozenset[str]]:
+    """Not on import: reading words with accents takes the word lists, which are slow to load."""
+    openers, *pointers = read_lines("follow_ups")
+    return frozenset(words(openers)), frozenset(words(" ".join(pointers)))
 
 
 def borrowed_words(text: str, window: Sequence[str]) -> list[str]:
@@ -39,5 +44,6 @@ def _is_vague(text: str) -> bool:
         1 if text.isascii() else 2  # other languages' little words are not stopwords
     ):
         return False
-    leans = said[0] in OPENERS or not POINTERS.isdisjoint(said)
+    openers, pointers = _openers_and_pointers()
+    leans = said[0] in openers or not pointers.isdisjoint(said)
     return leans and not PROPER_NAME.search(text)

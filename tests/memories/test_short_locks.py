@@ -128,5 +128,5 @@ def test_a_request_to_forget_much_is_done_in_steps_and_undone_in_one(bot, locked
     bot.say("Forget what I said about newts")
     assert steps == [False] * 2
     assert bot.texts("episode") == bot.texts() == []
-    bot.act(bot.find("newts", status="hidden"), "restore")
+    bot.act(bot.find("newts", status="hidden"), "unhide")
     assert len(bot.texts("episode")) == 62

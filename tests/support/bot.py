@@ -1,10 +1,12 @@
 """A bot's side of the API, for tests to tell their stories with."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from uuid import uuid4
 
 from django.apps import apps
 from django.test import Client
+from django.test.client import ClientHandler
 
 DM = {"id": "dm-1", "kind": "dm"}
 PUBLIC = {"id": "lounge", "kind": "public"}
@@ -41,6 +43,7 @@ class Bot:
     def request(self, method, path, data):
         """The status and the JSON."""
         client = Client(headers={"Authorization": f"Bearer {self.key}"})
+        client.handler = _handler()
         as_json = {"content_type": "application/json"} if method in ("post", "patch") else {}
         where = {"data": data, **as_json} if as_json else {"query_params": data}
         response = getattr(client, method)(f"/api/v1{path}", **where)
@@ -100,6 +103,12 @@ class Bot:
 
     def inspect(self, memory, view="compact", **query):
         return self.get(f"/memories/{memory['id']}", view=view, **query)
+
+
+@cache
+def _handler():
+    """Shared, since each would build the chain of middleware again."""
+    return ClientHandler(enforce_csrf_checks=False)
 
 
 def reply(text, **fields):

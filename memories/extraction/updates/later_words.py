@@ -6,7 +6,7 @@ A link ends nothing. Recall gives the memory with these words after it, and its 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 import regex
 from django.db.models import Q, QuerySet
@@ -33,7 +33,6 @@ ENDING = regex.compile(
 CONTRARY = regex.compile(
     r"\b(?:(?<!(?:right|just|years|months) )now|not|no|dont|cant|never|actually|again|instead)\b"
 )
-NO_SUBJECT = frozenset(terms(" ".join(entries("endings")))) | frozenset(stems(DATE_WORDS))
 WORK, HOUSEHOLD = ("user.employer", "user.job"), ("user.partner", "user.people", "user.pets")
 # The news that bears on a slot even where it has none of the fact's words.
 SLOTS_OF_NEWS = {"moved": (slots.HOME,), "split": ("user.partner",), "job": WORK}
@@ -62,11 +61,11 @@ class Passage:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text)) - NO_SUBJECT
+        return frozenset(terms(self.text)) - _no_subject()
 
     @cached_property
     def own_terms(self) -> frozenset[str]:
-        return frozenset(terms(self.own)) - NO_SUBJECT
+        return frozenset(terms(self.own)) - _no_subject()
 
     @cached_property
     def says_it_ended(self) -> bool:
@@ -180,7 +179,7 @@ def _standing(at: datetime) -> MemoryQuerySet:
 
 
 def _is_changed(memory: Memory, passage: Passage, wanted: set[str]) -> bool:
-    held = set(terms(memory.body)) - NO_SUBJECT
+    held = set(terms(memory.body)) - _no_subject()
     shared = held & passage.own_terms
     if memory.slot == slots.BOUNDARIES or relations.differ(_roles(memory), _roles_in(passage.own)):
         return False
@@ -257,6 +256,12 @@ def _burst_before(message: Message, earlier: Sequence[Message]) -> list[Message]
             break
         burst.insert(0, one)
     return burst[:-1]
+
+
+@cache
+def _no_subject() -> frozenset[str]:
+    """Not on import: reading words with accents takes the word lists, which are slow to load."""
+    return frozenset(terms(" ".join(entries("endings")))) | frozenset(stems(DATE_WORDS))
 
 
 def _names(memory: Memory) -> list[str]:
