@@ -6,9 +6,12 @@ Figures go to standard output as Markdown. The exit status is 1 if a target was 
 import argparse
 import signal
 import sys
+from itertools import product
+from pathlib import Path
 
 from benchmarks.scale import chatter, embedded, growth, importing, load, report, slow_model
 from benchmarks.servers import on_postgresql, on_sqlite
+from benchmarks.service import ROOT
 
 PARTS = ["growth", "embedded", "import", "load", "slow-model"]
 
@@ -23,6 +26,7 @@ def read_arguments() -> argparse.Namespace:
     add("--embedded-members", type=int, default=5000)
     add("--imports", nargs="+", type=int, default=[5000, 50_000], help="messages, rising")
     add("--seconds", type=float, default=30, help="of load, on each database")
+    add("--beside", type=Path, help="a checkout of another version, to put under the same load")
     arguments = parser.parse_args()
     least = arguments.members * chatter.SITTING
     if arguments.sizes != sorted(arguments.sizes) or not 0 < least <= arguments.sizes[0]:
@@ -44,8 +48,9 @@ def main() -> None:
         with on_postgresql() as service:
             importing.measure(service, sizes=asked.imports)
     if "load" in asked.only:
-        for installation in (on_postgresql, on_sqlite):
-            with installation() as service:
+        checkouts = [ROOT, *filter(None, [asked.beside])]
+        for installation, checkout in product((on_postgresql, on_sqlite), checkouts):
+            with installation(checkout) as service:
                 load.measure(service, seconds=asked.seconds)
     if "slow-model" in asked.only:
         with on_postgresql() as service:

@@ -5,6 +5,7 @@ step of the undoing can ask again under its lock.
 """
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID, uuid5
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -50,7 +51,7 @@ class Batch:
         return self._standing().filter(self._changed())
 
     def preview(self) -> dict[str, int]:
-        going = self.memories().filter(guild=self.guild)
+        going = self.memories().filter(self._near(), guild=self.guild)
         messages = self.messages().filter(member__guild=self.guild)
         return self._counts(going, messages, self._returning())
 
@@ -67,7 +68,8 @@ class Batch:
         self, memories: MemoryQuerySet, messages: QuerySet[Message], restored: MemoryQuerySet
     ) -> dict[str, int]:
         message_count = messages.count()
-        kept = self._kept().filter(guild=self.guild).exclude(predecessors__message__batch=self.id)
+        kept = self._kept().filter(self._near(), guild=self.guild)
+        kept = kept.exclude(predecessors__message__batch=self.id)
         paused = [rows.filter(member__paused=True) for rows in (memories, messages)]
         return {
             "removed": memories.count() + message_count,
@@ -86,9 +88,24 @@ class Batch:
         )
         ended = Q(kind=Kind.FACT, superseded_by=None) & Exists(retraction)
         goes = Exists(self.memories().filter(pk=OuterRef("pk")))
-        staying = self._standing().derived().filter(~goes, guild=self.guild)
+        theirs = Message.objects.filter(batch=self.id).values("member")
+        over = Memory.objects.derived().filter(kind=Kind.FACT, status=Status.SUPERSEDED)
+        near = self._near(
+            Memory.objects.filter(superseded_by__in=self._near_ids()).values("pk"),
+            over.filter(member__in=theirs).values("pk"),
+        )
+        staying = self._standing().derived().filter(near, ~goes, guild=self.guild)
         reached = self._changed() | supported | (Q(status=Status.SUPERSEDED) & (replaced | ended))
         return staying.filter(reached, ~_touched_by(self.undoing))
+
+    def _near(self, *more: QuerySet[Any, Any]) -> Q:
+        """Of a memory: the batch may bear on it. Without this, a count judges all the guild's."""
+        return Q(pk__in=self._near_ids().union(*more))
+
+    def _near_ids(self) -> QuerySet[Any, Any]:
+        quoting = Evidence.objects.filter(message__batch=self.id).values("memory")
+        episodes = Memory.objects.filter(message__batch=self.id).values("pk")
+        return Event.objects.filter(batch=self.id).values("memory").union(quoting, episodes)
 
     def _standing(self) -> MemoryQuerySet:
         surviving = Memory.objects.surviving()

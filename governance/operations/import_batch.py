@@ -5,6 +5,7 @@ that brought such a row leaves it, and it goes when the last import that holds i
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -35,7 +36,8 @@ class ImportBatch(Batch):
     def _counts(
         self, memories: MemoryQuerySet, messages: QuerySet[Message], restored: MemoryQuerySet
     ) -> dict[str, int]:
-        staying, is_held = self._kept().filter(guild=self.guild), self._held("memory")
+        staying = self._kept().filter(self._near(), guild=self.guild)
+        is_held = self._held("memory")
         kept = staying.filter(~is_held).exclude(predecessors__message__batch=self.id)
         brought = Message.objects.filter(member__guild=self.guild, batch=self.id)
         held = brought.filter(self._held("message")).exclude(text__salt="")
@@ -43,6 +45,9 @@ class ImportBatch(Batch):
         # A summary follows its sources, and is written again from those that are left.
         memories, restored = (rows.exclude(kind=Kind.SUMMARY) for rows in (memories, restored))
         return super()._counts(memories, messages, restored) | counts
+
+    def _near_ids(self) -> QuerySet[Any, Any]:
+        return super()._near_ids().union(SkippedRow.objects.filter(job=self.id).values("memory"))
 
     def _bears_a_decision(self) -> Q:
         return super()._bears_a_decision() | self._held("message")

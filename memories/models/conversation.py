@@ -59,6 +59,7 @@ class Message(OftenRead):
             models.Index(fields=["room", "sent_at"], name="message_room"),
             models.Index(fields=["stage", "member"], name="message_stage"),
             when_set("recall_id", name="message_recall"),
+            when_set("batch", name="message_batch"),
             when_set("abandoned_at", name="message_abandoned"),
         ]
 

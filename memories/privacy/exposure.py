@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from django.db.models import QuerySet, TextChoices
+from django.db.models import TextChoices
 
 from memories.index import Disclosure
-from memories.models import Tombstone
 from memories.models.memory import Traits
 from memories.policy import Policy
 from memories.scope import Scope
-from memories.sql import compiled, fetch, statements
+from memories.sql import fetch, statements
 from memories.vocabulary import SHARED_HISTORY, Kind, Privacy, RoomKind, RoomMode, Status
 
 
@@ -92,13 +91,8 @@ class Audience(NamedTuple):
             policy=policy.model_copy(update=NOTHING_PRIVATE) if scope.public_only else policy,
             member_id=scope.member.pk,
             public_rooms=frozenset(row[0] for row in public_rooms),
-            has_blocks=bool(_a_block_of(scope.member.pk or 0)),
+            has_blocks=scope.member.has_blocks,
         )
-
-
-@compiled
-def _a_block_of(member_id: int) -> QuerySet[Tombstone, int]:
-    return Tombstone.objects.filter(member=member_id, until=None).values_list("pk", flat=True)[:1]
 
 
 def withheld_because(

@@ -62,6 +62,9 @@ SCOPE_SOURCE = f"""{_GUILD}
     LEFT JOIN memories_room r ON r.guild_id = g.id AND r.key = %s
     LEFT JOIN memories_text t ON t.id = u.name_id
     LEFT JOIN memories_relationship x ON x.member_id = u.id AND x.persona_id = p.id
+    LEFT JOIN memories_tombstone b ON b.id = (
+        SELECT MIN(id) FROM memories_tombstone WHERE member_id = u.id AND until IS NULL
+    )
     WHERE g.key = %s
 """
 PUBLIC_ROOMS = """
