@@ -8,16 +8,7 @@ from django.db import transaction
 
 from memories import policy
 from memories.inputs import RoomRef, ScopeRef
-from memories.models import (
-    Guild,
-    Installation,
-    Member,
-    Persona,
-    Relationship,
-    Room,
-    Text,
-    Tombstone,
-)
+from memories.models import Guild, Installation, Member, Persona, Relationship, Room, Text
 from memories.rooms import names
 from memories.sql import Join, M, find, statements
 from memories.vocabulary import RoomKind, RoomMode
@@ -28,7 +19,6 @@ NAMED_MEMBER = Join(statements.MEMBER_SOURCE, u=Member, t=Text)
 WHOLE_SCOPE = Join(
     statements.SCOPE_SOURCE,
     g=Guild, i=Installation, o=Member, u=Member, p=Persona, r=Room, t=Text, x=Relationship,
-    b=Tombstone,
 )  # fmt: skip
 
 
@@ -72,13 +62,11 @@ class Scope:
 
 def resolve(ref: ScopeRef) -> Scope:
     """One statement, unless something in it is new or has been renamed."""
-    keys = [ref.user, ref.persona, ref.room.id, ref.guild]
-    *known, name, relationship, block = WHOLE_SCOPE.first(keys)
+    *known, name, relationship = WHOLE_SCOPE.first([ref.user, ref.persona, ref.room.id, ref.guild])
     if not all(known):
         return _create(ref)
     guild, installation, owner, member, persona, room = known
     member.guild, member.name = _with_policy(guild, installation, owner), name
-    member.has_blocks = bool(block)
     relationship = relationship or Relationship(member_id=member.pk, persona_id=persona.pk)
     persona, room = _renamed(persona, ref.persona_name), _as_reported(room, ref.room)
     return Scope(member, persona, room, ref.user_name or "", known_relationship=relationship)

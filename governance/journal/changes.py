@@ -64,4 +64,5 @@ def _described(ledger: LedgerWriter, change: Change) -> dict[str, Any] | None:
     if change.action == Action.EDITED and change.bodies:
         former, body = change.bodies
         noted["edit"] = {"lengths": [len(former), len(body)], "kept": rewording.kept(former, body)}
+        noted["edit"]["takes_back"] = rewording.takes_back(former, body)
     return {"memory": str(change.memory_id), **noted} if noted else None

@@ -1,4 +1,7 @@
-"""Masking what is blocked, and was said in other words in more text than a request compares."""
+"""Masking what is blocked, and was said in other words in more text than a request compares.
+
+Until then such a message and its replies are marked `may_be_blocked`, and reach no prompt.
+"""
 
 from collections.abc import Mapping
 
@@ -14,12 +17,11 @@ from memories.vocabulary import Action, Role
 
 def mask(member: Member, unread: Mapping[Message, Analysis]) -> bool:
     """Whether any of them said something blocked. Call it outside locks."""
-    laid, found = blocks.of(member), {}
-    for message, said in unread.items():
-        # What was stored before a block was in its preview, and stays if it was not ticked.
-        earlier = [block for at, block in laid if at <= message.received_at]
-        if message.role == Role.USER and (spans := blocks.spans_in(said, earlier)):
-            found[message] = masking.mask(said.text, spans)
+    held = [one for one in unread if hasattr(one, "episode") and one.episode.may_be_blocked]
+    laid, found = blocks.of(member) if held else [], {}
+    for message in held:
+        if message.role == Role.USER and (spans := blocks.spans_in(unread[message], laid)):
+            found[message] = masking.mask(message.text.body, spans)
     if not found:
         return False
     with open_ledger(member, "block") as ledger:

@@ -88,6 +88,14 @@ def prepare(message: Message, forgetting: Forgetting) -> Forgetting:
     return replace(forgetting, meant=meant, planned=planned, planned_at=now)
 
 
+def call_off(ledger: LedgerWriter, forgetting: Forgetting) -> None:
+    """Bring back what `prepare` hid, for a request that has been edited or deleted since."""
+    planned = forgetting.planned
+    theirs = Memory.objects.filter(veiled_by__in=planned.named if planned else [])
+    early = theirs.filter(status=Status.HIDDEN).exclude(veiled_by__status=Status.HIDDEN)
+    suppression.release(ledger, list(early.with_text().order_by("first_seq")))
+
+
 def note_on(text: str, scope: Scope) -> str:
     """For the recall that comes before the request is stored, so that the reply can be truthful."""
     if scope.stores_nothing or scope.room.mode == RoomMode.ROLEPLAY:
@@ -113,10 +121,8 @@ def carry_out(admission: Admission, message: Message, forgetting: Forgetting) ->
         if planned:
             _conceal(ledger, planned)
             suppression.cover_arrivals(ledger, list(arrived.with_text()))
-        is_new = arrived.exists()
-        left = (
-            [one for one in _meant(message, forgetting) if one.first_seq > length] if is_new else []
-        )
+        now = _meant(message, forgetting) if arrived.exists() else []
+        left = [one for one in now if one.first_seq > length]
     else:
         left = _meant(message, forgetting)
     meant = [*forgetting.meant, *left]

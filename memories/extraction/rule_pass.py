@@ -113,12 +113,9 @@ def _with_the_interpreter() -> AbstractContextManager[object]:
 
 
 def _prepared(reading: Reading) -> Reading:
-    wanted = reading.to_forget
-    return (
-        replace(reading, to_forget=forgetting.prepare(reading.message, wanted))
-        if wanted
-        else reading
-    )
+    if not reading.to_forget:
+        return reading
+    return replace(reading, to_forget=forgetting.prepare(reading.message, reading.to_forget))
 
 
 def _read(messages: list[Message], judgements: Sequence[Judgement]) -> list[Reading]:
@@ -182,6 +179,9 @@ def _write(
         # Another worker may have done them meanwhile, and an edit may have changed them.
         unchanged = set(_still_waiting(ids))
         ours = [one for one in readings if (one.message.pk, one.message.text_id) in unchanged]
+        for one in readings:
+            if one.to_forget and (one.message.pk, one.message.text_id) not in unchanged:
+                forgetting.call_off(ledger, one.to_forget)
         admission, by_stage = Admission(ledger), defaultdict(list)
         # An edited message is read again, and its earlier links were to other words.
         if ours and (stale := _links_from([one.message.pk for one in ours])):

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from memories import sql
-from memories.analysis import Analysis
+from memories.analysis import Analysis, has_encoder
 from memories.language.masking import Span
 from memories.links import Echoed
 from memories.models import Event, Memory, Message, RecallLog
@@ -33,6 +33,7 @@ class Checked:
     findings: Sequence[presend.Finding] = ()  # of the pre-send check, against a reply
     echoed: Sequence[Echoed] = ()
     masked: Sequence[Span] = ()  # where it says what was blocked or erased
+    may_be_blocked: bool = False  # it is left to the worker to compare by meaning
 
 
 class Checker:
@@ -48,7 +49,10 @@ class Checker:
         said = Analysis(text).complete()
         if role == Role.USER:
             self._said.append((text, at))
-            return Checked(said, masked=self._blocked_in(said))
+            self._characters_left -= len(text)
+            if self._characters_left < 0:
+                return Checked(said, may_be_blocked=bool(self._blocks) and has_encoder())
+            return Checked(said, masked=blocks.spans_in(said, self._blocks))
         for line in self._said:
             self._presend.hear(*line)
         self._asked, self._said = " ".join(one for one, _ in self._said) or self._asked, []
@@ -72,11 +76,7 @@ class Checker:
 
     @cached_property
     def _blocks(self) -> Sequence[blocks.Sealed]:
-        return [block for _, block in blocks.of(self.scope.member)]
-
-    def _blocked_in(self, said: Analysis) -> list[Span]:
-        self._characters_left -= len(said.text)
-        return blocks.spans_in(said, self._blocks) if self._characters_left >= 0 else []
+        return blocks.of(self.scope.member)
 
     def _with_what_it_was_given(self, checked: Checked, receipt: RecallLog) -> Checked:
         ids = [UUID(pk) for pk, _ in receipt.given]

@@ -212,12 +212,20 @@ def _store(ledger: LedgerWriter, scope: Scope, decided: list[Decided]) -> int:
     )
     _link(scope, decided)
     follow_up(ledger, [(m, one.decision) for m, one in zip(episodes, recalled, strict=True)])
-    new = set(messages)
+    new, held = set(messages), dict[Message, UUID]()
     for episode, one in zip(episodes, recalled, strict=True):
         earlier = [m for m in one.answered if m.pk and m not in new and m.member_id == member.pk]
         suppression.cover_reply(ledger, episode, earlier)
+        answers_one = any(m.pk and m in held for m in one.answered) or any(map(_is_held, earlier))
+        if one.arrival.checked.may_be_blocked or answers_one:
+            held[one.message] = episode.pk
+    ledger.touch(list(held.values()), may_be_blocked=True)
     _note_activity(ledger, scope, episodes, messages[-1].sent_at)
     return len(episodes)
+
+
+def _is_held(message: Message) -> bool:
+    return hasattr(message, "episode") and message.episode.may_be_blocked
 
 
 def _link(scope: Scope, decided: list[Decided]) -> None:

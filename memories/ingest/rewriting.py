@@ -6,6 +6,7 @@ from memories import dispatch, links
 from memories.ingest.checks import Checked
 from memories.ingest.exchange import Exchange, episode_fields, follow_up
 from memories.inputs import MAX_ID
+from memories.language import rewording
 from memories.ledger.writer import LedgerWriter, Quote, open_ledger
 from memories.models import Answer, Memory, Message, Review
 from memories.privacy import reach
@@ -14,11 +15,13 @@ from memories.writeback import admission, restriction, slots, suppression, withd
 from memories.writeback.screening import Decision, Screen
 
 
-def reach_of(message: Message, text: str) -> reach.Reach:
+def reach_of(message: Message, text: str, *, takes_back: bool | None = None) -> reach.Reach:
     """What giving the message this text takes back, of its member's."""
     lost = withdrawal.requote(message, text)[1]
     own = [quote for quote in lost if quote.memory.member_id == message.member_id]
-    return reach.of_edit(message.member, message, text, own)
+    if takes_back is None:
+        takes_back = rewording.takes_back(message.text.body, text)
+    return reach.of_edit(message.member, message, text, own, takes_back=takes_back)
 
 
 def replace_text(ledger: LedgerWriter, message: Message, text: str) -> None:

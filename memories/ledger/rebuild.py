@@ -11,6 +11,7 @@ from memories.vocabulary import Status
 
 COLUMNS = [column.name for column in Memory._meta.concrete_fields if not column.primary_key]
 COLUMNS.remove("unjudged")  # work still to be done, which no event records
+COLUMNS.remove("may_be_blocked")
 
 
 def rebuild(member: Member) -> int:

@@ -15,7 +15,7 @@ from memories.models import Event, Member, Memory
 
 # The columns that do not come from `set`: identity, cache bookkeeping and digests of the text.
 UNLOGGED = {"id", "guild_id", "member_id", "created_at", "first_seq", "seq", "revision"}
-FROM_TEXT = {"slot_key", "claim_key", "unjudged"}
+FROM_TEXT = {"slot_key", "claim_key", "unjudged", "may_be_blocked"}
 LOGGED = {
     column.attname: column
     for column in Memory._meta.concrete_fields

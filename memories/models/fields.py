@@ -3,6 +3,8 @@ from typing import Any
 from django.db import models
 from django.db.models.fields.related_lookups import RelatedIsNull
 
+from memories.batching import batched
+
 
 class TermsField(models.TextField):
     """Term ids, separated by spaces."""
@@ -35,7 +37,8 @@ class HasAny(models.Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, _ = self.process_lhs(compiler, connection)
         tests = [f"instr(' ' || {column} || ' ', ' ' || %s || ' ')" for _ in self.rhs]
-        return f"({' OR '.join(tests) or 0})", self.rhs
+        groups = [f"({' OR '.join(some)})" for some in batched(tests, 100)]  # SQLite limits depth
+        return f"({' OR '.join(groups) or 0})", self.rhs
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, _ = self.process_lhs(compiler, connection)

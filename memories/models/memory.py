@@ -136,6 +136,7 @@ class Memory(OftenRead):
     slot_key = models.BigIntegerField(null=True)
     claim_key = models.BigIntegerField(null=True)
     unjudged = models.BooleanField(default=False)  # a new message that the encoder has yet to read
+    may_be_blocked = models.BooleanField(default=False)  # until then: see `extraction.blocked`
 
     objects = MemoryQuerySet.as_manager()
 
@@ -279,6 +280,7 @@ class Traits(NamedTuple):
     min_trust: float
     fiction: bool
     unjudged: bool = False
+    may_be_blocked: bool = False
 
     @classmethod
     def of(cls, memory: Memory) -> "Traits":

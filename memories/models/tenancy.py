@@ -93,10 +93,6 @@ class Member(OftenRead):
     def is_guild_owner(self) -> bool:
         return self.key == GUILD_OWNER
 
-    @cached_property
-    def has_blocks(self) -> bool:
-        return bool(self.pk) and self.tombstones.filter(until=None).exists()
-
     @property
     def zone(self) -> ZoneInfo | None:
         """Without one, each message's own offset stands for it."""

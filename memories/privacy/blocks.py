@@ -6,7 +6,6 @@ lies of each of many planes, drawn from the member's tombstone key. Without the 
 
 import hashlib
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from uuid import UUID
 
 import numpy as np
@@ -38,10 +37,9 @@ def sketches(member: Member, memories: Collection[Memory]) -> dict[UUID, list[st
     return found
 
 
-def of(member: Member) -> list[tuple[datetime, Sealed]]:
-    """The member's blocks that have a sketch, each with the time when it was laid."""
-    stones = Tombstones(member).sealed
-    return [(stone.created_at, one) for stone, one in stones if one.meanings and not stone.until]
+def of(member: Member) -> list[Sealed]:
+    """The member's blocks that have a sketch."""
+    return [one for one in Tombstones(member).blocks if one.meanings]
 
 
 def spans_in(said: Analysis, blocks: Sequence[Sealed]) -> list[Span]:

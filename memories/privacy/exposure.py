@@ -65,7 +65,6 @@ class Audience(NamedTuple):
     policy: Policy
     member_id: int | None = None
     public_rooms: frozenset[int] = frozenset()  # only where the whole guild's talk is shared
-    has_blocks: bool = False  # which a message that is not yet judged may break
 
     @property
     def hears_the_room(self) -> bool:
@@ -91,7 +90,6 @@ class Audience(NamedTuple):
             policy=policy.model_copy(update=NOTHING_PRIVATE) if scope.public_only else policy,
             member_id=scope.member.pk,
             public_rooms=frozenset(row[0] for row in public_rooms),
-            has_blocks=scope.member.has_blocks,
         )
 
 
@@ -122,6 +120,8 @@ def withheld_because(
             return Withheld.UNJUDGED
     if traits.privacy == Privacy.SECRET:
         return Withheld.SECRET
+    if traits.may_be_blocked:
+        return Withheld.UNJUDGED
     if in_window and said_here:
         return None
     if traits.privacy == Privacy.PRIVATE and not _private_enough(audience, said_here):
@@ -133,7 +133,7 @@ def withheld_because(
     # After the rest, so that the pre-send check still guards what is private.
     if audience.roleplay and not guild_owner and _is_real_life(traits, audience):
         return Withheld.REAL_LIFE
-    return Withheld.UNJUDGED if traits.unjudged and (audience.has_blocks or not is_here) else None
+    return Withheld.UNJUDGED if traits.unjudged and not is_here else None
 
 
 def kept_from_others(traits: Traits, disclosure: Disclosure) -> Withheld | None:

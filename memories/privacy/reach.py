@@ -12,7 +12,7 @@ from uuid import UUID
 
 from memories import links, sql
 from memories.batching import batched
-from memories.language import masking, rewording, wording
+from memories.language import masking, wording
 from memories.language.masking import Span
 from memories.language.terms import terms
 from memories.models import Answer, Echo, Evidence, Member, Memory, Message
@@ -148,7 +148,9 @@ def of_messages(member: Member, messages: Sequence[Message], *, replies: bool = 
     return _finish(reach)
 
 
-def of_edit(member: Member, message: Message, text: str, lost: Sequence[Evidence]) -> Reach:
+def of_edit(
+    member: Member, message: Message, text: str, lost: Sequence[Evidence], *, takes_back: bool
+) -> Reach:
     """For giving a message new text, in which the `lost` quotes no longer stand."""
     reach = Reach(member, [message.episode] if hasattr(message, "episode") else [])
     _take_earlier_versions(reach)
@@ -156,7 +158,7 @@ def of_edit(member: Member, message: Message, text: str, lost: Sequence[Evidence
     _mark_sources_and_echoes(reach, reach.groundless)
     _mark_echoes(reach, [message], _taken_back(member, message, still_said=text), None)
     edited = echoes.left_of_episodes({message: text})
-    if message.role == Role.USER and rewording.takes_back(message.text.body, text):
+    if message.role == Role.USER and takes_back:
         _mark_linked_replies(reach, edited)
     else:
         _mark_linked_echoes(reach, dict.fromkeys(reach.whole.values(), "") | edited)

@@ -85,7 +85,10 @@ def _is_ruled_on(memory: str) -> Q:
 
 @sql.compiled
 def _answering_the_withheld(reply_ids: list[int]) -> QuerySet[Answer, int]:
-    answers = Answer.objects.filter(_is_ruled_on("message__episode"), reply__in=reply_ids)
+    withheld = _is_ruled_on("message__episode") | _is_ruled_on("message__citations__memory")
+    # One that is out of recall already is not hidden with what it states.
+    withheld |= Q(message__episode__status__in=[one for one in Status if one != Status.ACTIVE])
+    answers = Answer.objects.filter(withheld, reply__in=reply_ids)
     return answers.values_list("pk", flat=True)[:1]
 
 

@@ -33,7 +33,7 @@ MEMORY_OUTSIDE_ERASURES = _outside_erasures("m", "stated_at", "m.guild_id")
 MESSAGE_OUTSIDE_ERASURES = _outside_erasures("g", "sent_at", "u.guild_id")
 # The fields of `Traits`, in order.
 TRAIT_COLUMNS = """m.kind, m.status, m.privacy, m.persona_id, m.room_id, m.min_closeness,
-    m.min_trust, m.fiction, m.unjudged"""
+    m.min_trust, m.fiction, m.unjudged, m.may_be_blocked"""
 # For a memory `m` and its message `g`. Empty for a memory that quotes no message.
 SAID_IN = """COALESCE(g.room_kind, (
     SELECT q.room_kind FROM memories_evidence e JOIN memories_message q ON q.id = e.message_id
@@ -62,9 +62,6 @@ SCOPE_SOURCE = f"""{_GUILD}
     LEFT JOIN memories_room r ON r.guild_id = g.id AND r.key = %s
     LEFT JOIN memories_text t ON t.id = u.name_id
     LEFT JOIN memories_relationship x ON x.member_id = u.id AND x.persona_id = p.id
-    LEFT JOIN memories_tombstone b ON b.id = (
-        SELECT MIN(id) FROM memories_tombstone WHERE member_id = u.id AND until IS NULL
-    )
     WHERE g.key = %s
 """
 PUBLIC_ROOMS = """

@@ -57,13 +57,22 @@ def _date_without(plan: Memory, gone: Message) -> dict[str, Any]:
     """If the message moved the plan, the date that it was last given otherwise."""
     if plan.due_at is None:
         return {}
-    cited = set(plan.evidence.values_list("message", flat=True)) - {gone.pk}
-    for event in plan.events.exclude(action=Action.UNSUPPORTED).order_by("-seq"):
-        changes, by = event.data["set"], {quote[0] for quote in event.data.get("cite", ())}
-        if event.action == Action.CREATED or ("due_at" in changes and by <= cited):
-            due_at = changes.get("due_at") and datetime.fromisoformat(changes["due_at"])
-            return {} if due_at == plan.due_at else {"due_at": due_at}
-    return {}
+    dates: list[tuple[str | None, set[int]]] = []  # each with the messages that moved it there
+    for event in plan.events.order_by("seq"):
+        cited = {quote[0] for quote in event.data.get("cite", ())}
+        uncited = set(event.data.get("uncite", ()))
+        if event.action == Action.UNSUPPORTED:
+            dates = [(date, by) for date, by in dates if by.isdisjoint(uncited)]
+        elif event.action == Action.CREATED:
+            dates.append((event.data["set"].get("due_at"), set()))
+        elif "due_at" in event.data["set"]:
+            dates.append((event.data["set"]["due_at"], cited))
+        else:  # a corrected message's quotes pass to the one that takes its place
+            dates = [(date, cited if by & uncited else by) for date, by in dates]
+    if gone.pk not in dates[-1][1]:
+        return {}
+    former = [date for date, by in dates if gone.pk not in by][-1]
+    return {"due_at": datetime.fromisoformat(former) if former else None}
 
 
 def replaced_by(groundless: Sequence[Memory]) -> list[Memory]:

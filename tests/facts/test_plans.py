@@ -66,6 +66,9 @@ def test_deleting_what_moved_a_plan_moves_it_back(bot, deleted):
     for days in (20, 25):
         day = timezone.now().date() + timedelta(days=days)
         bot.say(said(f"the interview got moved to {day.day} {day:%B}", id=str(days)))
+    moved = bot.find(f"{day.day} {day:%B}", "episode")
+    bot.act(moved, "correct", text=f"{moved['text']}. Wish me luck.")
+    bot.post("/process")
     bot.post("/messages/delete", id=str(deleted[0]))
     assert days_left() == deleted[1]
     bot.post("/messages/delete", id=str(deleted[1]))

@@ -44,14 +44,16 @@ def test_only_the_clause_goes_and_the_replys_echo_of_it(blocked):
 class TestInALongBatch:
     LONG = "The harbour was quiet that morning. " * 20
 
-    def test_it_is_stored_without_the_encoder_and_not_recalled_until_it_is_read(self, blocked):
-        with patch.object(encoder, "encode") as encode:
-            blocked.send(f"{self.LONG}Tengo un perro.")
-        encode.assert_not_called()
-        assert blocked.recall("perro harbour", limit=5)["items"] == []
+    def test_the_request_does_not_encode_it_and_no_prompt_gets_it_meanwhile(self, blocked):
+        with patch.object(encoder, "encode", wraps=encoder.encode) as encode:
+            blocked.send("toco el oboe", f"{self.LONG}Tengo un perro.", reply("¡Un perro!"))
+            blocked.send(reply("Qué bonito perro."))
+        assert [call.args for call in encode.call_args_list] == [(["toco el oboe"],)]
+        prompt = blocked.prompt("perro oboe")
+        assert ("perro" in prompt, "oboe" in prompt) == (False, True)
         blocked.post("/process")
-        [item] = blocked.recall("perro harbour", limit=5)["items"]
-        assert item["text"] == f"{self.LONG}[erased]."
+        prompt = blocked.prompt("perro harbour")
+        assert ("perro" in prompt, "morning. [erased]." in prompt) == (False, True)
 
     def test_it_loses_what_a_short_one_would(self, blocked):
         answer = reply("¡Un perro! El oboe es precioso.")

@@ -153,3 +153,12 @@ class TestIdsThatEachRoomNumbersApart:
         both.post("/messages/delete", id="1", room=GROUP["id"])
         both.post("/messages/delete", 422, id="1", room=...)
         assert both.texts() == ["Keeps newts"]
+
+
+def test_a_late_reply_follows_a_hidden_fact_whose_message_is_outdated(bot):
+    at = timezone.now() - timedelta(minutes=3)
+    bot.say(said("I live in Leeds. I work at Zorblax Quantum Bakery", at))
+    bot.say(said("I moved to York", at + timedelta(seconds=60)))
+    bot.forget(bot.find("Zorblax"), "hide")
+    bot.say(reply("Zorblax sounds like a fun place.", sent_at=str(at + timedelta(seconds=5))))
+    assert "Zorblax" not in bot.prompt("Zorblax fun place")

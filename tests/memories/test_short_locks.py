@@ -130,3 +130,18 @@ def test_a_request_to_forget_much_is_done_in_steps_and_undone_in_one(bot, locked
     assert bot.texts("episode") == bot.texts() == []
     bot.act(bot.find("newts", status="hidden"), "unhide")
     assert len(bot.texts("episode")) == 62
+
+
+def test_a_request_that_is_edited_between_its_steps_hides_nothing(bot, monkeypatch):
+    bot.say("I keep newts", *(f"newts, part {number} of the tale" for number in range(40)))
+    prepare = forgetting.prepare
+
+    def prepare_and_edit(*arguments):
+        prepared = prepare(*arguments)
+        assert bot.memories(status="hidden", kind="episode")
+        bot.post("/messages/edit", id="asking", text="lovely weather today")
+        return prepared
+
+    monkeypatch.setattr(forgetting, "prepare", prepare_and_edit)
+    bot.say({"id": "asking", "text": "Forget what I said about newts"})
+    assert bot.memories(status="hidden", kind="episode") == []

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from memories.language.terms import term_ids, terms
-from memories.models import SearchEntry, Tombstone
+from memories.models import Memory, SearchEntry, Tombstone
 from memories.privacy import tombstones
 from memories.privacy.fingerprints import stems_in
 from tests.support.bot import reply, said
@@ -115,3 +115,10 @@ def test_terms_of_an_earlier_analyser_are_made_again_on_upgrade(bot):
 
     assert list(SearchEntry.objects.order_by("pk").values_list("terms", "analyser")) == current
     assert ledger_breaks() == []
+
+
+def test_a_memory_is_found_by_any_of_thousands_of_terms(bot):
+    bot.send("the heron came back", "the train was late")
+    wanted = [*range(3000), *term_ids(["heron"])]
+    found = Memory.objects.filter(search__terms__has_any=wanted)
+    assert [one.body for one in found] == ["the heron came back"]

@@ -241,6 +241,17 @@ def test_a_revoked_key_stays_revoked(bot, operator, backup):
     operator.post("/recall", expect=200, text="hello")
 
 
+@pytest.mark.parametrize(
+    ("edited", "stays"), [("my landlord evicted me", True), ("nice weather for me", False)]
+)
+def test_an_edit_reaches_the_replies_that_it_did_before(bot, backup, edited, stays):
+    bot.say(said("my lanldord evictd me", id="m"), reply("Losing your home is awful."))
+    go_back = backup()
+    bot.post("/messages/edit", id="m", text=edited)
+    go_back()
+    assert bool(places_holding("Losing your home")) == stays
+
+
 def test_a_removed_webhook_stays_removed(operator, backup, settings):
     settings.WEBHOOK_ALLOWED_HOSTS = ["127.0.0.1"]
     removed, kept = (

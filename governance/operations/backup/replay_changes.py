@@ -90,7 +90,11 @@ def _limit(ledger: LedgerWriter, memory: Memory, limits: dict[str, Any]) -> bool
 
 
 def _edit(
-    ledger: LedgerWriter, message: Message, lengths: list[int], kept: list[list[int]]
+    ledger: LedgerWriter,
+    message: Message,
+    lengths: list[int],
+    kept: list[list[int]],
+    takes_back: bool = False,
 ) -> None:
     """The message gets its new text, with a mask for each word that the edit put in."""
     message.member = ledger.member
@@ -98,7 +102,7 @@ def _edit(
     if len(message.text.body) != lengths[0] or not masking.has_words(text):
         Removal.of_messages(ledger.member, [message]).carry_out(ledger)
         return
-    removal = Removal.of(rewriting.reach_of(message, text))
+    removal = Removal.of(rewriting.reach_of(message, text, takes_back=takes_back))
     removal.echoes += echoes.in_others_turns(
         echoes.left_of_episodes({message: text}), ledger.member.pk
     )

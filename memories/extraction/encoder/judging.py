@@ -77,7 +77,7 @@ def record(ledger: LedgerWriter, judged: Mapping[Memory, Judgement]) -> None:
     for memory, judgement in current:
         if fields := projections.vector_fields(judgement.analysis):
             sql.update(SearchEntry, [memory.pk], **fields)
-    ledger.touch([memory.pk for memory, _ in current], unjudged=False)
+    ledger.touch([memory.pk for memory, _ in current], unjudged=False, may_be_blocked=False)
 
 
 @sql.compiled

@@ -7,6 +7,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="memory",
+            name="may_be_blocked",
+            field=models.BooleanField(default=False),
+        ),
         migrations.AddIndex(
             model_name="message",
             index=models.Index(
