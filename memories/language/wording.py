@@ -2,6 +2,7 @@
 
 import regex
 
+from memories import signing
 from memories.language.calendar_words import NUMBER_NAMES
 from memories.language.terms import stems, without_idle_accents
 
@@ -41,6 +42,11 @@ def _without_final_s(piece: str) -> str:
 def claim(text: str, slot: str = "", value: str = "") -> tuple[str, ...]:
     """The one test for a repeat: two texts say the same thing if this is equal for both."""
     return (slot, *(of_value(value) if slot and value else gist(text)))
+
+
+def key_of(speaker: str, text: str) -> int:
+    """Equal for two texts in which the same speaker says the same."""
+    return signing.lookup_key("wording", speaker, claim(text))
 
 
 def differ_in_number(one: str, other: str) -> bool:

@@ -29,11 +29,6 @@ def claim_key(member_id: int, kind: str, text: str, slot: str, value: str) -> in
     return signing.lookup_key("claim", member_id, kind, wording.claim(text, slot, value))
 
 
-def wording_key(memory: Memory) -> int:
-    """Equal for two memories in which the same speaker says the same."""
-    return signing.lookup_key("wording", memory.speaker, wording.claim(memory.body))
-
-
 def set_keys(memory: Memory) -> None:
     memory.slot_key = memory.claim_key = None
     if memory.kind == Kind.EPISODE or memory.status == Status.ERASED:
@@ -110,7 +105,7 @@ def entry_of(memory: Memory, analysis: Analysis | None = None) -> SearchEntry:
         marks=marks_of(memory.body, names_a_time=bool(periods)),
         first_day=first_day,
         last_day=last_day,
-        wording=wording_key(memory),
+        wording=wording.key_of(memory.speaker, memory.body),
         summarised=(Summarised.NOT if memory.message_id else Summarised.MONTH).value,
         analyser=ANALYSER,
         **{"vector": b"", "embedder": 0} | vector_fields(analysis),

@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 
 from memories import links, sql
 from memories.batching import batched
+from memories.language import wording
 from memories.language.terms import STOPWORDS, term_ids, unaccented
-from memories.ledger.projections import wording_key
 from memories.models import Answer, Echo, Evidence, Member, Memory, Message
 from memories.models.memory import MemoryQuerySet
 from memories.privacy.fingerprints import Fingerprint, stems_in
@@ -67,7 +67,7 @@ def worded_alike(memories: MemoryQuerySet, originals: Sequence[Memory]) -> Itera
     memories = memories.surviving().exclude(kind=Kind.SUMMARY).with_text().order_by("first_seq")
     for some in batched(originals):
         claims = [one.claim_key for one in some if one.claim_key]
-        wordings = [wording_key(one) for one in some]
+        wordings = [wording.key_of(one.speaker, one.body) for one in some]
         yield from memories.filter(Q(search__wording__in=wordings) | Q(claim_key__in=claims))
 
 

@@ -19,7 +19,6 @@ from governance.erasure import pausing
 from governance.journal import Entry
 from governance.models import ApiKey, AuditEntry, Membership, Receiver
 from governance.operations import configuration, undo
-from governance.watching.sending import receivers
 from memories import scope
 from memories.inputs import RoomRef
 from memories.models import Guild, Member, Persona, Room
@@ -80,7 +79,9 @@ class ReceiverRemoval(Control):
 
     def apply(self, actor: Actor, entry: Entry) -> None:
         for receiver in Receiver.objects.filter(pk=entry["id"]):  # or its guild was erased since
-            receivers.remove(actor, receiver)
+            action = f"{receiver.kind}.removed"
+            audit.record(actor, action, receiver.guild, destination=receiver.label)
+            receiver.delete()
 
 
 class Role(Control):
