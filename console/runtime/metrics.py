@@ -91,10 +91,7 @@ def _backlog() -> Iterator[Metric]:
     yield from (waiting, age)
     failed = Message.objects.filter(stage=Stage.FAILED)
     yield _gauge("failed_messages", "Messages whose extraction failed.", failed.count())
-    missing = (
-        backfill.unembedded().values("pk").union(*(one.values("pk") for one in backfill.unread()))
-    )
-    yield _gauge("backlog_vectors", "Vectors still to be made.", missing.count())
+    yield _gauge("backlog_vectors", "Vectors still to be made.", backfill.count_waiting())
     yield _gauge("backlog_erasures", "Erasures not yet complete.", erasure.unfinished().count())
     undelivered = Delivery.objects.exclude(due_at=None)
     yield _gauge("backlog_deliveries", "Events still to be delivered.", undelivered.count())

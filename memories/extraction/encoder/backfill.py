@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from memories import analysis
 from memories.backends import embedder
@@ -25,21 +25,25 @@ def unread() -> list[QuerySet[SearchEntry]]:
     """
     if not analysis.has_encoder():
         return []
-    waiting = Message.objects.filter(stage=Message.Stage.RULES)
-    entries = SearchEntry.objects.exclude(memory__message__in=waiting)
-    outdated = [entries.filter(_outdated(), judged=True)] if embedder.is_local() else []
+    waiting = Memory.objects.filter(pk=OuterRef("pk"), message__stage=Message.Stage.RULES)
+    entries = SearchEntry.objects.filter(~Exists(waiting))
+    outdated = _outdated(entries.filter(judged=True)) if embedder.is_local() else []
     return [entries.filter(judged=False), *outdated]
 
 
-def unembedded() -> QuerySet[SearchEntry]:
+def unembedded() -> list[QuerySet[SearchEntry]]:
     """What `EMBEDDING_MODEL` has to embed."""
-    entries = SearchEntry.objects.filter(_outdated())
-    return entries.none() if embedder.is_local() else entries
+    return [] if embedder.is_local() else _outdated(SearchEntry.objects.all())
+
+
+def count_waiting() -> int:
+    kinds = (one.order_by().values("pk") for one in [*unread(), *unembedded()])
+    return SearchEntry.objects.none().values("pk").union(*kinds).count()
 
 
 def read_some(member: Member | None = None) -> bool:
     """One step. Returns whether there was anything to do."""
-    batch = next(filter(None, (_next_batch(entries, member) for entries in unread())), {})
+    batch = _next_batch(unread(), member)
     for owner, memories in batch.items():
         judgements = judging.judge(analysis.analyse([one.body for one in memories]), owner.guild)
         with open_ledger(owner, "encoder") as ledger:
@@ -62,20 +66,23 @@ def embed_some(member: Member | None = None) -> bool:
     return bool(batch)
 
 
-def _outdated() -> Q:
-    # Two ranges use the index, where "not equal" would read every row.
-    return Q(embedder__lt=embedder.embedder_id()) | Q(embedder__gt=embedder.embedder_id())
+def _outdated(entries: QuerySet[SearchEntry]) -> list[QuerySet[SearchEntry]]:
+    """Two ranges, each in the order of its index. Asked otherwise, every entry would be read."""
+    ordered, current = entries.order_by("embedder"), embedder.embedder_id()
+    return [ordered.filter(embedder__lt=current), ordered.filter(embedder__gt=current)]
 
 
 def _next_batch(
-    entries: QuerySet[SearchEntry], member: Member | None
+    kinds: list[QuerySet[SearchEntry]], member: Member | None
 ) -> dict[Member, list[Memory]]:
-    if member and not entries.exists():  # which is quicker to ask than the member's alone
-        return {}
-    entries = entries.filter(memory__member=member) if member else entries
     by_member: dict[int, list[Memory]] = defaultdict(list)
-    for entry in entries.select_related("memory__text")[:BATCH]:
-        by_member[entry.memory.member_id].append(entry.memory)
+    for entries in kinds:
+        # The ids alone: joined to their memories, PostgreSQL would walk all of those.
+        ids = [] if by_member else list(entries.values_list("pk", flat=True)[:BATCH])
+        if ids and member:
+            ids = list(entries.filter(memory__member=member).values_list("pk", flat=True)[:BATCH])
+        for memory in Memory.objects.filter(pk__in=ids).with_text() if ids else ():
+            by_member[memory.member_id].append(memory)
     owners = Member.objects.filter(pk__in=by_member).select_related("guild")
     return {owner: by_member[owner.pk] for owner in owners}
 
