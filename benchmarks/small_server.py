@@ -94,6 +94,7 @@ def of_talk(service: Service, chats: Sequence[datasets.Conversation]) -> dict[st
 def _cost_of_a_block(running: Running, chat: datasets.Conversation) -> float:
     bot, plain, blocking = running.bot, chat.scope("plain"), chat.scope("blocking")
     fact = bot.post("/memories", blocking | {"kind": "fact", "text": "Collects antique thimbles"})
+    talking.settle(bot, blocking)  # so that the block has its meaning
     bot.post(f"/memories/{fact['id']}/forget", blocking | {"mode": "block"})
     whole = " ".join(one["text"] for one in chat.messages)
     pieces = (whole[at : at + LONG_MESSAGE] for at in range(0, len(whole), LONG_MESSAGE))

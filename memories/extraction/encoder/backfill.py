@@ -1,6 +1,7 @@
 """Reading what is stored and not yet judged, or whose vector is missing or another embedder's."""
 
 from collections import defaultdict
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -75,14 +76,16 @@ def _outdated(entries: QuerySet[SearchEntry]) -> list[QuerySet[SearchEntry]]:
 def _next_batch(
     kinds: list[QuerySet[SearchEntry]], member: Member | None
 ) -> dict[Member, list[Memory]]:
-    by_member: dict[int, list[Memory]] = defaultdict(list)
+    ids: list[UUID] = []
     for entries in kinds:
         # The ids alone: joined to their memories, PostgreSQL would walk all of those.
-        ids = [] if by_member else list(entries.values_list("pk", flat=True)[:BATCH])
-        if ids and member:
-            ids = list(entries.filter(memory__member=member).values_list("pk", flat=True)[:BATCH])
-        for memory in Memory.objects.filter(pk__in=ids).with_text() if ids else ():
-            by_member[memory.member_id].append(memory)
+        found = entries.values_list("pk", flat=True)
+        if member:  # most often there is none at all, which is quicker to ask
+            found = found.filter(memory__member=member) if found[:1] else found.none()
+        ids += found[: BATCH - len(ids)]
+    by_member: dict[int, list[Memory]] = defaultdict(list)
+    for memory in Memory.objects.filter(pk__in=ids).with_text() if ids else ():
+        by_member[memory.member_id].append(memory)
     owners = Member.objects.filter(pk__in=by_member).select_related("guild")
     return {owner: by_member[owner.pk] for owner in owners}
 
