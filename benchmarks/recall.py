@@ -69,7 +69,7 @@ def measure(options: Namespace) -> None:
         mem0 = stack.enter_context(mem0_process(options)) if options.mem0_python else None
         service = stack.enter_context(on_sqlite())
         service.serve()
-        bot = Client(service.url, service.key())
+        bot = talking.Reconnecting(service.url, service.key())
         stored, read = _write(bot, sets[LOCOMO])
         _write_the_rest(service, sets)
         report.progress("asking")
