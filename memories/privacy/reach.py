@@ -116,7 +116,7 @@ def of_memories(
     reach = Reach(member, list(named))
     for memory in named:
         reach.take(memory, memory)
-    successors = _successors(named)
+    successors = traces.successors(named)
     searched = member.memories.all() if among is None else traces.around(member, among)
     originals = {_sameness(memory): memory for memory in named if memory.kind not in NEVER_SAID}
     claims = {memory.claim_key: memory for memory in originals.values() if memory.claim_key}
@@ -127,7 +127,7 @@ def of_memories(
     _take_same_statements(reach, successors)
     _take_earlier_versions(reach)
     said = [memory.message_id for memory in reach.whole.values() if memory.message_id]
-    _take_groundless(reach, _citations(member, said))
+    _take_groundless(reach, traces.citations(member, said))
     _mark_sources_and_echoes(reach, list(reach.whole.values()))
     _mark_restatements(reach, searched, successors, with_mentions)
     _mark_linked_replies(reach)
@@ -141,7 +141,7 @@ def of_messages(member: Member, messages: Sequence[Message], *, replies: bool = 
         reach.take(episode, episode)
     _take_earlier_versions(reach)
     earlier = [memory.message_id for memory in reach.whole.values() if memory.message_id]
-    _take_groundless(reach, _citations(member, [*(one.pk for one in messages), *earlier]))
+    _take_groundless(reach, traces.citations(member, [*(one.pk for one in messages), *earlier]))
     _mark_sources_and_echoes(reach, list(reach.whole.values()) if replies else reach.groundless)
     if replies:
         _mark_linked_replies(reach)
@@ -177,16 +177,6 @@ def of_echoes(member: Member, marked: Sequence[Echo]) -> Reach:
     return _finish(reach)
 
 
-def _successors(memories: Sequence[Memory]) -> set[UUID]:
-    found: set[UUID] = set()
-    frontier = {memory.superseded_by_id for memory in memories if memory.superseded_by_id}
-    while frontier:
-        found |= frontier
-        later = Memory.objects.filter(pk__in=frontier, superseded_by__isnull=False)
-        frontier = set(later.values_list("superseded_by", flat=True)) - found
-    return found
-
-
 def _sameness(memory: Memory) -> object:
     return (
         bool(memory.message_id),
@@ -201,7 +191,7 @@ def _take_same_statements(reach: Reach, successors: set[UUID]) -> None:
     for memory in [one for one in reach.whole.values() if not one.message_id]:
         spans = {one.message_id: one for one in memory.evidence.all()}
         fingerprint = traces.fingerprint_of(memory, reach.member)
-        for quote in _citations(reach.member, spans):
+        for quote in traces.citations(reach.member, spans):
             other, its = quote.memory, spans[quote.message_id]
             is_verbatim = other.origin == Origin.ENCODER and other.pk not in successors
             overlaps = quote.start < its.end and its.start < quote.end
@@ -225,13 +215,6 @@ def _take_earlier_versions(reach: Reach) -> None:
                     reach.take(memory, successor)
 
 
-def _citations(member: Member, message_ids: Iterable[int]) -> list[Evidence]:
-    quotes = Evidence.objects.filter(sql.unindexed("memory__member", member.pk))
-    quotes = quotes.exclude(memory__text__salt="").order_by("pk")
-    quotes = quotes.select_related("memory__text", "memory__persona", "message__episode")
-    return [one for ids in batched(message_ids) for one in quotes.filter(message__in=ids)]
-
-
 def _take_groundless(reach: Reach, lost: Sequence[Evidence]) -> None:
     """Take each extracted memory that is left without a whole statement of its speaker's.
 
@@ -244,7 +227,7 @@ def _take_groundless(reach: Reach, lost: Sequence[Evidence]) -> None:
         witnesses = memory.evidence.filter(message__role=memory.speaker)
         left = witnesses.exclude(pk__in=[quote.pk for quote in quotes])
         left_in = set(left.values_list("message", flat=True))
-        made_with = _first_cited(memory) if left_in else set()
+        made_with = traces.first_cited(memory) if left_in else set()
         is_broken = any(
             one.message_id in made_with and one.message.role == memory.speaker for one in quotes
         )
@@ -255,11 +238,6 @@ def _take_groundless(reach: Reach, lost: Sequence[Evidence]) -> None:
         elif memory.pk not in reach.whole:
             reach.weakened += quotes
             reach.mentions.append(memory)
-
-
-def _first_cited(memory: Memory) -> set[int]:
-    created = memory.events.get(seq=memory.first_seq)
-    return {message_id for message_id, _, _ in created.data.get("cite", ())}
 
 
 def _mark_sources_and_echoes(reach: Reach, memories: Sequence[Memory]) -> None:
@@ -393,7 +371,7 @@ def _mark_those_that_follow(
 def _finish(reach: Reach) -> Reach:
     """Take what the persona's echoes gave rise to, and leave as mentions only what stays."""
     replies = [pk for pk, one in reach.passages.items() if one.message.role == Role.PERSONA]
-    for quote in _citations(reach.member, replies):
+    for quote in traces.citations(reach.member, replies):
         memory, passage = quote.memory, reach.passages[quote.message_id]
         heard = stems_in(memory.body)
         is_marked = any(start < quote.end and quote.start < end for start, end in passage.spans)

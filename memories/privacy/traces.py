@@ -41,6 +41,28 @@ def _own_messages(member_id: int, ids: list[int]) -> QuerySet[Message]:
     return own.select_related("text", "episode__text").order_by("sent_at", "pk")
 
 
+def successors(memories: Sequence[Memory]) -> set[UUID]:
+    found: set[UUID] = set()
+    frontier = {memory.superseded_by_id for memory in memories if memory.superseded_by_id}
+    while frontier:
+        found |= frontier
+        later = Memory.objects.filter(pk__in=frontier, superseded_by__isnull=False)
+        frontier = set(later.values_list("superseded_by", flat=True)) - found
+    return found
+
+
+def citations(member: Member, message_ids: Iterable[int]) -> list[Evidence]:
+    quotes = Evidence.objects.filter(sql.unindexed("memory__member", member.pk))
+    quotes = quotes.exclude(memory__text__salt="").order_by("pk")
+    quotes = quotes.select_related("memory__text", "memory__persona", "message__episode")
+    return [one for ids in batched(message_ids) for one in quotes.filter(message__in=ids)]
+
+
+def first_cited(memory: Memory) -> set[int]:
+    created = memory.events.get(seq=memory.first_seq)
+    return {message_id for message_id, _, _ in created.data.get("cite", ())}
+
+
 def echoes(messages: Sequence[Message], fingerprint: Fingerprint) -> list[Message]:
     """The persona's answers to these messages that pick up the telling words."""
     asked = [message.pk for message in messages if fingerprint.telling]

@@ -1,5 +1,6 @@
 import gc
 import multiprocessing
+import os
 import socket
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
@@ -14,7 +15,7 @@ from console.celery import app
 from console.management import base
 from console.management.commands import scheduler, web, worker
 from console.runtime import address, database, heap, logs
-from console.runtime.supervisor import ChildKeepsDyingError, Supervisor
+from console.runtime.supervisor import ChildKeepsDyingError, Supervisor, leave_with
 from governance.access import links
 from memories import tables
 from memories.backends import encoder_server
@@ -34,7 +35,8 @@ class Command(base.Command):
     def migrate(self) -> None:
         """In a process of its own, or all would keep the 30 MB that it needs."""
         database.disconnect()
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as apart:
+        forking = multiprocessing.get_context("fork")
+        with ProcessPoolExecutor(1, forking, leave_with, (os.getpid(),)) as apart:
             apart.submit(base.migrate).result()
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
