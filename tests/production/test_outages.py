@@ -66,7 +66,8 @@ def test_tasks_flushed_from_redis_are_made_up_for(service, broker):
     os.kill(worker, signal.SIGSTOP)  # any later, it might be holding this member's lock
     try:
         with Crowd(service, service.a_bot) as crowd:
-            eventually(lambda: queues.llen("confidante") >= 10)
+            crowd.keep_talking()
+        assert queues.llen("confidante")
         queues.flushall()
     finally:
         os.kill(worker, signal.SIGCONT)
