@@ -16,7 +16,7 @@ from console.runtime import outages
 from tests.production.compose import SERVICES
 from tests.production.crowd import Crowd
 from tests.production.probes import get
-from tests.support.service import POSTGRES, Service, eventually
+from tests.support.service import POSTGRES, Service
 
 pytestmark = pytest.mark.services
 
