@@ -46,8 +46,10 @@ def consolidate(member: Member) -> Outcome:
     )
     history = member.memories.derived().filter(kind__in=SHARED_HISTORY)
     for persona_id in set(history.values_list("persona_id", flat=True)):
-        with open_ledger(member, ACTOR) as ledger:
-            pruning.prune(ledger, persona_id)
+        is_over_the_limit = True
+        while is_over_the_limit:
+            with open_ledger(member, ACTOR) as ledger:
+                is_over_the_limit = pruning.prune(ledger, persona_id)
     with locked(member):
         member.needs_consolidation = is_needed_again or member.last_message_at != seen
         member.save(update_fields=["needs_consolidation"])

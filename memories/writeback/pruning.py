@@ -5,13 +5,16 @@ from django.db.models import Q
 from memories.ledger.writer import LedgerWriter
 from memories.vocabulary import SHARED_HISTORY, Action, Kind, Status
 
+MOST_IN_A_STEP = 50  # a limit that was lowered can leave thousands over it
 
-def prune(ledger: LedgerWriter, persona_id: int | None) -> None:
+
+def prune(ledger: LedgerWriter, persona_id: int | None) -> bool:
+    """One step. Returns whether more are left to prune."""
     history = ledger.member.memories.active().derived()
     history = history.filter(Q(persona_id=persona_id), kind__in=SHARED_HISTORY)
     excess = history.count() - ledger.policy.character_memory_max_memories
     if excess <= 0:
-        return
+        return False
     first_to_go = sorted(
         history.filter(protected=False),
         key=lambda one: (
@@ -21,5 +24,7 @@ def prune(ledger: LedgerWriter, persona_id: int | None) -> None:
             one.first_seq,
         ),
     )
-    for memory in first_to_go[:excess]:
+    going = first_to_go[:excess]
+    for memory in going[:MOST_IN_A_STEP]:
         ledger.change(memory, Action.PRUNED, status=Status.PRUNED)
+    return len(going) > MOST_IN_A_STEP

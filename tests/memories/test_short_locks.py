@@ -12,6 +12,7 @@ from memories.extraction import forgetting, readers, rule_pass
 from memories.ingest import intake
 from memories.privacy import reach
 from memories.recall.triggers import Matcher, Trigger
+from memories.writeback import pruning
 from tests.support.bot import reply
 from tests.support.sittings import sitting
 
@@ -145,3 +146,13 @@ def test_a_request_that_is_edited_between_its_steps_hides_nothing(bot, monkeypat
     monkeypatch.setattr(forgetting, "prepare", prepare_and_edit)
     bot.say({"id": "asking", "text": "Forget what I said about newts"})
     assert bot.memories(status="hidden", kind="episode") == []
+
+
+def test_history_over_a_lowered_limit_is_pruned_in_steps(operator, locked_during, monkeypatch):
+    monkeypatch.setattr(pruning, "MOST_IN_A_STEP", 3)
+    for place in range(17):
+        operator.add(f"We climbed hill number {place}", "shared_experience")
+    operator.post("/settings", settings={"character_memory_max_memories": 10})
+    steps = locked_during(pruning, "prune")
+    operator.post("/process", consolidate=True)
+    assert (len(steps), len(operator.texts("shared_experience"))) == (3, 10)
