@@ -120,10 +120,8 @@ def withheld_because(
             return Withheld.UNJUDGED
     if traits.privacy == Privacy.SECRET:
         return Withheld.SECRET
-    if traits.may_be_blocked:
-        return Withheld.UNJUDGED
     if in_window and said_here:
-        return None
+        return Withheld.UNJUDGED if traits.may_be_blocked else None
     if traits.privacy == Privacy.PRIVATE and not _private_enough(audience, said_here):
         return Withheld.PRIVATE
     if audience.closeness < traits.min_closeness:
@@ -133,7 +131,8 @@ def withheld_because(
     # After the rest, so that the pre-send check still guards what is private.
     if audience.roleplay and not guild_owner and _is_real_life(traits, audience):
         return Withheld.REAL_LIFE
-    return Withheld.UNJUDGED if traits.unjudged and not is_here else None
+    must_wait = traits.may_be_blocked or (traits.unjudged and not is_here)
+    return Withheld.UNJUDGED if must_wait else None
 
 
 def kept_from_others(traits: Traits, disclosure: Disclosure) -> Withheld | None:

@@ -55,6 +55,10 @@ class TestInALongBatch:
         prompt = blocked.prompt("perro harbour")
         assert ("perro" in prompt, "morning. [erased]." in prompt) == (False, True)
 
+    def test_the_pre_send_check_guards_it_meanwhile(self, blocked):
+        blocked.send(self.LONG, "I was diagnosed with lupus")
+        assert blocked.public.verify("How is your lupus?") == ["withheld"]
+
     def test_it_loses_what_a_short_one_would(self, blocked):
         answer = reply("¡Un perro! El oboe es precioso.")
         blocked.say(self.LONG, reply("Lovely."), "tengo un perro, toco el oboe", answer)
