@@ -102,13 +102,13 @@ def _advance(member: Member) -> bool:
         if backfill.embed_some(member):
             return False
     with _turn_to_read():
+        # Only a second step shows whether the first left anything.
         if backfill.read_some(member) and backfill.read_some(member):
             return False
     if not writing.asks_the_model(member) and writing.write_some(member):
         return False
-    if any(member.messages.filter(stage=one).exists() for one in (Stage.RULES, Stage.MODEL)):
-        return False
-    return not erasure.unfinished().filter(member=member).exists()
+    waiting = member.messages.filter(stage__in=[Stage.RULES, Stage.MODEL])
+    return not waiting.exists() and not erasure.unfinished().filter(member=member).exists()
 
 
 @contextmanager

@@ -90,10 +90,10 @@ def _process(member: Member, messages: list[Message]) -> None:
             return  # they still wait, and are read as they are now
         judgements = judging.judge(analyses, member.guild)
         echoed = echoes.by_meaning(dict(zip(messages, analyses, strict=True)))
-        with _with_the_interpreter():
+        with _one_at_a_time_on_sqlite():
             readings = _with_analyses(_read(messages, judgements))
         readings = [_prepared(one) for one in readings]
-        with _with_the_interpreter():
+        with _one_at_a_time_on_sqlite():
             _write(member, readings, _news_since(member, readings), echoed)
     except (OperationalError, InterfaceError):
         raise  # the database's trouble, not the message's
@@ -108,7 +108,7 @@ def _process(member: Member, messages: list[Message]) -> None:
         )
 
 
-def _with_the_interpreter() -> AbstractContextManager[object]:
+def _one_at_a_time_on_sqlite() -> AbstractContextManager[object]:
     return _one_at_a_time if connection.vendor == "sqlite" else nullcontext()
 
 

@@ -6,7 +6,7 @@ from django.db.models.base import ModelState
 
 
 class OftenRead(models.Model):
-    """Is made from its row in a fifth of the usual time, and sends no `post_init`."""
+    """A model whose rows are loaded without `__init__`, which is slow. It sends no `post_init`."""
 
     class Meta:
         abstract = True

@@ -111,7 +111,7 @@ def of_memories(
 ) -> Reach:
     """For forgetting or restricting these memories, wherever they were said.
 
-    With `among`, it is whole only for those, and does not search the member's earlier messages.
+    `among` asks only which of those follow, and so leaves the member's older messages unsearched.
     """
     reach = Reach(member, list(named))
     for memory in named:

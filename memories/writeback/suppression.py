@@ -50,10 +50,8 @@ def followers_with_causes(
     found: reach.Reach, ticked: Collection[Memory]
 ) -> list[tuple[Memory, Memory]]:
     """The ticked come last: were they hidden first, a second try would not find their followers."""
-    chosen, first = _chosen(found, ticked), found.named[:1]
-    return [
-        (one, chosen.get(found.causes[one.pk], *first)) for one in [*found.followers(), *ticked]
-    ]
+    chosen, followers = _chosen(found, ticked), [*found.followers(), *ticked]
+    return [(one, chosen.get(found.causes[one.pk], found.named[0])) for one in followers]
 
 
 def _chosen(found: reach.Reach, ticked: Collection[Memory]) -> dict[UUID, Memory]:
@@ -84,9 +82,10 @@ def cover_traces(
 
 def cover_arrivals(ledger: LedgerWriter, memories: Sequence[Memory]) -> None:
     """Give these whatever was done to a memory that they repeat or echo."""
-    causes = list(_causes(ledger.member.pk)) if memories else []
-    heard = [stems_in(memory.body) for memory in memories] if causes else []
-    are_linked = bool(causes) and traces.follow_something_withheld(memories)
+    if not memories or not (causes := list(_causes(ledger.member.pk))):
+        return
+    heard = [stems_in(memory.body) for memory in memories]
+    are_linked = traces.follow_something_withheld(memories)
     for cause in causes:
         fingerprint = traces.fingerprint_of(cause, ledger.member)
         shared = max(len(fingerprint.telling & stems) for stems in heard)

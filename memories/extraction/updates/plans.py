@@ -51,10 +51,12 @@ def carry_out(
     ledger: LedgerWriter, message: Message, earlier: Sequence[Message], changes: Sequence[Change]
 ) -> list[Quote]:
     """Close or move what each change can only mean. Returns the clauses that did."""
+    if not changes:
+        return []
     done: list[Quote] = []
     slot = slot_key(message.member_id, PLANS)
     where = (message.member_id, message.persona_id, slot, message.pk, message.sent_at)
-    still_open = _open_at(*where) if changes else []
+    still_open = _open_at(*where)
     for change in changes:
         meant = [one for one in still_open if _is_named(one, change)]
         if not change.terms:  # "that" is the one just spoken of, or else the only reminder
